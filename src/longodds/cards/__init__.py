@@ -1,0 +1,1 @@
+"""Cards, packs, numbered deals, and the deck and player that a rule is handed."""

@@ -1,0 +1,111 @@
+"""Accordion for 32 games at a time, one to each byte of a vector.
+
+All the cards are laid out first, which changes nothing since the leftmost move is always made.
+Each sweep makes the leftmost move of every game still going. It closes the gap by sliding the
+piles on the left one place right, so all rows start at the sweep's number and the piles on the
+right are never touched. A game with no move is over.
+"""
+
+from longodds.native.batches import Batch, Kernel
+from longodds.native.ir import ENTRY, Code, Memory, Module, Word
+from longodds.native.lanes import BYTES, LANES, MAX_LANE_CARDS, deal_lanes
+from longodds.rules.game import Setup
+
+MAX_REACH = 8
+_NO_PILE = -1  # as a masked rank or suit, equal to no card's
+
+
+def accordion_kernel(setup: Setup) -> Kernel | None:
+    pack, prefer = setup.pack, setup.options["prefer"]
+    rank_bits = max(1, (pack.ranks - 1).bit_length())
+    if (
+        prefer == "choose"
+        or pack.names
+        or pack.size > MAX_LANE_CARDS
+        or rank_bits + max(1, (pack.suits - 1).bit_length()) > 8
+        or max(setup.options["reach"]) > MAX_REACH
+    ):
+        return None
+
+    def face(place: Word) -> Word:
+        if pack.packs > 1:
+            place = place.unsigned_remainder(pack.ranks * pack.suits)
+        if pack.suits > 4:
+            return place + place.unsigned_quotient(pack.ranks) * ((1 << rank_bits) - pack.ranks)
+        card = place
+        for suit in range(1, pack.suits):
+            card += place.below(suit * pack.ranks).pick(
+                0, place.beside((1 << rank_bits) - pack.ranks)
+            )
+        return card
+
+    code = Module().function(ENTRY, 1)
+    batch, gaps = Batch(code), sorted(setup.options["reach"], reverse=prefer == "far")
+    row = code.stack(BYTES, pack.size + 4 * MAX_REACH).after(MAX_REACH)
+    scores = code.stack("i8", LANES)
+    with code.counting(0, batch.games, LANES) as first:
+        deal_lanes(code, pack.size, batch.seed, batch.start + first, row, face)
+        scores.viewed(BYTES)[0] = _play(code, row, pack.size, gaps, (1 << rank_bits) - 1)
+        with code.counting(0, (batch.games - first).at_most(LANES)) as lane:
+            batch.record(first + lane, scores[lane].to("i64"))
+    code.give(0)
+    return Kernel(code.module)
+
+
+def _play(code: Code, row: Memory, size: int, gaps: list[int], rank_mask: int) -> Word:
+    going = code.slot(-1, BYTES)
+    piles = code.slot(size, BYTES)
+    start = code.slot(0)
+    with code.loop() as over:
+        stuck = _sweep(code, row, start.value, size, going.value, gaps, rank_mask)
+        going.value &= ~stuck
+        code.jump_if(~(going.value < 0).any(), over)
+        piles.value += going.value
+        start.value += 1
+    return piles.value
+
+
+def _sweep(
+    code: Code, row: Memory, start: Word, size: int, going: Word, gaps: list[int], rank_mask: int
+) -> Word:
+    """Make each going game's leftmost move. Gives the mask of those that had none."""
+    reach, masks = max(gaps), (rank_mask, ~rank_mask)
+    first = row[start]
+    # The ranks and suits of the piles to the left, nearest first, and what has been slid there.
+    seen = [
+        [code.slot(first & mask if back == 0 else _NO_PILE, BYTES) for back in range(reach)]
+        for mask in masks
+    ]
+    slid = [code.slot(first) for _ in range(reach - 1)]
+    previous, looking, place = code.slot(first), code.slot(going), code.slot(start + 1)
+    with code.loop() as done:
+        # Several piles to a pass, so that the values rotate through registers without moves.
+        for _ in range(max(reach, 3)):
+            here = place.value
+            code.jump_if(here >= size, done)
+            card, still = row[here], looking.value
+            halves = [card & mask for mask in masks]
+            landing = [previous.value, *(slot.value for slot in slid)]
+            moved = {}
+            for gap in gaps:
+                rank, suit = (
+                    half.equals(left[gap - 1].value)
+                    for half, left in zip(halves, seen, strict=True)
+                )
+                match = (rank | suit).convert("sext", BYTES)
+                moved[gap], still = still & match, still & ~match
+            sliding = looking.value & ~moved.pop(1) if 1 in moved else looking.value
+            landing[0] = (sliding < 0).pick(landing[0], card)
+            for gap, mask in moved.items():
+                landing[gap - 1] = (mask < 0).pick(card, landing[gap - 1])
+            row[here - (reach - 1)] = landing[-1]
+            for slot, value in zip(slid, landing, strict=False):
+                slot.value = value
+            for half, left in zip(halves, seen, strict=True):
+                for slot, value in zip(left, [half, *(slot.value for slot in left)], strict=False):
+                    slot.value = value
+            previous.value, looking.value, place.value = card, still, here + 1
+        code.jump_if(~(looking.value < 0).any(), done)
+    for back, slot in enumerate(slid, 1):
+        row[place.value - back] = slot.value
+    return looking.value

@@ -1,0 +1,63 @@
+"""Accordion told as its row of piles, by watching the rule's own helpers."""
+
+from collections.abc import Callable
+from types import FrameType
+from typing import Any
+
+from longodds.cards.pack import Card
+from longodds.catalogue.accordion.rule import matches
+from longodds.replaying.narrator import Narrator
+from longodds.results.replay import Moment, Pile
+from longodds.rules.game import Setup
+from longodds.rules.steps import Spy
+
+
+class AccordionNarrator(Narrator):
+    def __init__(self, setup: Setup, cards: list[Card]) -> None:
+        super().__init__(setup, cards)
+        self._piles: list[list[Card]] = []
+        self._place = 0
+
+    def spies(self) -> dict[str, Spy]:
+        def moving(move: Callable[..., Any]) -> Callable[..., None]:
+            def watched(piles: list[Card], source: int, target: int) -> None:
+                text = f"{piles[source]} onto {piles[target]}"
+                move(piles, source, target)
+                self._piles[target] += self._piles.pop(source)
+                self._show(Moment(text, move=(source, target)), target)
+
+            return watched
+
+        def picking(pick_gap: Callable[..., Any]) -> Callable[..., Any]:
+            def watched(piles: list[Card], place: int, *rest: object) -> Any:
+                self._place = place
+                return pick_gap(piles, place, *rest)
+
+            return watched
+
+        return {"move": moving, "pick_gap": picking}
+
+    def look(self, frames: list[FrameType]) -> None:
+        """The row says it all."""
+
+    def drew(self, card: Card) -> None:
+        self._piles.append([card])
+        self._show(Moment(f"deal {card}", card.name), len(self._piles) - 1)
+
+    def offer(self, choices: int) -> list[str]:
+        tops, place = [pile[-1] for pile in self._piles], self._place
+        return [
+            f"{tops[place]} onto {tops[place - gap]}, {gap} to its left"
+            for gap in self.setup.options["reach"]
+            if gap <= place and matches(tops[place], tops[place - gap])
+        ]
+
+    def chose(self, choice: int, choices: int) -> None:
+        """The move that follows shows the choice."""
+
+    def _show(self, moment: Moment, marked: int) -> None:
+        moment.layout["piles"] = [
+            Pile((pile[-1].name,), len(pile) - 1, place == marked)
+            for place, pile in enumerate(self._piles)
+        ]
+        self.tell(moment)

@@ -1,0 +1,43 @@
+from longodds import Card, Deck, Player, game
+
+
+@game(title="Accordion", wins=1, low_is_better=True, score="piles")
+def accordion(
+    deck: Deck, player: Player, *, prefer: str = "near", reach: tuple[int, ...] = (1, 3)
+) -> int:
+    """Deal cards one at a time to the right end of a row. A pile moves onto the pile one or
+    three places to its left if their top cards share rank or suit. After each card, make the
+    leftmost possible move until none is left. One pile at the end wins."""
+    piles = []
+    while deck.left:
+        piles.append(deck.draw())
+        place = len(piles) - 1
+        while place < len(piles):
+            gap = pick_gap(piles, place, reach, prefer, player)
+            if gap:
+                move(piles, place, place - gap)
+                place -= gap
+            else:
+                place += 1
+    return len(piles)
+
+
+def pick_gap(
+    piles: list[Card], place: int, reach: tuple[int, ...], prefer: str, player: Player
+) -> int:
+    """How far left the pile at `place` goes, or 0 if it stays."""
+    top = piles[place]
+    gaps = [gap for gap in reach if gap <= place and matches(top, piles[place - gap])]
+    if not gaps:
+        return 0
+    if prefer == "choose" and len(gaps) > 1:
+        return gaps[player.choose(len(gaps))]
+    return max(gaps) if prefer == "far" else min(gaps)
+
+
+def matches(card: Card, other: Card) -> bool:
+    return card.rank == other.rank or card.suit == other.suit
+
+
+def move(piles: list[Card], source: int, target: int) -> None:
+    piles[target] = piles.pop(source)

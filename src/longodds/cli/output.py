@@ -1,0 +1,70 @@
+"""Where an answer goes: text, JSON, CSV or a chart."""
+
+import json
+import textwrap
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from longodds.commands.finding import Listing
+from longodds.errors import BadInput
+from longodds.rules.options import spell
+from longodds.views.export import FORMAT, as_csv
+
+STANDARD_OUTPUT = "-"
+
+
+@dataclass
+class Output:
+    json: bool | None
+    csv: str | None
+    plot: str | None
+
+    def __post_init__(self) -> None:
+        """Refuse now what would otherwise fail after a long run."""
+        if self.json and self.csv == STANDARD_OUTPUT:
+            raise BadInput("--json and --csv cannot both go to standard output; give --csv a file")
+        if self.plot is not None and Path(self.plot).suffix.lower() not in (".png", ".svg"):
+            raise BadInput(f"--plot saves .png or .svg, not {self.plot}")
+        if self.csv is not None and self.csv.lower().endswith(".py"):
+            raise BadInput(f"--csv would write over {self.csv}; put --csv after the game")
+        for file in filter(None, (self.csv, self.plot)):
+            if Path(file).is_dir() or not Path(file).parent.is_dir():
+                cause = "it is a folder" if Path(file).is_dir() else "its folder does not exist"
+                raise BadInput(f"cannot write {file}: {cause}")
+
+    def write(self, answer: Any) -> int:
+        """Gives the exit status."""
+        if isinstance(answer, list):
+            self._list_games(answer)
+            return 0
+        if self.json:
+            print(json.dumps(answer.to_json(), indent=1))
+        elif self.csv == STANDARD_OUTPUT:
+            print(as_csv(answer), end="")
+        else:
+            print(answer)
+        if self.csv not in (None, STANDARD_OUTPUT):
+            try:
+                Path(str(self.csv)).write_text(as_csv(answer))
+            except OSError as error:
+                raise BadInput(f"cannot write {self.csv}: {error.strerror}") from None
+        if self.plot:
+            answer.plot(self.plot)
+        return 0
+
+    def _list_games(self, games: list[Listing]) -> None:
+        if self.json:
+            print(
+                json.dumps(
+                    {"format": FORMAT, "games": [game._asdict() for game in games]}, indent=1
+                )
+            )
+            return
+        for game in games:
+            aliases = "".join(f", {alias}" for alias in game.aliases)
+            flags = " ".join(
+                f"--{name.replace('_', '-')} {spell(value)}" for name, value in game.options.items()
+            )
+            print(f"{game.name}{aliases}  {flags}".rstrip())
+            print(textwrap.indent(textwrap.fill(game.rules, 76), "    "))

@@ -1,0 +1,56 @@
+"""Progress on standard error: a bar in a terminal, or a line now and then in a log."""
+
+import sys
+import time
+from typing import TYPE_CHECKING, Self
+
+from longodds.reporting import Listener
+
+if TYPE_CHECKING:
+    from rich.progress import Progress
+
+QUIET_SECONDS = 1
+LOG_SECONDS = 10
+
+
+class TerminalListener(Listener):
+    def __init__(self) -> None:
+        self._next = time.monotonic() + QUIET_SECONDS
+        self._bar: Progress | None = None
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        if self._bar:
+            self._bar.stop()
+
+    def progress(self, text: str, done: float, total: float | None) -> None:
+        now = time.monotonic()
+        if now < self._next:
+            return
+        if not sys.stderr.isatty() and not self._bar:
+            print(f"{text} ({done / total:.0%})" if total else text, file=sys.stderr, flush=True)
+            self._next = now + LOG_SECONDS
+            return
+        self._bar = self._bar or _start_bar()
+        self._bar.update(self._bar.task_ids[0], description=text, completed=done, total=total)
+        self._next = now + 0.1
+
+
+def _start_bar() -> "Progress":
+    from rich import progress
+    from rich.console import Console
+
+    bar = progress.Progress(
+        progress.TextColumn("{task.description}", markup=False),
+        progress.BarColumn(),
+        progress.TaskProgressColumn(),
+        progress.TimeRemainingColumn(),
+        console=Console(file=sys.stderr),
+        transient=True,
+        redirect_stdout=False,
+    )
+    bar.add_task("", total=None)
+    bar.start()
+    return bar

@@ -1,0 +1,44 @@
+"""Arguments that several commands share."""
+
+from collections.abc import Mapping, Sequence
+
+from longodds.cards.chance import MAX_DEAL, MAX_SEED
+from longodds.errors import BadInput, nearest
+from longodds.inputs import Count, whole
+from longodds.lowering import may_choose
+from longodds.reporting import notice
+from longodds.rules.game import Setup
+
+Options = Mapping[str, object]
+PLAYERS = ("first", "random")
+
+
+def optional(value: Count | None, name: str, least: int, most: int) -> int | None:
+    return None if value is None else whole(value, name, least, most)
+
+
+def read_seed(seed: Count | None) -> int | None:
+    return optional(seed, "seed", 0, MAX_SEED)
+
+
+def read_deal(deal: Count | None) -> int | None:
+    return optional(deal, "deal", 0, MAX_DEAL)
+
+
+def read_max_steps(max_steps: Count | None) -> int | None:
+    return optional(max_steps, "max_steps", 1, 2**62)
+
+
+def one_of(value: str | None, name: str, known: Sequence[str]) -> str | None:
+    if value is not None and value not in known:
+        raise BadInput(
+            f"{name} must be one of {', '.join(known)}, not {value!r}.{nearest(str(value), known)}"
+        )
+    return value
+
+
+def read_player(player: str | None, setup: Setup) -> str:
+    if player is None and may_choose(setup):
+        others = " or ".join(PLAYERS[1:])
+        notice(f"the player always takes the first choice; --player may also be {others}")
+    return one_of(player, "player", PLAYERS) or "first"

@@ -1,0 +1,55 @@
+"""`simulate`."""
+
+from longodds.commands.arguments import (
+    Options,
+    one_of,
+    optional,
+    read_max_steps,
+    read_player,
+    read_seed,
+)
+from longodds.commands.finding import GameName, find_game
+from longodds.inputs import Count
+from longodds.results.result import Result, read_streak
+from longodds.rules.game import DeckList
+from longodds.simulation.chunks import MAX_THREADS
+from longodds.simulation.goals import Goal
+from longodds.simulation.job import BACKENDS, Job
+from longodds.simulation.run import run
+
+
+def simulate(
+    game: GameName,
+    *,
+    games: Count | None = None,
+    seed: Count | None = None,
+    threads: Count | None = None,
+    precision: float | str | None = None,
+    seconds: float | str | None = None,
+    player: str | None = None,
+    options: Options | None = None,
+    ranks: Count | None = None,
+    suits: Count | None = None,
+    packs: Count | None = None,
+    deck: DeckList | None = None,
+    played: Count | None = None,
+    won: Count | None = None,
+    max_steps: Count | None = None,
+    backend: str | None = None,
+) -> Result:
+    """Play deals 0, 1, 2... of `seed` and count the scores.
+
+    The run ends at the first of `games`, `precision` (the interval's half-width, as 0.001 or "1%")
+    and `seconds`, or at Ctrl-C, which gives the result so far.
+    """
+    setup = find_game(game).setup(options, ranks, suits, packs, deck)
+    goal = Goal.read(games, precision, seconds)
+    read_streak(played, won)
+    workers = optional(threads, "threads", 1, MAX_THREADS)
+    job = Job(
+        setup,
+        read_player(player, setup),
+        read_max_steps(max_steps),
+        one_of(backend, "backend", BACKENDS),
+    )
+    return run(job, goal, read_seed(seed), workers).with_streak(played, won)

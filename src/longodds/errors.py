@@ -1,0 +1,26 @@
+"""What can go wrong. Every message is written for the user and names the cause."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+
+class LongoddsError(Exception):
+    """Anything that the command line reports with exit status 2."""
+
+
+class BadInput(LongoddsError, ValueError):
+    """An argument, option, card or file that makes no sense."""
+
+
+class RuleError(LongoddsError):
+    """A rule failed. The message holds its file, line and deal."""
+
+
+class Refusal(LongoddsError):
+    """A sensible question that is past a limit."""
+
+
+def nearest(word: str, known: Iterable[str], prefix: str = "") -> str:
+    """A sentence that suggests the closest known word, or nothing."""
+    close = get_close_matches(word.lower(), list(known), n=1)
+    return f" Did you mean {prefix}{close[0]}?" if close else ""

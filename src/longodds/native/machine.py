@@ -1,0 +1,286 @@
+"""Writing one game of a lowered rule as native code."""
+
+import math
+from abc import ABC, abstractmethod
+from collections import Counter, defaultdict, deque
+from typing import Any
+
+from longodds.cards.chance import MAX_BOUND
+from longodds.cards.pack import Pack
+from longodds.lowering.program import Block, Const, Operand, Program, Step, Unsupported
+from longodds.native.arithmetic import BINARY, Arithmetic
+from longodds.native.containers import Containers
+from longodds.native.dealing import Deck
+from longodds.native.ir import ENTRY, Code, Module, Slot, Word
+from longodds.native.lists import Lists
+from longodds.native.shapes import CONTAINERS, SEQUENCES, UNSET, Mismatch, NotYetKnown, Shape, Value
+from longodds.rules.referee import MAX_SCORE
+from longodds.rules.source import Line
+
+# Outcomes that are not scores. After FAULT, the referee plays the game and says what happened.
+UNFINISHED = -(2**63)
+FAULT = UNFINISHED + 1
+OVERFLOW = UNFINISHED + 2  # plus the place of the line in `overflow_lines`
+HEAP_WORDS = 1 << 22
+
+_CONVERSIONS: dict[Any, str] = {list: "list", tuple: "tuple", deque: "deque", set: "set"}
+_CONVERSIONS |= {dict: "dict", Counter: "Counter"}
+_ROUNDINGS: dict[Any, str] = {int: "trunc", round: "rint", math.floor: "floor", math.ceil: "ceil"}
+
+
+class Machine(ABC):
+    """Subclasses write the code around a game, and say what a choice does.
+
+    Types are found by writing the code over and over until no variable's shape changes.
+    """
+
+    code: Code
+    deck: Deck
+    values: Containers
+
+    def __init__(self, program: Program, pack: Pack, max_steps: int) -> None:
+        self.program, self.pack, self.max_steps = program, pack, max_steps
+        self.shapes: defaultdict[str, Shape] = defaultdict(Shape)
+        self.overflow_lines: list[Line] = []
+        self._only_tested = _only_tested(program)
+        self._maybe_unset = {step.reads[0] for step in program.steps() if step.kind == "check"}
+
+    @abstractmethod
+    def write(self) -> None:
+        """Write the entry function in `code`, calling `begin` and then `play`."""
+
+    @abstractmethod
+    def choose(self, choices: Word, block: Block) -> Word:
+        """Write the player's pick. `block` is the one that ends in this choice."""
+
+    def module(self) -> Module:
+        outline, before = None, object()
+        try:
+            while outline != before:
+                self.code = Module().function(ENTRY, 1)
+                self.write()
+                before, outline = outline, [shape.outline() for shape in self.shapes.values()]
+        except Mismatch as mismatch:
+            raise Unsupported(self._at, *mismatch.args) from None
+        return self.code.module
+
+    def begin(self, deck: Deck, heap: Word, marked: bool = False) -> None:
+        code = self.code
+        self.deck, self.fault = deck, code.label()
+        self.values = Containers(Lists(code, heap, heap + 8 * HEAP_WORDS, self.fault, marked))
+        self.variables: defaultdict[str, Slot] = defaultdict(code.slot)
+        self.steps_left = code.slot(self.max_steps)
+        self._arithmetic = Arithmetic(self.values, self._overflow_if)
+
+    def play(self) -> Word:
+        """Write the game, and give its outcome."""
+        code = self.code
+        self._outcome, self._over, self._out_of_steps = code.slot(), code.label(), code.label()
+        self._overflows: dict[Line, str] = {}
+        self._labels = [code.label() for _ in self.program.blocks]
+        for label, block in zip(self._labels, self.program.blocks, strict=True):
+            code.place(label)
+            for step in block.steps:
+                self._write_step(step, block)
+        self.overflow_lines = list(self._overflows)
+        endings = {self.fault: FAULT, self._out_of_steps: UNFINISHED}
+        endings |= {label: OVERFLOW + place for place, label in enumerate(self._overflows.values())}
+        for label, outcome in endings.items():
+            code.place(label)
+            self._outcome.value = outcome
+            code.jump(self._over)
+        code.place(self._over)
+        return self._outcome.value
+
+    def _overflow_if(self, condition: Word) -> None:
+        label = self._overflows.setdefault(self._at, self.code.label())
+        self.code.jump_if(condition, label, rarely=True)
+
+    def _read(self, operand: Operand) -> Value:
+        if isinstance(operand, Const):
+            return self.values.constant(operand.value)
+        return Value(self.variables[operand].value, self.shapes[operand])
+
+    def _write_step(self, step: Step, block: Block) -> None:
+        code, self._at = self.code, step.at
+        if step.keywords:
+            raise Mismatch(f"the keyword {step.keywords[0]} is used", "leave it out")
+        unfinished = code.checkpoint()
+        try:
+            value = self._value(step, [self._read(arg) for arg in step.args], block)
+            if value and step.dest:
+                if step.dest in self._only_tested and step.kind == "copy":
+                    value = self.values.number(self.values.truth(value))
+                self.shapes[step.dest].unify(value.shape)
+                self.variables[step.dest].value = value.bits
+        except NotYetKnown:
+            # Still unknown at the last writing means that the value can only be None or missing.
+            code.roll_back(unfinished)
+            code.jump(self.fault)
+        if step is block.steps[-1] and block.exits:
+            code.jump(self._labels[block.exits[-1]])
+
+    def _value(self, step: Step, args: list[Value], block: Block) -> Value | None:
+        code, values, lists, kind = self.code, self.values, self.values.lists, step.kind
+        match kind, args:
+            case "copy", [value]:
+                return value
+            case "check", [value]:
+                lists.fail_if(value.bits.equals(UNSET))
+                return value
+            case "unset", []:
+                return Value(code.constant(UNSET), Shape())
+            case "tick", []:
+                self.steps_left.value -= 1
+                code.jump_if(self.steps_left.value < 0, self._out_of_steps, rarely=True)
+            case "branch", [condition]:
+                code.jump_if(values.truth(condition), self._labels[block.exits[0]])
+            case "jump", []:
+                pass
+            case "return", [score] if score.kind == "number":
+                bits = values.use(score, "number")
+                lists.fail_if((bits > MAX_SCORE) | (bits < -MAX_SCORE))
+                self._outcome.value = bits
+                code.jump(self._over)
+            case "fail" | "return", _:
+                code.jump(self.fault)
+            case "draw", []:
+                return Value(self.deck.draw(self.fault), Shape("card"))
+            case "left", []:
+                return values.number(self.deck.left)
+            case "put_back", [card]:
+                self.deck.put_back(values.use(card, "card"), self.fault)
+            case "choose" | "roll", [count]:
+                bound = values.use(count, "number")
+                lists.fail_if(~(bound - 1).below(MAX_BOUND))
+                if kind == "roll":
+                    return values.number(self.deck.shuffling.below(bound))
+                return values.number(self.choose(bound, block))
+            case "attr", [card]:
+                return self._attribute(values.use(card, "card"), step.detail)
+            case "call", _:
+                return self._call(step.detail, args)
+            case "method", [owner, *rest]:
+                return values.method(owner, step.detail, rest)
+            case "list" | "tuple" | "set" | "dict", _:
+                return values.build(kind, args)
+            case "indexable", [source]:
+                return values.indexable(source, step.detail)
+            case "unpack", [source]:
+                return values.unpack(source, step.detail)
+            case "getitem" | "setitem" | "getslice" | "sort_by", _:
+                result: Value | None = getattr(values, kind)(*args)
+                return result
+            case "delitem", [row, index]:
+                values.pop(row, index)
+            case "setslice" | "delslice", [row, *rest]:
+                values.setslice(row, rest[:3], rest[3] if kind == "setslice" else None)
+            case _:
+                return self._operator(step, args)
+        return None
+
+    def _operator(self, step: Step, args: list[Value]) -> Value:
+        values, kind = self.values, step.kind
+        match kind, args:
+            case "not_", [value]:
+                return values.number(~values.truth(value))
+            case "eq" | "ne", [left, right]:
+                same = values.equal(left, right)
+                return values.number(same if kind == "eq" else ~same)
+            case "lt" | "le" | "gt" | "ge", [left, right]:
+                return values.number(values.order(kind, left, right))
+            case "is_", [left, right]:
+                kinds = {left.shape.kind, right.shape.kind}
+                constant = "constant" in left.shape.facts.marks | right.shape.facts.marks
+                if None not in kinds and (constant or not kinds <= {"card", "list", "deque"}):
+                    raise Mismatch("is compares something other than None", "use ==")
+                return values.number(left.bits.equals(right.bits))
+            case "contains", [row, wanted]:
+                return values.number(values.find(row, wanted) >= 0)
+            case "index" | "pos", [value]:
+                return values.number(values.use(value, "number"))
+            case "neg", [value]:
+                result = self._arithmetic.negative(value)
+            case "invert", [value]:
+                result = values.number(~values.use(value, "number"))
+            case "iadd", [left, right] if left.kind in ("list", "deque"):
+                values.extend(left, right)
+                return left
+            case "add" | "iadd", [left, right] if left.kind in SEQUENCES:
+                return values.joined(left, right)
+            case "mul", [row, times] if row.kind in SEQUENCES:
+                return values.repeated(row, times)
+            case "mul", [times, row] if row.kind in SEQUENCES:
+                return values.repeated(row, times)
+            case _, [left, right] if (name := kind.removeprefix("i").rstrip("_")) in BINARY:
+                result = self._arithmetic.binary(name, left, right)
+            case _:
+                raise Mismatch(f"the operator {kind} is used")
+        if result.kind == "number" and self._needs_room(step.dest or ""):
+            self._arithmetic.keep_clear_of_none(result)
+        return result
+
+    def _needs_room(self, variable: str) -> bool:
+        shape = self.shapes[variable]
+        return shape.may_be_none or any(
+            shape.facts is self.shapes[other].facts for other in sorted(self._maybe_unset)
+        )
+
+    def _attribute(self, card: Word, name: str) -> Value:
+        values, pack, rank, suit = self.values, self.pack, card & 0xFFFF, card >> 16
+        if name == "name":
+            cards = (pack.card(r + 1, s) for s in range(pack.suits) for r in range(pack.ranks))
+            names = self.code.table([values.text_number(card.name) for card in cards], "i32")
+            return Value(names[suit * pack.ranks + rank - 1].to("i64"), Shape("text"))
+        return values.number(
+            rank if name == "rank" else suit if name == "suit" else (suit + 1) >> 1 & 1
+        )
+
+    def _call(self, function: Any, args: list[Value]) -> Value:
+        values, arithmetic = self.values, self._arithmetic
+        match getattr(function, "__name__", ""), args:
+            case "len", [row]:
+                return values.number(values.lists.length(values.use(row, *CONTAINERS)))
+            case "bool", [value]:
+                return values.number(values.truth(value))
+            case "abs", [value]:
+                return self._call(max, [value, arithmetic.negative(value)])
+            case "min" | "max", [best, *others]:
+                for other in others:
+                    better = values.order("lt" if function is min else "gt", other, best)
+                    best.shape.unify(other.shape)
+                    best = Value(better.pick(other.bits, best.bits), best.shape)
+                return best
+            case "divmod", [_, _]:
+                return values.build(
+                    "tuple", [arithmetic.binary(op, *args) for op in ("floordiv", "mod")]
+                )
+            case "pow", [_, _]:
+                return arithmetic.binary("pow", *args)
+            case "float", [value]:
+                return arithmetic.binary("truediv", value, values.number(1))
+            case _, [value] if function in _ROUNDINGS:
+                return arithmetic.rounded(value, _ROUNDINGS[function])
+            case _, [] if function in _CONVERSIONS:
+                return values.build(_CONVERSIONS[function], [])
+            case _, [source] if function in _CONVERSIONS:
+                return values.converted(_CONVERSIONS[function], source)
+        raise Mismatch(f"{function.__name__} is called")
+
+
+def _only_tested(program: Program) -> set[str]:
+    """Variables set by copies and used only for their truth, as in `pile and pile[-1].red`."""
+    steps = list(program.steps())
+    tested = {step.dest for step in steps if step.kind == "copy" and step.dest}
+    tested -= {step.dest for step in steps if step.kind != "copy"}
+    while True:
+        used = {
+            name
+            for step in steps
+            if step.kind not in ("branch", "not_") and step.detail is not bool
+            if not (step.kind == "copy" and step.dest in tested)
+            for name in step.reads
+        }
+        if not tested & used:
+            return tested
+        tested -= used

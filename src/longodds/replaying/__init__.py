@@ -1,0 +1,1 @@
+"""Playing one game in CPython while a narrator watches."""

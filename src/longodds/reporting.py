@@ -1,0 +1,48 @@
+"""Notices and progress. Engines report here; a view decides where it goes."""
+
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+
+
+class Listener:
+    """Prints notices to standard error and ignores progress."""
+
+    def notice(self, text: str) -> None:
+        print(f"note: {text}", file=sys.stderr)
+
+    def progress(self, text: str, done: float, total: float | None) -> None:
+        """Called many times a second. `total` is None when the end is not known."""
+
+    def so_far(self, answer: Callable[[], object]) -> None:
+        """Called as a run goes. Calling `answer` gives the result up to now."""
+
+
+class Silence(Listener):
+    def notice(self, text: str) -> None:
+        """Drop the notice."""
+
+
+_listener: ContextVar[Listener] = ContextVar("listener")
+
+
+def notice(text: str) -> None:
+    _listener.get(Listener()).notice(text)
+
+
+def progress(text: str, done: float, total: float | None = None) -> None:
+    _listener.get(Listener()).progress(text, done, total)
+
+
+def so_far(answer: Callable[[], object]) -> None:
+    _listener.get(Listener()).so_far(answer)
+
+
+@contextmanager
+def listening(listener: Listener) -> Iterator[None]:
+    token = _listener.set(listener)
+    try:
+        yield
+    finally:
+        _listener.reset(token)

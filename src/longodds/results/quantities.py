@@ -1,0 +1,40 @@
+"""The three kinds of number in a result: exact, sampled and approximate."""
+
+import decimal
+from dataclasses import dataclass
+from decimal import Decimal
+from fractions import Fraction
+
+# Enough digits to show, and room for chances far below the smallest float.
+WIDE = decimal.Context(prec=30, Emin=decimal.MIN_EMIN, Emax=decimal.MAX_EMAX)
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """A sampled value with its 95% interval."""
+
+    value: float
+    low: float
+    high: float
+
+    def __float__(self) -> float:
+        return self.value
+
+
+Quantity = Fraction | Estimate | Decimal  # a Decimal is an approximation
+
+
+def as_decimal(number: Quantity | float) -> Decimal:
+    if isinstance(number, Fraction):
+        # Only the leading bits matter, and converting a huge integer whole is slow.
+        top, bottom = number.as_integer_ratio()
+        cuts = [max(part.bit_length() - 200, 0) for part in (top, bottom)]
+        ratio = WIDE.divide(top >> cuts[0], bottom >> cuts[1])
+        return WIDE.multiply(ratio, WIDE.power(2, cuts[0] - cuts[1]))
+    return Decimal(number.value if isinstance(number, Estimate) else number)
+
+
+def digits(number: int | Fraction) -> str:
+    """Like `str`, which refuses integers past 4,300 digits."""
+    top, bottom = number.as_integer_ratio()
+    return f"{Decimal(top):f}" + (f"/{Decimal(bottom):f}" if bottom != 1 else "")

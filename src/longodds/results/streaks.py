@@ -1,0 +1,58 @@
+"""Chances over many games: at least k wins in n, and how long until the first."""
+
+import math
+from decimal import ROUND_CEILING, Decimal, localcontext
+from fractions import Fraction
+
+from longodds.results.quantities import WIDE, Estimate, Quantity, as_decimal
+
+_EXACT_BITS = 20_000
+
+
+def at_least(won: int, played: int, chance: Quantity) -> Quantity:
+    if isinstance(chance, Estimate):
+        tails = (
+            _tail(won, played, Decimal(end)) for end in (chance.value, chance.low, chance.high)
+        )
+        value, low, high = tails
+        # An upper bound that is too small for a float is rounded up, not down to nothing.
+        return Estimate(float(value), float(low), max(float(high), 1e-300))
+    if isinstance(chance, Fraction) and played * chance.denominator.bit_length() <= _EXACT_BITS:
+        wins, ways = chance.as_integer_ratio()
+        fewer = sum(
+            math.comb(played, k) * wins**k * (ways - wins) ** (played - k) for k in range(won)
+        )
+        return 1 - Fraction(fewer, ways**played)
+    return _tail(won, played, as_decimal(chance))
+
+
+def _tail(won: int, played: int, chance: Decimal) -> Decimal:
+    from scipy.special import betainc, betaln
+
+    if won == 0 or chance in (0, 1):
+        return Decimal(1 if won == 0 else chance)
+    tail = float(betainc(won, played - won + 1, float(chance)))
+    if tail > 1e-280:
+        return Decimal(tail)
+    # This far out the terms shrink fast, so sum them as multiples of the first.
+    p = float(chance)
+    first = (
+        -math.log(played + 1) - betaln(won + 1, played - won + 1) + (played - won) * math.log1p(-p)
+    )
+    term = total = 1.0
+    for k in range(won, played):
+        term *= (played - k) / (k + 1) * p / (1 - p)
+        total += term
+        if term < 1e-17:
+            break
+    with localcontext(WIDE):
+        return (Decimal(float(first)) + won * chance.ln()).exp() * Decimal(total)
+
+
+def games_for_even_chance(chance: Decimal) -> Decimal:
+    """The fewest games in which at least one win is as likely as not."""
+    with localcontext(WIDE):
+        if chance >= Decimal("0.5"):
+            return Decimal(1)
+        rate = chance if chance < Decimal("1e-14") else -(1 - chance).ln()
+        return (Decimal(2).ln() / rate).to_integral_value(ROUND_CEILING)

@@ -1,0 +1,93 @@
+"""Playing deals with a compiled kernel."""
+
+import threading
+
+import numpy as np
+from numpy.typing import NDArray
+
+from longodds.errors import RuleError
+from longodds.native.batches import LOWEST, MAX_BATCH, WINDOW, Kernel
+from longodds.native.jit import compile_module
+from longodds.native.machine import FAULT, HEAP_WORDS, OVERFLOW, UNFINISHED
+from longodds.rules.game import Setup
+from longodds.rules.referee import MAX_SCORE, Referee
+from longodds.rules.source import Line
+from longodds.simulation.tally import Tally
+
+Words = NDArray[np.int64]
+
+
+def overflow_error(line: Line, deal: object) -> RuleError:
+    return RuleError(
+        f"{line}, in {deal}: a number overflows 64 bits. "
+        "Keep it smaller, or run it slowly with --backend python"
+    )
+
+
+class CompiledDealer:
+    """Safe to call from many threads: each has its own scratch memory."""
+
+    parallel = True
+
+    def __init__(
+        self, backend: str, kernel: Kernel, setup: Setup, player: str, max_steps: int
+    ) -> None:
+        self.backend = backend
+        self._entry, self._overflow_lines = compile_module(kernel.module), kernel.overflow_lines
+        self._setup, self._player, self._max_steps = setup, player, max_steps
+        self._scratch = threading.local()
+
+    def scores(self, seed: int, start: int, stop: int) -> list[int | None]:
+        """Each deal's score, for checks."""
+        return [
+            self._settle(int(outcome), seed, deal)
+            for first in range(start, stop, MAX_BATCH)
+            for deal, outcome in enumerate(self._batch(seed, first, stop)[0], first)
+        ]
+
+    def play(self, seed: int, start: int, stop: int) -> Tally:
+        tally = Tally()
+        for first in range(start, stop, MAX_BATCH):
+            outcomes, (counts, firsts) = self._batch(seed, first, stop)
+            for place in counts[:WINDOW].nonzero()[0].tolist():
+                tally.record(place + LOWEST, first + int(firsts[place]), int(counts[place]))
+            if counts[WINDOW]:
+                self._count_strays(tally, outcomes, seed, first)
+        return tally
+
+    def _batch(self, seed: int, start: int, stop: int) -> tuple[Words, Words]:
+        if not hasattr(self._scratch, "heap"):
+            self._scratch.heap = np.empty(HEAP_WORDS, np.int64)
+            self._scratch.outcomes = np.empty(MAX_BATCH, np.int64)
+        outcomes = self._scratch.outcomes[: stop - start]
+        counts = np.zeros((2, WINDOW + 1), np.int64)
+        addresses = [array.ctypes.data for array in (outcomes, counts, self._scratch.heap)]
+        job = np.array([seed, start, len(outcomes), *addresses], np.uint64)
+        self._entry(job.ctypes.data)
+        return outcomes, counts
+
+    def _count_strays(self, tally: Tally, outcomes: Words, seed: int, first: int) -> None:
+        faulty = (outcomes < -MAX_SCORE) & (outcomes != UNFINISHED)
+        for game in faulty.nonzero()[0].tolist():
+            tally.record(self._settle(int(outcomes[game]), seed, first + game), first + game)
+        games = (~faulty & ((outcomes < LOWEST) | (outcomes >= LOWEST + WINDOW))).nonzero()[0]
+        distinct = np.unique(outcomes[games], return_index=True, return_counts=True)
+        for outcome, place, count in zip(*(array.tolist() for array in distinct), strict=True):
+            tally.record(
+                None if outcome == UNFINISHED else outcome, first + int(games[place]), count
+            )
+
+    def _settle(self, outcome: int, seed: int, deal: int) -> int | None:
+        if outcome >= -MAX_SCORE:
+            return outcome
+        if outcome == UNFINISHED:
+            return None
+        if outcome != FAULT:
+            raise overflow_error(
+                self._overflow_lines[outcome - OVERFLOW], f"deal {deal} of seed {seed}"
+            )
+        # CPython raises the rule's own error, or finishes a game that outgrew the scratch memory.
+        if not hasattr(self._scratch, "referee"):
+            self._scratch.referee = Referee(self._setup, self._max_steps)
+        score: int | None = self._scratch.referee.play_deal(seed, deal, self._player)
+        return score

@@ -1,0 +1,1 @@
+"""Results as text, JSON, CSV and charts. No view works anything out about a game."""

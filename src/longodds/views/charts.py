@@ -1,0 +1,136 @@
+"""The score distribution and the chance of at least one win, as one matplotlib figure."""
+
+import math
+import textwrap
+from pathlib import Path
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator, PercentFormatter
+
+from longodds.errors import BadInput
+from longodds.inputs import FilePath
+from longodds.results.quantities import WIDE, Estimate, as_decimal
+from longodds.results.result import Result
+from longodds.results.streaks import games_for_even_chance
+from longodds.views import report
+from longodds.views.numbers import percent, rounded
+
+FELT, RED, GREY = "#2a7f62", "#c8402f", "#6b7280"
+
+
+def save_chart(result: Result, file: FilePath) -> None:
+    save(chart(result), file)
+
+
+def save(figure: Figure, file: FilePath) -> None:
+    if Path(file).suffix.lower() not in (".png", ".svg"):
+        raise BadInput(f"a chart is saved as .png or .svg, not {file}")
+    try:
+        figure.savefig(Path(file), dpi=130)
+    except OSError as error:
+        raise BadInput(f"cannot write {file}: {error.strerror}") from None
+
+
+def chart(result: Result) -> Figure:
+    panels = []
+    chance = result.probability
+    has_curve = chance is not None and (isinstance(chance, Estimate) or bool(chance))
+    if result.best_first and not (report.is_yes_no(result) and has_curve):
+        panels.append(draw_scores)
+    if has_curve:
+        panels.append(draw_curve)
+    if not panels:
+        raise BadInput("there is nothing to chart: this answer has no score table and no win")
+    figure = Figure(figsize=(2 + 4.6 * len(panels), 4.4), layout="constrained")
+    lines = report.heading(result._setup), report.method_text(result)
+    title = "\n".join(textwrap.fill(line, 20 + 50 * len(panels)) for line in lines)
+    figure.suptitle(title, fontsize=10.5, parse_math=False)
+    for place, draw in enumerate(panels, 1):
+        draw(panel(figure, len(panels), place), result)
+    return figure
+
+
+def panel(figure: Figure, count: int = 1, place: int = 1) -> Axes:
+    axes = figure.add_subplot(1, count, place)
+    axes.spines[["top", "right"]].set_visible(False)
+    axes.yaxis.set_major_formatter(PercentFormatter(1))
+    axes.grid(axis="y", alpha=0.25)
+    axes.set_axisbelow(True)
+    return axes
+
+
+def draw_scores(axes: Axes, result: Result) -> None:
+    rows = report.rows(result)
+    tallest = max(row.share for row in rows)
+    if len(result.best_first) > report.MAX_ROWS:
+        rows = [row for row in rows if row.share > tallest / 10**4]
+    wins = result.wins or frozenset()
+    axes.bar(
+        [(row.first + row.last) / 2 for row in rows],
+        [float(row.share) for row in rows],
+        [abs(row.last - row.first) + 0.85 for row in rows],
+        color=[RED if row.first == row.last and row.first in wins else FELT for row in rows],
+    )
+    name = result._setup.game.score.capitalize()
+    if result.mean is not None:
+        axes.axvline(
+            float(result.mean),
+            color=GREY,
+            linestyle="--",
+            linewidth=1,
+            label=f"mean {rounded(result.mean)}",
+        )
+        axes.legend(frameon=False)
+    axes.xaxis.set_major_locator(MaxNLocator(integer=True, nbins=8))
+    axes.set_xlabel(name, parse_math=False)
+    axes.set_title("How games end", fontsize=10)
+
+
+def draw_curve(axes: Axes, result: Result) -> None:
+    chance, event = result.probability, result._setup.game.event
+    assert chance is not None
+    unseen = isinstance(chance, Estimate) and not chance.value
+    value = as_decimal(chance.high if isinstance(chance, Estimate) and unseen else chance)
+    even = games_for_even_chance(value)
+    # Past a million games, count in powers of ten: the chance may be too small for a float.
+    power = even.adjusted() if even > 10**6 else 0
+    middle = float(even.scaleb(-power, WIDE))
+    games = (
+        np.linspace(0, max(6 * middle, 5), 240)
+        if middle > 20 or power
+        else np.arange(6 * middle + 1)
+    )
+
+    def curve(of: float | None = None) -> "np.ndarray":
+        p = value if of is None else as_decimal(of)
+        rate = float(p.scaleb(power, WIDE)) if power else -math.log1p(-min(float(p), 1 - 1e-16))
+        return np.asarray(-np.expm1(-rate * games))
+
+    axes.plot(games, curve(), color=FELT, linestyle="--" if unseen else "-")
+    if isinstance(chance, Estimate):
+        band = "95% upper bound: none was seen" if unseen else "95% interval"
+        axes.fill_between(
+            games,
+            curve(chance.low),
+            curve(chance.high),
+            color=FELT,
+            alpha=0.2,
+            linewidth=0,
+            label=band,
+        )
+        axes.legend(frameon=False, loc="lower right")
+    if not unseen:
+        height = float(np.interp(middle, games, curve()))
+        axes.plot([middle], [height], "o", color=RED)
+        label = f"{percent(height, 2)} by {rounded(even)} game{'s' * (even != 1)}"
+        axes.annotate(label, (middle, height), (10, -12), textcoords="offset points")
+    axes.set(
+        xlim=(0, games[-1]),
+        ylim=(0, 1.02),
+        xlabel="Games played" + (f" (x 1e{power})" if power else ""),
+    )
+    axes.xaxis.set_major_locator(MaxNLocator(integer=True, nbins=6))
+    axes.xaxis.set_major_formatter("{x:,.0f}")
+    axes.set_title(f"Chance of at least one {event}", fontsize=10, parse_math=False)

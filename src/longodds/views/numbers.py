@@ -1,0 +1,81 @@
+"""Numbers in words, including those that no float can hold."""
+
+from decimal import Decimal
+from fractions import Fraction
+
+from longodds.results.quantities import WIDE, Estimate, Quantity, as_decimal, digits
+
+WHOLE_DIGITS = 70  # longer integers are shortened on screen
+
+
+def rounded(number: Quantity | float, places: int = 4) -> str:
+    """To this many significant digits, keeping every digit before the point up to a trillion."""
+    value = as_decimal(number)
+    size = value.adjusted()
+    if not value:
+        return "0"
+    if not -7 <= size < 12:
+        return f"{value:.{places - 1}e}".replace("e+", "e")
+    text = f"{value:,.{max(places - 1 - size, 0)}f}"
+    exact = not isinstance(number, Estimate | float) and Decimal(text.replace(",", "")) == value
+    return text.rstrip("0").rstrip(".") if exact and "." in text else text
+
+
+def percent(chance: Quantity | float, places: int = 4) -> str:
+    value = as_decimal(chance)
+    if Decimal("0.99") < value < 1:  # never round a chance up to a certainty
+        places += min(-(1 - value).adjusted() - 2, 8)
+    if value == 1 and chance != 1 and not isinstance(chance, Estimate) or 0 < 1 - value < 1e-11:
+        return "over 99.999999999%"
+    scaled = value.scaleb(2, WIDE)
+    return (
+        rounded(
+            float(scaled) if isinstance(chance, Estimate | float) and value != 1 else scaled, places
+        )
+        + "%"
+    )
+
+
+def one_in(chance: Quantity | float) -> str:
+    return f"1 in {rounded(WIDE.divide(1, as_decimal(chance)), 3)}"
+
+
+def chance_text(chance: Quantity) -> str:
+    if isinstance(chance, Estimate) and not chance.value:
+        return f"under {percent(chance.high, 3)} (rarer than {one_in(chance.high)}, at 95%)"
+    if not as_decimal(chance):
+        return "0: it cannot happen"
+    places = _places(chance) if isinstance(chance, Estimate) else 6
+    text = percent(chance, places)
+    if as_decimal(chance) <= 0.75:
+        text += f" ({one_in(chance)})"
+    if isinstance(chance, Estimate):
+        text += f", 95% interval {percent(chance.low, places)} to {percent(chance.high, places)}"
+    return text
+
+
+def number_text(number: Quantity | int) -> str:
+    if isinstance(number, Estimate):
+        value, low, high = (rounded(part, _places(number)) for part in vars(number).values())
+        return f"{value}, 95% interval {low} to {high}"
+    if isinstance(number, Decimal):
+        return f"about {rounded(number, 10)}"
+    if number.denominator == 1:
+        return f"{number.numerator:,}" if abs(number.numerator) < 10**30 else fraction_text(number)
+    return f"{rounded(Fraction(number), 10)} = {fraction_text(number)}"
+
+
+def fraction_text(number: Fraction | int) -> str:
+    return "/".join(map(_shortened, digits(number).split("/")))
+
+
+def _shortened(text: str) -> str:
+    return (
+        text if len(text) <= WHOLE_DIGITS else f"{text[:12]}...{text[-6:]} ({len(text):,} digits)"
+    )
+
+
+def _places(estimate: Estimate) -> int:
+    """Enough digits to show two of the interval's width."""
+    width = Decimal(estimate.high - estimate.low)
+    return min(max(Decimal(estimate.value).adjusted() - width.adjusted() + 2, 3), 12)

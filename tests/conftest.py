@@ -1,0 +1,67 @@
+import json
+import os
+import subprocess
+import sys
+import textwrap
+from types import SimpleNamespace
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from longodds.cli import main
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    deadline=None,
+    database=None,
+    suppress_health_check=list(HealthCheck),
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def private_cache(tmp_path_factory):
+    os.environ["LONGODDS_CACHE"] = str(tmp_path_factory.mktemp("cache"))
+
+
+@pytest.fixture
+def write(tmp_path, monkeypatch):
+    """Write a file in a fresh working folder, and give its name."""
+    monkeypatch.chdir(tmp_path)
+
+    def write(text, name="rules.py"):
+        (tmp_path / name).write_text(textwrap.dedent(text).lstrip("\n"), encoding="utf-8")
+        return name
+
+    return write
+
+
+@pytest.fixture
+def cli(capsys):
+    """Run the command line in this process."""
+
+    def run(*words):
+        status = main([str(word) for word in words])
+        out, err = capsys.readouterr()
+        parsed = json.loads(out) if "--json" in words and out else None
+        return SimpleNamespace(status=status, out=out, err=err, json=parsed)
+
+    return run
+
+
+@pytest.fixture
+def spawn():
+    """Start the command line in a process of its own."""
+    started = []
+
+    def spawn(*words, **details):
+        pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "encoding": "utf-8"}
+        command = [sys.executable, "-m", "longodds", *map(str, words)]
+        started.append(subprocess.Popen(command, **pipes | details))
+        return started[-1]
+
+    yield spawn
+    for process in started:
+        process.kill()
+        process.wait()

@@ -1,0 +1,54 @@
+"""Plain twins and small tools that several test files share."""
+
+import hashlib
+import linecache
+import math
+import textwrap
+from collections import Counter
+from fractions import Fraction
+from itertools import permutations
+
+from longodds import Deck, Player
+from longodds.commands.finding import find_game
+from longodds.rules.referee import Referee
+from longodds.simulation.job import Job
+
+
+def define(source, name="rule"):
+    """A function from source text, as a notebook cell would make it."""
+    source = textwrap.dedent(source).lstrip("\n")
+    file = f"<cell {hashlib.sha256(source.encode()).hexdigest()[:12]}>"
+    linecache.cache[file] = (len(source), None, source.splitlines(keepends=True), file)
+    namespace = {"__name__": "cell"}
+    exec(compile(source, file, "exec"), namespace)
+    return namespace[name]
+
+
+def setup_of(game, options=None, **deck):
+    return find_game(game).setup(options, **deck)
+
+
+def assert_native_equals_cpython(
+    setup, backend="compiled", player="first", deals=100, seed=7, start=0
+):
+    dealer, referee = Job(setup, player, backend=backend).dealer(), Referee(setup)
+    expected = [referee.play_deal(seed, deal, player) for deal in range(start, start + deals)]
+    # Raw outcomes, so that a game quietly handed back to CPython cannot hide a fault.
+    assert dealer.backend == backend
+    outcomes = dealer._batch(seed, start, start + deals)[0].tolist()
+    assert outcomes == [-(2**63) if score is None else score for score in expected]
+
+
+def every_order(setup):
+    """The exact distribution, by playing every order of a small deck."""
+    referee = Referee(setup)
+    orders = set(permutations(setup.pack.cards))
+    counts = Counter(int(referee.play(Deck(setup.pack, order=o), Player(), o)) for o in orders)
+    return {score: Fraction(count, len(orders)) for score, count in counts.items()}
+
+
+def assert_agrees(estimate, value, low=None, high=None):
+    """Within about four standard errors, counting those of a published interval too."""
+    ours = (estimate.high - estimate.low) / 2
+    theirs = 0 if low is None else (high - low) / 2
+    assert abs(estimate.value - float(value)) <= 2 * math.hypot(ours, theirs)

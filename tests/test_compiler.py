@@ -1,0 +1,263 @@
+"""A compiled rule equals CPython, deal for deal, or says why it cannot."""
+
+import os
+
+import pytest
+from helpers import assert_native_equals_cpython, define, setup_of
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from random_rules import random_rule
+
+import longodds
+from longodds import RuleError
+
+IDIOMS = {
+    "war": """
+        from collections import deque
+        def rule(deck):
+            hands = [deque(deck.draw() for _ in range(26)) for _ in range(2)]
+            turns = 0
+            while all(hands):
+                table = [hand.popleft() for hand in hands]
+                winner = 0 if table[0].rank > table[1].rank else 1
+                deck.shuffle(table)
+                hands[winner].extend(table)
+                turns += 1
+            return turns
+    """,
+    "mulligan": """
+        def rule(deck, *, wanted=(1, 13), strict=True, mode="any"):
+            tries = 0
+            while True:
+                hand = [deck.draw() for _ in range(4)]
+                if mode == "any" and strict and any(card.rank in wanted for card in hand):
+                    return tries * 100 + deck.draw().rank
+                deck.put_back(hand)
+                tries += 1
+    """,
+    "gaps": """
+        VALUES = {1: 11, 11: 10, 12: 10, 13: 10}
+        MOVES = [(0, 1), (1, 2), (2, 0)]
+        def rule(deck):
+            grid = [[None] * 3 for _ in range(3)]
+            for row, column in MOVES:
+                grid[row][column] = deck.draw()
+            cards = [card for line in grid for card in line if card is not None]
+            first, *rest = sorted(cards, key=lambda card: (-card.rank, card.suit))
+            return VALUES.get(first.rank, first.rank) - sum(map(lambda card: card.red, rest))
+    """,
+    "library": """
+        import itertools, math
+        from collections import Counter
+        def rule(deck):
+            counts = Counter(deck.draw().rank for _ in range(9))
+            total = max(counts, key=counts.get) + math.floor(deck.left / 7) + round(5 / 2)
+            for call, turn in zip(itertools.cycle((1, 2, 3)), range(10, 0, -2)):
+                match deck.draw().rank:
+                    case 1 | 2 if call == 1:
+                        total -= turn ** 2
+                    case 13:
+                        break
+                    case _:
+                        total += divmod(-turn, call)[0]
+            else:
+                total *= -1000
+            return total
+    """,
+    "a name reused": """
+        def rule(deck):
+            x = deck.draw()
+            total = x.rank
+            x = [total, 2]
+            for x in filter(None, x):
+                total += x
+            return total if (card := deck.draw()).name != "AS" and card.red else -total
+    """,
+    "closure": """
+        def make(limit):
+            def low(card):
+                return card.rank <= limit
+            def rule(deck):
+                draw = deck.draw
+                return sum(low(draw()) for _ in range(5))
+            return rule
+        rule = make(4)
+    """,
+}
+
+
+@pytest.mark.parametrize("source", IDIOMS.values(), ids=IDIOMS)
+def test_idioms(source):
+    assert_native_equals_cpython(setup_of(define(source)))
+
+
+@settings(max_examples=int(os.environ.get("RANDOM_RULES", 40)))
+@given(st.randoms(use_true_random=True))
+def test_random_rules(random):
+    setup = setup_of(define(random_rule(random)), ranks=5, suits=3)
+    assert_native_equals_cpython(setup, player="random", deals=40)
+
+
+@pytest.mark.parametrize("backend", ["compiled", "python"])
+@pytest.mark.parametrize(
+    "line, cause",
+    [
+        ("[deck.draw() for _ in range(53)]", "empty deck"),
+        ("row[3]", "IndexError"),
+        ("row[-2] = card", "IndexError"),
+        ("row.pop(); row.pop()", "IndexError"),
+        ("row.remove(deck.draw())", "ValueError"),
+        ("1 // (card.rank - 1)", "ZeroDivisionError"),
+        ("{2: 3}[card.rank]", "KeyError"),
+        ("raise ValueError('no aces')", "no aces"),
+        ("assert card.rank > 1", "AssertionError"),
+        ("return None", "returned None"),
+        ("return 0.5", "returned 0.5"),
+        ("return card", "returned A"),
+        ("return 2**62 + card.rank", "overflows"),
+        ("player.choose(0)", "choices"),
+        ("deck.put_back([card, card])", "not a card that is out"),
+        ("return king", "UnboundLocalError"),
+        ("(card if card.rank > 1 else None).rank", "AttributeError"),
+    ],
+)
+def test_a_faulty_rule_is_reported_at_its_line_and_first_deal(line, cause, backend):
+    rule = define(f"""
+        def rule(deck, player):
+            row = [card := deck.draw()]
+            if card.rank == 13: king = 1
+            if card.rank == 1:
+                {line}
+            return 0
+    """)
+    deal = longodds.simulate(lambda deck: deck.draw().rank, games=200, seed=3).examples[1]
+    with pytest.raises(RuleError, match=f"line 5, in deal {deal} of seed 3: .*{cause}"):
+        longodds.simulate(rule, games=10_000, seed=3, backend=backend, player="first")
+
+
+@pytest.mark.parametrize("step", ["x * 3", "x + x", "x << 1", "x ** 2", "-x - x - x"])
+def test_overflow_is_reported_and_never_wraps(step):
+    rule = define(f"""
+        def rule(deck):
+            x = deck.draw().rank + 1
+            for _ in range(70):
+                x = {step}
+            return x % 7
+    """)
+    with pytest.raises(RuleError, match="line 4, in deal 0 of seed 1: a number overflows"):
+        longodds.simulate(rule, games=10, seed=1)
+
+
+def test_a_game_that_outgrows_the_scratch_memory_is_still_right():
+    def rule(deck):
+        card = deck.draw()
+        return len([0] * (5_000_000 if card.rank == 1 else 1)) + card.suit
+
+    runs = [longodds.simulate(rule, games=40, seed=1, backend=b) for b in ("compiled", "python")]
+    assert runs[0].counts == runs[1].counts
+    assert max(runs[0].counts) >= 5_000_000
+
+
+@pytest.mark.parametrize(
+    "line, advice",
+    [
+        ("total = len(f'{card}')", "f-string"),
+        ("total = [card, 0][1]", "one kind of value"),
+        ("total = [rank for rank in {card.rank, 9}][0]", "sorted"),
+        ("total = count_down(card.rank)", "loop"),
+        ("SEEN.append(1); total = 1", "copy"),
+    ],
+)
+def test_a_rule_that_cannot_be_compiled_runs_after_one_notice(line, advice, capsys):
+    rule = define(f"""
+        SEEN = []
+        def rule(deck):
+            card = deck.draw()
+            {line}
+            return total
+        def count_down(n): return n and count_down(n - 1)
+    """)
+    result = longodds.simulate(rule, games=50, seed=1)
+    (notice,) = capsys.readouterr().err.splitlines()
+    assert (result.backend, result.games) == ("python", 50)
+    assert advice in notice
+    assert ("line 6" if "count_down" in line else "line 4") in notice
+
+
+def test_the_step_limit_falls_on_the_same_games_in_both_back_ends():
+    def rule(deck):
+        rank = deck.draw().rank
+        while rank == 1:
+            pass
+        for _ in range(rank):
+            pass
+        return True
+
+    runs = [
+        longodds.simulate(rule, games=500, seed=1, max_steps=12, backend=b)
+        for b in ("compiled", "python")
+    ]
+    ranks = longodds.simulate(lambda deck: deck.draw().rank, games=500, seed=1).counts
+    for run in runs:
+        assert run.unfinished == ranks[1] + ranks[13]
+        assert run.counts == {1: 500 - run.unfinished}
+        assert run.probability.high == 1
+
+
+def test_a_loop_without_source_or_in_a_method_is_stopped_too():
+    namespace = {"__name__": "typed"}
+    exec("def rule(deck):\n    while True: deck.left", namespace)
+    in_method = define("""
+        class Table:
+            def spin(self):
+                while True:
+                    self.turns = 1
+        def rule(deck):
+            return Table().spin()
+    """)
+    for rule in (namespace["rule"], in_method):
+        assert longodds.simulate(rule, games=3, max_steps=100).unfinished == 3
+
+
+def test_edits_take_effect_and_an_unchanged_rule_is_not_compiled_again(write, spawn, tmp_path):
+    def scores():
+        environment = os.environ | {
+            "LONGODDS_CACHE": str(tmp_path / "cache"),
+            "NUMBA_DEBUG_CACHE": "1",
+        }
+        out, err = spawn(
+            "simulate", "rules.py", "--games", 5, "--csv", env=environment
+        ).communicate()
+        return out.splitlines()[-1].split(",")[0], "data saved" in err
+
+    write("BONUS = 1\ndef extra(): return 10 + BONUS", "house.py")
+    write("import house\ndef rule(deck): return 100 + house.extra()")
+    assert [scores(), scores()] == [("111", True), ("111", False)]
+    write("BONUS = 2\ndef extra(): return 10 + BONUS", "house.py")
+    assert scores() == ("112", True)
+
+
+def test_edits_take_effect_within_one_process(write):
+    for bonus, base, helper in ((1, 10, 100), (2, 10, 100), (2, 20, 100), (2, 20, 200)):
+        write(f"BONUS = {bonus}\ndef extra(): return {helper} + BONUS", "house.py")
+        write(f"from house import extra\ndef rule(deck): return {base} + extra()")
+        result = longodds.simulate("rules.py", games=5)
+        assert (result.counts, result.backend) == ({bonus + base + helper: 5}, "compiled")
+
+
+def test_a_function_whose_file_has_changed_runs_as_it_was_defined(tmp_path):
+    file, namespace = tmp_path / "old.py", {"__name__": "old"}
+    file.write_text("def rule(deck):\n    return 1\n")
+    exec(compile(file.read_text(), str(file), "exec"), namespace)
+    file.write_text("def rule(deck):\n    return 22\n")
+    assert longodds.simulate(namespace["rule"], games=3).counts == {1: 3}
+
+
+def test_a_notebook_cell():
+    from IPython.core.interactiveshell import InteractiveShell
+
+    shell = InteractiveShell()
+    shell.run_cell("import math, longodds\ndef rule(deck):\n    return math.floor(N) + deck.left")
+    for n in (1, 2):
+        result = shell.run_cell(f"N = {n}\nlongodds.simulate(rule, games=4)").result
+        assert (result.counts, result.backend) == ({52 + n: 4}, "compiled")

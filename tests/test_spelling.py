@@ -1,0 +1,118 @@
+"""Cards, deck lists and counts as people type them."""
+
+import pytest
+
+import longodds
+from longodds import BadInput
+from longodds.cards.deck_list import read_deck_list
+from longodds.inputs import whole
+
+FORMS = [
+    "TH AS QD 2C",
+    "10H AS QD 2C",
+    "th as qd 2c",
+    "Th,As,Qd,2c",
+    "10h; as; qd; 2c",
+    "ThAsQd2c",
+    "H10 SA DQ C2",
+    "0H AS QD 2C",
+    "10♥ A♠ Q♦ 2♣",
+    "♥10 ♠A ♦Q ♣2",
+    "10♡ A♤ Q♢ 2♧",
+    "10♥️ A♠️ Q♦️ 2♣️",
+    "🂺 🂡 🃍 🃒",
+    "Ten of Hearts, Ace of Spades, Queen of Diamonds, Two of Clubs",
+    "10 of hearts\r\nace of spades\r\n\r\nqueen of diamonds\r\n2 of clubs\r\n",
+    '["10H", "AS", "QD", "2C"]',
+    "\ufeffTH\tAS\tQD\t2C",
+    "TH\xa0AS  QD 2C,",
+    "My deal\n\nTH\nAS\nQD\n2C\n",
+    "rank,suit\n10,hearts\nA,spades\nQ,diamonds\n2,clubs",
+    "# Friday\nTH AS QD 2C",
+    "1. TH\n2. AS\n3. QD\n4. 2C",
+    "Deal: 10-H A-S Q-D 2-C",
+    '{"cards": ["TH", "AS", "QD", "2C"]}',
+    "TH|AS|QD|2C\r",
+]
+
+
+@pytest.mark.parametrize("text", FORMS)
+def test_every_form_reads_the_same_from_a_flag_or_a_file(text, tmp_path):
+    (tmp_path / "deal.txt").write_bytes(text.encode())
+    for source in ({"cards": text}, {"file": tmp_path / "deal.txt"}):
+        assert longodds.replay("accordion", **source).cards == ["TH", "AS", "QD", "2C"]
+
+
+@pytest.mark.parametrize(
+    "text, cause",
+    [
+        ("TH AS TH", "TH appears twice, as cards 1 and 3"),
+        ("TH 1X", "card 2, 1X, is not a card"),
+        ("🂬", "knight"),
+        ("10 A Q", "this game reads suits"),
+        ("", "no cards"),
+        ("Aec of Spdes\nTH", "card 1, Aec"),
+        ("14H", "not in this deck"),
+    ],
+)
+def test_a_refusal_names_the_cause(text, cause):
+    with pytest.raises(BadInput, match=cause):
+        longodds.replay("accordion", cards=text)
+
+
+def test_bare_ranks_do_for_a_game_that_ignores_suits():
+    assert longodds.replay(lambda deck: deck.draw().rank, cards="10 A 10").cards == [
+        "TC",
+        "AC",
+        "TD",
+    ]
+
+
+def test_a_replayed_big_deck_reads_back():
+    table = {"ranks": 15, "suits": 6, "packs": 2}
+    game = longodds.replay("accordion", seed=1, deal=1, **table)
+    assert longodds.replay("accordion", cards=" ".join(game.cards), **table).cards == game.cards
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "4 Bolt, 20 Land",
+        "4x Bolt; 20x Land",
+        "Deck\r\n4 Bolt (M10) 146\r\n\r\n20 Land\r\nSideboard\r\n2 Axe",
+        "Bolt x4\nLand x20",
+        "count,name\n4,Bolt\n20,Land",
+        "Bolt\t4\nLand\t20",
+        "My deck\n2 Bolt\n20 Land\n2 bolt",
+        "Bolt: 4, Land: 20",
+        "Trainer: 4\n4 Bolt\nEnergy: 20\n20 Land",
+    ],
+)
+def test_deck_lists(text):
+    assert read_deck_list(text).names == (("Bolt", 4), ("Land", 20))
+
+
+def test_a_name_may_hold_a_comma():
+    pack = read_deck_list("1 Jace, the Wise, 2 Land")
+    assert pack.names == (("Jace, the Wise", 1), ("Land", 2))
+    game = longodds.replay(lambda deck: 0, deck=pack.deck_list, cards="land, Jace, the Wise")
+    assert game.cards == ["Land", "Jace, the Wise"]
+
+
+@pytest.mark.parametrize("text", ["4 Bolt\nLand", "", "-4 Bolt", "Bolt"])
+def test_bad_deck_lists(text):
+    with pytest.raises(BadInput):
+        read_deck_list(text)
+
+
+@pytest.mark.parametrize(
+    "text", ["1000000", "1_000_000", "1,000,000", "1e6", "1M", "1000k", 1e6, "0.001B"]
+)
+def test_counts(text):
+    assert whole(text, "games") == 10**6
+
+
+@pytest.mark.parametrize("text", ["lots", "1.5", "-3", "1,00", "nan", "inf", "", True, "1e9999"])
+def test_bad_counts(text):
+    with pytest.raises(BadInput, match="games"):
+        whole(text, "games", 1, 10**15)
