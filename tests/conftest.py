@@ -1,5 +1,6 @@
 import json
 import os
+import signal
 import subprocess
 import sys
 import textwrap
@@ -58,6 +59,8 @@ def spawn():
     def spawn(*words, **details):
         pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "encoding": "utf-8"}
         command = [sys.executable, "-m", "longodds", *map(str, words)]
+        # A background shell passes on an ignored SIGINT, which would make Ctrl-C do nothing.
+        details["preexec_fn"] = lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)
         started.append(subprocess.Popen(command, **pipes | details))
         return started[-1]
 

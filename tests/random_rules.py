@@ -3,6 +3,19 @@
 Each uses only some ways of looking at a card, so that many keep a symmetry to be found or missed.
 """
 
+from collections import Counter
+from fractions import Fraction
+from itertools import permutations
+
+from helpers import define, every_order, setup_of
+
+from longodds import Deck
+from longodds.counting.budget import Budget, Meter, OverBudget
+from longodds.counting.engine import by_replay, count
+from longodds.rules.referee import Referee
+
+DECKS = [{"ranks": 3, "suits": 2}, {"ranks": 2, "suits": 3}, {"ranks": 5, "suits": 1}]
+DECKS += [{"ranks": 3, "suits": 1, "packs": 2}, {"ranks": 1, "suits": 4}, {"deck": "2 A, 2 B, 1 C"}]
 HEAD = """
 from collections import Counter, deque
 PRIZES = [3, -1, 4, 1, 5]
@@ -86,8 +99,8 @@ LINES = [
 BLOCKS = ["if {test}:", "if {test}:", "for _ in range(2):", "for b in row[:2]:"]
 
 
-def random_rule(random, without=()):
-    looks = [look for look in LOOKS if look not in without and random.random() < 0.22]
+def random_rule(random):
+    looks = [look for look in LOOKS if random.random() < 0.22]
     face = random.choice(["rank", "rank", "suit"])
     forms = {"card": CARDS, "number": NUMBERS, "test": TESTS, "line": LINES, "block": BLOCKS}
     forms["mark"], forms["face"] = ["{card}.{face}"], [face]
@@ -121,3 +134,33 @@ def random_rule(random, without=()):
     body = ["    while deck.left:", "        a = deck.draw()", *lines(2, random.randint(2, 4))]
     body += [f"        n += bool({fill('test')})", f"    return n + {fill('number')}"]
     return HEAD.format(same=same) + "\n".join(body) + "\n"
+
+
+def assert_counted_rightly(source, random):
+    """Gives whether the rule was small enough for brute force."""
+    setup = setup_of(define(source), **random.choice(DECKS))
+    chooses, shuffles = "player.choose" in source, "deck.shuffle" in source
+    player = (
+        random.choice(["first", "random"] + ["best"] * 3 * (not shuffles)) if chooses else "first"
+    )
+    minimize = random.random() < 0.5
+    if player == "first" and not shuffles:
+        expected = every_order(setup)
+    else:
+        try:
+            replayed = by_replay(setup, player, minimize, Meter(Budget(states=8000)))
+        except OverBudget:
+            return False
+        expected = replayed.distribution
+    counted = count(setup, player, Budget(), minimize)
+    assert not counted.remarks, counted.remarks
+    if counted.strategy:
+        assert counted.mean == replayed.mean
+        referee, orders = Referee(setup), set(permutations(setup.pack.cards))
+        decks = [Deck(setup.pack, order=order) for order in orders]
+        scores = Counter(
+            referee.play(deck, counted.strategy._seat(deck, 0, 0), "") for deck in decks
+        )
+        expected = {score: Fraction(games, len(orders)) for score, games in scores.items()}
+    assert counted.distribution == expected
+    return True

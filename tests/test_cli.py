@@ -157,7 +157,17 @@ def test_bad_input_exits_2_with_the_cause(cli, write, words, cause):
 
 
 @pytest.mark.parametrize(
-    "words", ["--help", "games", "simulate --help", "replay accordion --seed 1 --deal 1"]
+    "words",
+    [
+        "--help",
+        "games",
+        "simulate --help",
+        "replay accordion --seed 1 --deal 1",
+        "odds frustration",
+        "odds klondike-dead",
+        "odds memory",
+        "flip 4",
+    ],
 )
 def test_quick_commands_import_nothing_heavy(words):
     command = [sys.executable, "-X", "importtime", "-m", "longodds", *words.split()]

@@ -2,11 +2,15 @@
 
 from longodds.cards.deck import Deck, Player
 from longodds.cards.pack import Card
-from longodds.commands.answering import odds
+from longodds.commands.answering import exact, odds
+from longodds.commands.checking import check
 from longodds.commands.finding import games
+from longodds.commands.flipping import flip
 from longodds.commands.replaying import replay
 from longodds.commands.simulating import simulate
+from longodds.commands.solving import solve
 from longodds.errors import BadInput, LongoddsError, Refusal, RuleError
+from longodds.formulas.hits import hit_distribution
 from longodds.results.quantities import Estimate
 from longodds.results.replay import Replay
 from longodds.results.result import Result
@@ -24,9 +28,14 @@ __all__ = [
     "Replay",
     "Result",
     "RuleError",
+    "check",
+    "exact",
+    "flip",
     "game",
     "games",
+    "hit_distribution",
     "odds",
     "replay",
     "simulate",
+    "solve",
 ]

@@ -1,6 +1,6 @@
 """The deck and the player that a rule is handed in CPython."""
 
-from collections.abc import Iterable, MutableSequence, Sequence
+from collections.abc import Callable, Iterable, MutableSequence, Sequence
 from operator import index
 from typing import Any
 
@@ -15,7 +15,16 @@ class Misplay(Exception):
 class Deck:
     """Deal `deal` of `seed`, shuffled one step for each card drawn, or the given `order`."""
 
-    __slots__ = ("_cards", "_dealing", "_drawn", "_pack", "_putting", "_settled", "_shuffling")
+    __slots__ = (
+        "_cards",
+        "_dealing",
+        "_drawn",
+        "_history",
+        "_pack",
+        "_putting",
+        "_settled",
+        "_shuffling",
+    )
 
     def __init__(
         self, pack: Pack, seed: int = 0, deal: int = 0, order: Sequence[Card] | None = None
@@ -23,6 +32,7 @@ class Deck:
         self._pack = pack
         self._cards = list(pack.cards if order is None else order)
         self._drawn = 0
+        self._history: list[Card] = []  # every card drawn, for a player to learn from
         self._settled = 0 if order is None else len(order)
         self._dealing = Stream(seed, deal, DEAL)
         self._shuffling = Stream(seed, deal, SHUFFLE)
@@ -49,8 +59,10 @@ class Deck:
             raise Misplay("drew from an empty deck")
         if self._drawn == self._settled:
             self._settle()
+        card = self._cards[self._drawn]
         self._drawn += 1
-        return self._cards[self._drawn - 1]
+        self._history.append(card)
+        return card
 
     def shuffle(self, cards: MutableSequence[Any]) -> None:
         if len(cards) > MAX_BOUND:
@@ -94,6 +106,9 @@ class Player:
     def _pick(self, choices: int) -> int:
         return 0
 
+    def _overruled(self, choice: int) -> None:
+        """Someone else made this choice."""
+
 
 class RandomPlayer(Player):
     def __init__(self, seed: int, deal: int) -> None:
@@ -101,3 +116,13 @@ class RandomPlayer(Player):
 
     def _pick(self, choices: int) -> int:
         return self._stream.below(choices)
+
+    def _overruled(self, choice: int) -> None:
+        self._stream.below(1)
+
+
+Seat = Callable[[Deck, int, int], Player]  # seats a player at a deck, given the seed and deal
+SEATS: dict[str, Seat] = {
+    "first": lambda deck, seed, deal: Player(),
+    "random": lambda deck, seed, deal: RandomPlayer(seed, deal),
+}

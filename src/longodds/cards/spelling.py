@@ -33,7 +33,9 @@ class _Typed:
     suit: int | None = None
 
 
-def read_cards(text: str, pack: Pack, needs_suits: bool = True) -> list[Card]:
+def read_cards(
+    text: str, pack: Pack, needs_suits: bool = True, repeats: bool = False
+) -> list[Card]:
     """The cards in `text`, first drawn first. Unless `needs_suits`, bare ranks will do."""
     lines = _lines(text)
     cards = _named_cards(lines, pack) if pack.names else _playing_cards(lines, pack, needs_suits)
@@ -44,7 +46,7 @@ def read_cards(text: str, pack: Pack, needs_suits: bool = True) -> list[Card]:
         places[card].append(place)
     for card, found in places.items():
         copies = pack.packs * (pack.names[card.rank - 1][1] if pack.names else 1)
-        if len(found) > copies:
+        if len(found) > copies and not repeats:
             times = "twice" if len(found) == 2 else f"{len(found)} times"
             where = f"{', '.join(map(str, found[:-1][:10]))} and {found[-1]}"
             raise BadInput(f"{card} appears {times}, as cards {where}, but the deck holds {copies}")

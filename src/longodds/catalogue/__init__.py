@@ -2,11 +2,54 @@
 
 from dataclasses import replace
 from importlib import import_module
+from typing import Any
 
 from longodds.rules.game import Game, as_game
 
-NAMES = ("accordion",)
-ALIASES = {"once-in-a-lifetime": "accordion"}
+NAMES = (
+    "accordion",
+    "frustration",
+    "klondike-dead",
+    "memory",
+    "klondike",
+    "one-handed",
+    "clock",
+    "aces-up",
+    "cover-pairs",
+    "no-equal-neighbours",
+    "side-by-side",
+    "first-ace",
+    "red-black",
+    "card-guessing",
+    "patience-sorting",
+    "war",
+    "opening-hand",
+    "golf",
+    "black-hole",
+)
+ALIASES = {
+    "once-in-a-lifetime": "accordion",
+    "enumeration": "frustration",
+    "nightmare": "klondike-dead",
+    "concentration": "memory",
+}
+
+
+# What a rule that users may copy should not be cluttered with.
+_DETAILS: dict[str, dict[str, Any]] = {
+    "one-handed": {"countable": 12},
+    "aces-up": {
+        "countable": 12,
+        "words": {"fill": ("aces", "choose")},
+        "solve_options": {"fill": "choose"},
+    },
+    "patience-sorting": {"countable": 16},
+    "war": {"countable": 8},
+    "cover-pairs": {"small_options": {"piles": 2}},
+    "side-by-side": {"small_options": {"first": 1, "second": 2}},
+    "golf": {"countable": 12, "small_options": {"columns": 2, "depth": 2}},
+    "black-hole": {"countable": 12},
+}
 
 
 def built_in(name: str) -> Game:
@@ -14,4 +57,4 @@ def built_in(name: str) -> Game:
     spelt = name.replace("-", "_")
     module = import_module(f"{__name__}.{spelt}")
     game: Game = getattr(module, "GAME", None) or as_game(getattr(module, spelt))
-    return replace(game, name=name, address=name)
+    return replace(game, name=name, address=name, **_DETAILS.get(name, {}))

@@ -17,6 +17,10 @@ COMMANDS = {
     "games": "list the built-in games",
     "odds": "the best answer to be had within seconds",
     "simulate": "play many games and count the scores",
+    "exact": "an exact answer or a refusal, never an estimate",
+    "check": "hold the engines against one another on a game",
+    "solve": "could a deal be won, by someone who knew all of it?",
+    "flip": "the blind card flip puzzle",
     "replay": "show one game step by step",
 }
 # Each flag's placeholder (None for a switch) and help.
@@ -29,7 +33,7 @@ FLAGS: dict[str, tuple[str | None, str]] = {
     "threads": ("T", "threads to use (default: all cores)"),
     "precision": ("P", "stop at this half-width of the interval: 0.001, or 1%% of the value"),
     "seconds": ("S", "stop after this long"),
-    "player": ("WHO", "who makes the choices: first or random"),
+    "player": ("WHO", "who makes the choices: first, random or best"),
     "choices": ("LIST", "the player's picks, as 0,1,1"),
     "ranks": ("N", "ranks in the deck"),
     "suits": ("N", "suits in the deck"),
@@ -38,6 +42,21 @@ FLAGS: dict[str, tuple[str | None, str]] = {
     "played": ("N", "with --won: the chance of at least that many wins in N games"),
     "won": ("K", "see --played (default: 1)"),
     "max_steps": ("N", "loop passes after which a game counts as unfinished"),
+    "distribution": (None, "give the chance of every score, even at a large size"),
+    "minimize": (None, "a low score is better"),
+    "strategy": (None, "show best play as a table"),
+    "ask": ("CARDS", "give the best choice once these cards have been drawn"),
+    "max_states": ("N", "give up past this many states (default: 50M)"),
+    "max_memory": ("MB", "the most memory to use, in megabytes"),
+    "checkpoint": ("FILE", "save progress here, and go on from it"),
+    "cluster": ("ADDRESS", "run on the Dask cluster with this scheduler"),
+    "device": ("NAME", "cpu; there is no GPU back end"),
+    "max_positions": ("N", "positions to search in each deal (default: about 10 s of work)"),
+    "explain": (None, "show the working"),
+    "verify": ("FLIPS", 'check your own sequence, as "1 2 1 3 1 2 1" or a file'),
+    "start": ("UDDU", "say when this arrangement is solved, card 1 first"),
+    "step": ("K", "give flip number K alone"),
+    "cycle": (None, "end where the sequence began"),
     "backend": ("NAME", "insist on python, compiled or vector"),
 }
 _GAME_HELP = "a built-in name, rules.py or rules.py:function"
@@ -86,8 +105,9 @@ def parse(argv: Sequence[str]) -> dict[str, Any]:
                 raise BadInput(f"--set takes name=value, not {setting}")
             options[option.strip()] = value
         arguments["options"] = options
-    if "deck" in arguments and os.path.isfile(arguments["deck"]):  # noqa: PTH113 (Path raises on long text)
-        arguments["deck"] = read_text(arguments["deck"])
+    for flag in {"deck", "verify"} & arguments.keys():
+        if os.path.isfile(arguments[flag]):  # noqa: PTH113 (Path.is_file raises on long text)
+            arguments[flag] = read_text(arguments[flag])
     return arguments
 
 
@@ -103,6 +123,8 @@ def _add_flags(name: str, parser: argparse.ArgumentParser) -> list[str]:
         if parameter == "game":
             parser.add_argument("game", metavar="GAME", help=_GAME_HELP)
             parser.epilog = _OPTIONS_HELP
+        elif (name, parameter) == ("flip", "cards"):
+            parser.add_argument("cards", metavar="N", help="the number of cards")
         elif parameter == "options":
             add(
                 "--set", action="append", metavar="NAME=VALUE", help="set one of the game's options"
@@ -120,6 +142,7 @@ def _add_flags(name: str, parser: argparse.ArgumentParser) -> list[str]:
             metavar="FILE",
             help="write the score table, to standard output if no file is given",
         )
+    if "played" in parameters or name == "flip":
         add("--plot", metavar="FILE", help="save charts as PNG or SVG")
     return flags
 

@@ -1,6 +1,7 @@
 """Where an answer goes: text, JSON, CSV or a chart."""
 
 import json
+import sys
 import textwrap
 from dataclasses import dataclass
 from pathlib import Path
@@ -8,8 +9,12 @@ from typing import Any
 
 from longodds.commands.finding import Listing
 from longodds.errors import BadInput
+from longodds.results.checks import Checks
+from longodds.results.flips import Flips
+from longodds.results.result import Result
 from longodds.rules.options import spell
 from longodds.views.export import FORMAT, as_csv
+from longodds.views.flips import stream_json, stream_text
 
 STANDARD_OUTPUT = "-"
 
@@ -38,6 +43,13 @@ class Output:
         if isinstance(answer, list):
             self._list_games(answer)
             return 0
+        if isinstance(answer, Flips):
+            if self.plot:
+                answer.plot(self.plot)
+            sys.stdout.writelines((stream_json if self.json else stream_text)(answer))
+            return int(answer.valid is False)
+        if (self.csv or self.plot) and not isinstance(answer, Result):
+            raise BadInput("--csv and --plot need the scores of many deals; give --games")
         if self.json:
             print(json.dumps(answer.to_json(), indent=1))
         elif self.csv == STANDARD_OUTPUT:
@@ -51,7 +63,7 @@ class Output:
                 raise BadInput(f"cannot write {self.csv}: {error.strerror}") from None
         if self.plot:
             answer.plot(self.plot)
-        return 0
+        return int(isinstance(answer, Checks) and not answer.passed)
 
     def _list_games(self, games: list[Listing]) -> None:
         if self.json:

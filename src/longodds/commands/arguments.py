@@ -1,5 +1,6 @@
 """Arguments that several commands share."""
 
+import re
 from collections.abc import Mapping, Sequence
 
 from longodds.cards.chance import MAX_DEAL, MAX_SEED
@@ -10,7 +11,7 @@ from longodds.reporting import notice
 from longodds.rules.game import Setup
 
 Options = Mapping[str, object]
-PLAYERS = ("first", "random")
+PLAYERS = ("first", "random", "best")
 
 
 def optional(value: Count | None, name: str, least: int, most: int) -> int | None:
@@ -42,3 +43,8 @@ def read_player(player: str | None, setup: Setup) -> str:
         others = " or ".join(PLAYERS[1:])
         notice(f"the player always takes the first choice; --player may also be {others}")
     return one_of(player, "player", PLAYERS) or "first"
+
+
+def read_choices(choices: str | Sequence[int] | None) -> list[int]:
+    picks = re.findall(r"[^\s,;\[\]]+", choices) if isinstance(choices, str) else choices
+    return [whole(pick, "each choice") for pick in picks or ()]

@@ -21,11 +21,15 @@ class Iteration(Writer):
     def spend(self, source: Value, any_order: bool = False) -> Lazy:
         """An iterator over `source`, which nothing else may then use."""
         if not isinstance(source, Lazy):
-            return self._forwards(self.emit("indexable", self.operand(source), detail=any_order))
+            items = self.emit("indexable", self.operand(source), detail=any_order)
+            step = self.blocks[self.block].steps[-1]
+            return replace(self._forwards(items), source=step)
         if source.spent:
             self.refuse("an iterator is used twice", "wrap it in list(...)")
         source.spent = True
-        return Lazy(source.each, source.pull)
+        if any_order and source.source:
+            source.source.detail = True
+        return Lazy(source.each, source.pull, source=source.source)
 
     def collect(self, kind: str, source: Lazy) -> Operand:
         """A new list, set or dict of everything in `source`."""
@@ -38,7 +42,7 @@ class Iteration(Writer):
                 method = "append" if kind == "list" else "add"
                 self.emit("method", made, self.operand(item), detail=method)
 
-        self.each(source, add)
+        self.each(self.spend(source, any_order=kind == "set"), add)
         return made
 
     def whole(self, source: Value) -> Operand:
@@ -150,6 +154,7 @@ class Iteration(Writer):
     def entries(self, table: Operand, view: str) -> Lazy:
         """A dict's `keys`, `values` or `items`. Values are looked up when their turn comes."""
         keys = self.emit("indexable", self.emit("method", table, detail="keys"))
+        step = self.blocks[self.block].steps[-1]
 
         def entry(key: Value) -> Value:
             self.go_on_if(self.emit("eq", self.length(table), self.length(keys)), changed)
@@ -162,7 +167,7 @@ class Iteration(Writer):
         self.block = changed
         self.end("fail")
         self.block = here
-        return self.transformed(self._forwards(keys), entry)
+        return replace(self.transformed(self._forwards(keys), entry), source=step)
 
     def comprehension(self, node: Comprehension) -> Value:
         first = self.spend(self.value(node.generators[0].iter))
@@ -199,4 +204,22 @@ class Iteration(Writer):
                 clauses(0, body)
 
         kinds = {ast.ListComp: "list", ast.SetComp: "set", ast.DictComp: "dict"}
-        return self.collect(kinds[type(node)], Lazy(each)) if type(node) in kinds else Lazy(each)
+        lazy = Lazy(each, source=first.source if self._changes_nothing(node) else None)
+        return self.collect(kinds[type(node)], lazy) if type(node) in kinds else lazy
+
+    def _changes_nothing(self, node: ast.expr) -> bool:
+        for part in ast.walk(node):
+            match part:
+                case ast.Call(
+                    ast.Attribute(_, "count" | "index" | "get" | "values" | "items" | "keys")
+                ):
+                    pass
+                case ast.Call(
+                    ast.Name("len" | "abs" | "sum" | "set" | "any" | "all" | "int" as name)
+                ):
+                    owner = self.scope.owner(name)
+                    if name in owner.variables or name in owner.outer:
+                        return False
+                case ast.Call() | ast.NamedExpr():
+                    return False
+        return True

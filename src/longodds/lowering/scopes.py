@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
-from longodds.lowering.program import Operand
+from longodds.lowering.program import Operand, Step
 from longodds.rules.source import FunctionNode
 
 COMPREHENSIONS = (ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
@@ -39,6 +39,7 @@ class Lazy:
     each: Callable[[Callable[[Value], None]], None]
     pull: Callable[[int], Value] | None = None
     spent: bool = False
+    source: Step | None = None  # the `indexable` step, if taking items in another order is harmless
     is_range: bool = False  # so it may be stored, as a tuple
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable, MutableSequence, Sequence
 from types import FrameType
 from typing import Any
 
-from longodds.cards.deck import Deck, Player, dealt
+from longodds.cards.deck import Deck, Player, Seat, dealt
 from longodds.cards.pack import Card
 from longodds.errors import BadInput
 from longodds.replaying.narrator import Narrator
@@ -75,6 +75,8 @@ class _WatchedPlayer(Player):
                     f"choice number {turn + 1} is {choice}, but must be 0 to {choices - 1}"
                 )
                 raise _Waiting
+            if self._then:
+                self._then._overruled(choice)
         elif self._then:
             choice = self._then.choose(choices)
         else:
@@ -91,16 +93,16 @@ def watch_game(
     deal: int | None,
     order: list[Card] | None,
     script: Sequence[int],
-    player: Player | None,
+    seat: Seat | None,
     max_steps: int | None = None,
 ) -> Replay:
-    """Play a numbered deal or the cards in `order`. `script` makes the first choices and `player`
-    the rest; with no player, the game stops there and waits."""
+    """Play a numbered deal or the cards in `order`. `script` makes the first choices and the player
+    that `seat` seats the rest; with none, the game stops there and waits."""
     cards = order or dealt(setup.pack, seed, deal or 0)
     narrator: Narrator = (setup.game.narrator or Narrator)(setup, cards)
     deck = _WatchedDeck(setup.pack, seed, deal or 0, cards)
     deck.watch = watch = _Watch(setup, narrator)
-    chooser = _WatchedPlayer(watch, script, player)
+    chooser = _WatchedPlayer(watch, script, seat(deck, seed, deal or 0) if seat else None)
     referee = Referee(setup, max_steps, narrator.spies())
     try:
         score = referee.play(

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from decimal import Decimal
@@ -13,6 +14,7 @@ from longodds.inputs import Count, FilePath, whole
 from longodds.results.intervals import chance_estimate
 from longodds.results.quantities import Quantity
 from longodds.results.shown import Shown
+from longodds.results.strategy import Advice, Strategy
 from longodds.results.streaks import at_least
 from longodds.rules.game import Setup
 
@@ -55,6 +57,11 @@ class Result(Shown):
 
     variance: Fraction | Decimal | None = None
     distribution: Mapping[int, Fraction] | None = None
+    states: int | None = None
+    symmetry: str | None = None
+    strategy: Strategy | None = None
+    advice: Advice | None = None
+    _shows_strategy: bool = False
     figures: tuple[Figure, ...] = ()
     explanation: tuple[str, ...] = ()
     remarks: tuple[str, ...] = ()
@@ -65,6 +72,7 @@ class Result(Shown):
     examples: Mapping[int, int] | None = None
     backend: str | None = None
     unfinished: int = 0
+    resumed_games: int | None = None
     stopped: str | None = None  # games, precision, limit, seconds or interrupt
     _first_unfinished: int | None = None
     _replay_with: Mapping[str, Any] = field(default_factory=dict)  # further arguments of replay
@@ -129,3 +137,29 @@ def read_streak(played: Count | None, won: Count | None) -> tuple[int, int] | No
     if wins > games:
         raise BadInput(f"won ({wins:,}) cannot be more than played ({games:,})")
     return games, wins
+
+
+def exact_result(
+    setup: Setup, method: str, distribution: Mapping[int, Fraction] | None, **known: Any
+) -> Result:
+    """A result with everything that follows from the distribution. `known` has the last word."""
+    found: dict[str, Any] = {"wins": setup.game.wins, "_low_is_better": setup.game.low_is_better}
+    if distribution is not None:
+        # One common denominator keeps these sums in integers.
+        ways = math.lcm(*(chance.denominator for chance in distribution.values()))
+        weights = {
+            score: chance.numerator * (ways // chance.denominator)
+            for score, chance in distribution.items()
+        }
+        mean, square = (
+            Fraction(sum(score**power * weight for score, weight in weights.items()), ways)
+            for power in (1, 2)
+        )
+        found |= {
+            "distribution": dict(sorted(distribution.items())),
+            "mean": mean,
+            "variance": square - mean**2,
+        }
+        if (wins := (found | known)["wins"]) is not None:
+            found["probability"] = Fraction(sum(weights.get(score, 0) for score in wins), ways)
+    return Result(_setup=setup, method=method, **found | known)

@@ -9,7 +9,7 @@ from types import FunctionType
 from typing import Any, TypeVar, overload
 
 from longodds.cards.deck_list import read_deck_list
-from longodds.cards.pack import Pack
+from longodds.cards.pack import MAX_CARDS, Card, Pack
 from longodds.errors import BadInput
 from longodds.inputs import Count, whole
 from longodds.rules.options import Option, settle_options
@@ -39,10 +39,17 @@ class Game:
     score_names: Mapping[int, str] = field(default_factory=dict)
     words: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     fixed_layout: bool = False
+    countable: int = MAX_CARDS  # past this many cards, odds does not try to count exactly
+    small_options: Mapping[str, object] = field(default_factory=dict)  # that suit a deck of six
     prepare: Callable[[Setup], Setup] | None = None
     kernel: Callable[[Setup], Any] | None = None
     formula: Callable[..., Any] | None = None
     narrator: Callable[..., Any] | None = None
+    policy: str = ""  # in words, if the rule makes choices for the player
+    solver: Callable[..., Any] | None = None
+    solve_options: Mapping[str, object] = field(default_factory=dict)
+    read_deals: Callable[[str, Setup], list[list[Card]]] | None = None
+    overview: Callable[..., Any] | None = None  # what odds gives, if that is more than one figure
 
     @property
     def takes_player(self) -> bool:

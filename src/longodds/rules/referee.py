@@ -4,7 +4,7 @@ import traceback
 from collections.abc import Mapping
 from numbers import Integral
 
-from longodds.cards.deck import Deck, Misplay, Player, RandomPlayer
+from longodds.cards.deck import SEATS, Deck, Misplay, Player, Seat
 from longodds.errors import RuleError
 from longodds.rules.game import Setup
 from longodds.rules.source import Line, first_line, users_functions
@@ -24,9 +24,12 @@ class Referee:
         self._rule = CountedRule(setup.game.rule, self.max_steps, spies or {})
         self._takes_player = setup.game.takes_player
 
-    def play_deal(self, seed: int, deal: int, player: str = "first") -> int | None:
-        chooser = RandomPlayer(seed, deal) if player == "random" else Player()
-        return self.play(Deck(self.setup.pack, seed, deal), chooser, f"deal {deal} of seed {seed}")
+    def play_deal(self, seed: int, deal: int, player: str | Seat = "first") -> int | None:
+        deck, seat = (
+            Deck(self.setup.pack, seed, deal),
+            SEATS[player] if isinstance(player, str) else player,
+        )
+        return self.play(deck, seat(deck, seed, deal), f"deal {deal} of seed {seed}")
 
     def play(self, deck: Deck, player: Player, deal: object) -> int | None:
         """The score, True or False, or None for a game stopped at the step limit."""

@@ -29,7 +29,7 @@ def first_line(function: FunctionType) -> Line:
 
 def file_text(function: FunctionType) -> str:
     file = function.__code__.co_filename
-    if file == "<string>" and "-c" in sys.orig_argv[:-1]:
+    if file == "<string>" and file not in linecache.cache and "-c" in sys.orig_argv[:-1]:
         return sys.orig_argv[sys.orig_argv.index("-c") + 1]
     linecache.checkcache(file)
     return "".join(linecache.getlines(file, function.__globals__))
@@ -162,3 +162,8 @@ def reached(rule: FunctionType) -> list[tuple[str, Any]]:
 def users_functions(rule: FunctionType) -> list[FunctionType]:
     found = (thing for _, thing in reached(rule) if isinstance(thing, FunctionType))
     return list(dict.fromkeys(function for function in found if is_users(function, rule)))
+
+
+def reads_suits(rule: FunctionType) -> bool:
+    names = set[str]().union(*(names_read(function.__code__) for function in users_functions(rule)))
+    return bool(names & {"suit", "red", "name"})

@@ -24,6 +24,7 @@ class Crew:
     submit: Callable[[int, int, int], Future[Chunk]]
     size: Callable[[], int]
     chunk_seconds: float
+    collect: Callable[[Future[Chunk]], Chunk] = lambda future: future.result()
 
 
 def timed(dealer: Dealer, seed: int, start: int, stop: int) -> Chunk:
@@ -72,7 +73,7 @@ def run_chunks(crew: Crew, seed: int, tally: Tally, goal: Goal) -> Generator[Tal
             if tally.games in out and not out[tally.games].done():
                 wait(running, 0.1, FIRST_COMPLETED)
             while tally.games in out and out[tally.games].done():
-                part, seconds = out.pop(tally.games).result()
+                part, seconds = crew.collect(out.pop(tally.games))
                 fitting = int(part.games * crew.chunk_seconds / max(seconds, 1e-6))
                 length = max(1, min(fitting, max(length, 8 * part.games)))
                 tally = tally + part

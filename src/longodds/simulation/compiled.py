@@ -5,6 +5,7 @@ import threading
 import numpy as np
 from numpy.typing import NDArray
 
+from longodds.cards.deck import Seat
 from longodds.errors import RuleError
 from longodds.native.batches import LOWEST, MAX_BATCH, WINDOW, Kernel
 from longodds.native.jit import compile_module
@@ -30,7 +31,7 @@ class CompiledDealer:
     parallel = True
 
     def __init__(
-        self, backend: str, kernel: Kernel, setup: Setup, player: str, max_steps: int
+        self, backend: str, kernel: Kernel, setup: Setup, player: Seat, max_steps: int
     ) -> None:
         self.backend = backend
         self._entry, self._overflow_lines = compile_module(kernel.module), kernel.overflow_lines

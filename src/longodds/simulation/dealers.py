@@ -1,7 +1,11 @@
 """A dealer plays any range of numbered deals."""
 
-from typing import Protocol
+from typing import Any, Protocol
 
+from longodds.cards.deck import Seat
+from longodds.results.result import Result
+from longodds.rules.fingerprint import fingerprint
+from longodds.rules.game import Setup
 from longodds.rules.referee import Referee
 from longodds.simulation.tally import Tally
 
@@ -13,10 +17,35 @@ class Dealer(Protocol):
     def play(self, seed: int, start: int, stop: int) -> Tally: ...
 
 
+class Work(Protocol):
+    """Something to do to every deal: play it, or solve it."""
+
+    @property
+    def setup(self) -> Setup: ...
+
+    def dealer(self) -> Dealer: ...
+
+    def result(self, seed: int, tally: Tally, stopped: str) -> Result: ...
+
+    def identity(self) -> dict[str, Any]:
+        """All that a deal's outcome depends on, for a checkpoint to match."""
+
+
+def setup_identity(setup: Setup) -> dict[str, Any]:
+    pack = setup.pack
+    deck = {"ranks": pack.ranks, "suits": pack.suits, "packs": pack.packs, "names": pack.names}
+    return {
+        "game": setup.game.name,
+        "rule": fingerprint(setup.game),
+        "options": setup.options,
+        "deck": deck,
+    }
+
+
 class PythonDealer:
     backend, parallel = "python", False
 
-    def __init__(self, referee: Referee, player: str) -> None:
+    def __init__(self, referee: Referee, player: Seat) -> None:
         self._referee, self._player = referee, player
 
     def play(self, seed: int, start: int, stop: int) -> Tally:

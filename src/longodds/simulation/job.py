@@ -1,16 +1,22 @@
 """A simulation: what is played, the fastest way to play it, and what its tally means."""
 
 from dataclasses import dataclass
+from typing import Any
 
+from longodds.cards.deck import SEATS, Seat
+from longodds.counting.budget import Budget
+from longodds.counting.engine import count
 from longodds.errors import Refusal
 from longodds.lowering import Unsupported, lower, may_choose
 from longodds.reporting import notice
 from longodds.results.intervals import chance_estimate, mean_estimate
 from longodds.results.result import TRUE_WINS, Result
+from longodds.results.strategy import Strategy
 from longodds.rules.game import Setup
+from longodds.rules.purity import outside_influence
 from longodds.rules.referee import Referee
 from longodds.rules.steps import default_step_limit
-from longodds.simulation.dealers import Dealer, PythonDealer
+from longodds.simulation.dealers import Dealer, PythonDealer, setup_identity
 from longodds.simulation.tally import Tally
 
 BACKENDS = ("python", "compiled", "vector")
@@ -24,17 +30,33 @@ class Job:
     player: str = "first"
     max_steps: int | None = None
     backend: str | None = None
+    minimize: bool = False
+    strategy: Strategy | None = None  # for the best player, if there are choices
+
+    @property
+    def seat(self) -> Seat:
+        return self.strategy._seat if self.strategy else SEATS.get(self.player, SEATS["first"])
 
     @property
     def step_limit(self) -> int:
         return self.max_steps or default_step_limit(self.setup.pack.size)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A strategy is too big to send, so a worker works it out again."""
+        arguments = self.setup, self.player, self.max_steps, self.backend, self.minimize
+        return (_with_best_play if self.strategy else Job), arguments
+
+    def identity(self) -> dict[str, Any]:
+        player = self.player + " (lowest)" * (self.player == "best" and self.minimize)
+        keys = {"command": "simulate", "player": player, "max_steps": self.step_limit}
+        return setup_identity(self.setup) | keys
 
     def winning_scores(self, seed: int, tally: Tally) -> frozenset[int] | None:
         """The game's own, or 1 if the rule answers True or False, which only CPython can tell."""
         if self.setup.game.wins is not None or not tally.counts or tally.counts.keys() - {0, 1}:
             return self.setup.game.wins
         referee = Referee(self.setup, self.step_limit)
-        answers = (referee.play_deal(seed, deal, self.player) for deal in tally.examples.values())
+        answers = (referee.play_deal(seed, deal, self.seat) for deal in tally.examples.values())
         return TRUE_WINS if any(isinstance(answer, bool) for answer in answers) else None
 
     def result(self, seed: int, tally: Tally, stopped: str) -> Result:
@@ -48,32 +70,31 @@ class Job:
         elif tally.counts:
             mean = mean_estimate(tally.counts, anytime)
         player = self.player if may_choose(self.setup) else None
-        replay_with = {"player": player, "max_steps": self.max_steps}
+        replay_with = {"player": player, "max_steps": self.max_steps, "minimize": self.minimize}
         return Result(
             _setup=self.setup,
             method="simulation",
+            play="best" if self.strategy else "fixed",
             player=player,
             wins=wins,
             probability=probability,
             mean=mean,
-            games=tally.games,
+            **tally.fields(),
             seed=seed,
-            counts=dict(sorted(tally.counts.items())),
-            examples=dict(sorted(tally.examples.items())),
-            unfinished=tally.unfinished,
             stopped=stopped,
-            _first_unfinished=tally.first_unfinished,
             _replay_with={name: value for name, value in replay_with.items() if value},
-            _low_is_better=self.setup.game.low_is_better,
+            _low_is_better=self.minimize or self.setup.game.low_is_better,
         )
 
     def dealer(self) -> Dealer:
-        if self.backend == "python":
-            return PythonDealer(Referee(self.setup, self.step_limit), self.player)
+        if self.strategy and self.backend not in (None, "python"):
+            raise Refusal("the best player runs in CPython only")
+        if self.backend == "python" or self.strategy:
+            return PythonDealer(Referee(self.setup, self.step_limit), self.seat)
         from longodds.native.batches import rule_kernel
         from longodds.simulation.compiled import CompiledDealer
 
-        setup, details = self.setup, (self.setup, self.player, self.step_limit)
+        setup, details = self.setup, (self.setup, self.seat, self.step_limit)
         # A tuned kernel counts no steps, so it stands in only under the default limit.
         if setup.game.kernel and self.backend != "compiled" and self.max_steps is None:
             if setup.pack.cards and (kernel := setup.game.kernel(setup)):
@@ -85,6 +106,15 @@ class Job:
         except Unsupported as reason:
             if self.backend == "compiled":
                 raise Refusal(f"cannot compile {reason}") from None
-            notice(f"running in CPython, far more slowly. Cannot compile {reason}")
-            return PythonDealer(Referee(self.setup, self.step_limit), self.player)
+            influence = outside_influence(setup.game.rule)
+            caution = f". Counts may not repeat, since {influence}" if influence else ""
+            notice(f"running in CPython, far more slowly. Cannot compile {reason}{caution}")
+            return PythonDealer(Referee(self.setup, self.step_limit), self.seat)
         return CompiledDealer("compiled", kernel, *details)
+
+
+def _with_best_play(
+    setup: Setup, player: str, max_steps: int | None, backend: str | None, minimize: bool
+) -> Job:
+    strategy = count(setup, player, Budget(seconds=3600), minimize, max_steps).strategy
+    return Job(setup, player, max_steps, backend, minimize, strategy)

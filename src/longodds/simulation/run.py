@@ -1,17 +1,22 @@
-"""Running a job until its goal is reached or Ctrl-C is pressed."""
+"""Running some work until its goal is reached or Ctrl-C is pressed."""
 
 import secrets
 import time
-from contextlib import closing
+from contextlib import ExitStack, closing
 from dataclasses import replace
 from functools import partial
+from typing import Any
 
+from longodds.errors import Refusal
+from longodds.inputs import FilePath
 from longodds.reporting import progress, so_far
 from longodds.results.quantities import Estimate
 from longodds.results.result import Result
+from longodds.simulation.checkpoint import open_checkpoint
 from longodds.simulation.chunks import run_chunks, thread_crew
+from longodds.simulation.cluster import cluster_crew
+from longodds.simulation.dealers import Work
 from longodds.simulation.goals import Goal
-from longodds.simulation.job import Job
 from longodds.simulation.tally import Tally
 
 DEFAULT_GAMES = {"vector": 10_000_000, "compiled": 1_000_000, "python": 20_000}
@@ -22,37 +27,68 @@ def fresh_seed() -> int:
 
 
 def run(
-    job: Job, goal: Goal, seed: int | None, threads: int | None, patience: float | None = None
+    work: Work,
+    goal: Goal,
+    seed: int | None,
+    threads: int | None,
+    patience: float | None = None,
+    checkpoint: FilePath | None = None,
+    cluster: Any = None,
 ) -> Result:
     """With no goal, play the back end's default number of games, for at most `patience` seconds."""
-    seed = fresh_seed() if seed is None else seed
-    tally, stopped = Tally(), None
-
-    def target(tally: Tally) -> Estimate | None:
-        # Unfinished games widen the interval by an amount that more games cannot shrink.
-        result = job.result(seed, replace(tally, unfinished=0), "precision")
-        quantity = result.probability or result.mean
-        return quantity if isinstance(quantity, Estimate) else None
-
-    with thread_crew(job.dealer(), threads) as crew:
+    with ExitStack() as stack:
+        store = (
+            None
+            if checkpoint is None
+            else stack.enter_context(open_checkpoint(checkpoint, work.identity()))
+        )
+        stored = store.resume(seed) if store else None
+        start, tally = stored or (fresh_seed() if seed is None else seed, Tally())
+        resumed, stopped = tally.games, None
+        if goal.games is not None and goal.games < resumed:
+            raise Refusal(
+                f"{checkpoint} already holds {resumed:,} games; ask for that many or more"
+            )
+        dealer = work.dealer()
+        crew = stack.enter_context(
+            thread_crew(dealer, threads)
+            if cluster is None
+            else cluster_crew(cluster, work, dealer.backend)
+        )
         if goal == Goal():
-            goal = Goal(DEFAULT_GAMES[crew.backend], patience)
+            goal = Goal(max(DEFAULT_GAMES[crew.backend], resumed), patience)
+        if store and not stored:
+            store.save(start, tally)
         began = time.monotonic()
         try:
-            with closing(run_chunks(crew, seed, tally, goal)) as tallies:
+            with closing(run_chunks(crew, start, tally, goal)) as tallies:
                 for tally in tallies:
                     seconds = time.monotonic() - began
-                    if stopped := goal.reached(tally, seconds, target):
+                    if stopped := goal.reached(tally, seconds, partial(_watched, work, start)):
                         break
+                    if store:
+                        store.keep_up(start, tally)
                     if tally.games:
                         _report(goal, tally, seconds)
-                        so_far(partial(job.result, seed, tally, "interrupt"))
+                        so_far(partial(work.result, start, tally, "interrupt"))
         except KeyboardInterrupt:
             if not tally.games:
                 raise
+        finally:
+            if store and tally.games > resumed:
+                store.keep_up(start, tally, now=True)
     if stopped == "games" and goal.half_width:
-        stopped = "limit"  # the interval has been watched all the way, so it must be an anytime one
-    return replace(job.result(seed, tally, stopped or "interrupt"), backend=crew.backend)
+        stopped = "limit"  # the interval was watched all the way, so it must be an anytime one
+    result = work.result(start, tally, stopped or "interrupt")
+    return replace(result, backend=crew.backend, resumed_games=resumed if store else None)
+
+
+def _watched(work: Work, seed: int, tally: Tally) -> Estimate | None:
+    """The estimate that a precision is judged on. It leaves out the width that unfinished games
+    add, which more games cannot shrink."""
+    result = work.result(seed, replace(tally, unfinished=0), "precision")
+    quantity = result.probability or result.mean
+    return quantity if isinstance(quantity, Estimate) else None
 
 
 def _report(goal: Goal, tally: Tally, seconds: float) -> None:

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from dataclasses import dataclass, field, replace
+from typing import Any
 
 from longodds.errors import Refusal
 
@@ -31,6 +32,16 @@ class Tally:
             raise Refusal(
                 f"the rule gave over {MAX_SCORES:,} different scores; round or group them"
             )
+
+    def fields(self) -> dict[str, Any]:
+        """The tally as fields of a `Result`."""
+        return {
+            "games": self.games,
+            "counts": dict(sorted(self.counts.items())),
+            "examples": dict(sorted(self.examples.items())),
+            "unfinished": self.unfinished,
+            "_first_unfinished": self.first_unfinished,
+        }
 
     def __add__(self, other: "Tally") -> "Tally":
         """A new tally, so that Ctrl-C cannot leave one half added."""

@@ -11,11 +11,11 @@ from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from longodds.errors import BadInput
 from longodds.inputs import FilePath
+from longodds.results.numbers import percent, rounded
 from longodds.results.quantities import WIDE, Estimate, as_decimal
 from longodds.results.result import Result
 from longodds.results.streaks import games_for_even_chance
 from longodds.views import report
-from longodds.views.numbers import percent, rounded
 
 FELT, RED, GREY = "#2a7f62", "#c8402f", "#6b7280"
 

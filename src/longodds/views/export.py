@@ -25,7 +25,8 @@ def as_json(shown: object) -> Json:
 
 @as_json.register
 def _(result: Result) -> Json:
-    streak = result.streak
+    streak, advice = result.streak, result.advice
+    table = result.strategy.table() if result.strategy and result._shows_strategy else ()
     return document(
         result._setup,
         method=result.method,
@@ -39,9 +40,14 @@ def _(result: Result) -> Json:
         streak=streak
         and {"played": streak.played, "won": streak.won, "chance": quantity(streak.chance)},
         figures={figure.key: quantity(figure.value) for figure in result.figures} or None,
+        states=result.states,
+        symmetry=result.symmetry,
+        advice=advice and {"choice": advice.choice, "means": [*map(quantity, advice.means)]},
+        strategy=[row._asdict() | {"mean": quantity(row.mean)} for row in table] or None,
         games=result.games,
         seed=result.seed,
         backend=result.backend,
+        resumed_games=result.resumed_games,
         stopped=result.stopped,
         unfinished=None if result.games is None else result.unfinished,
         counts=None if result.counts is None else {str(k): v for k, v in result.counts.items()},
@@ -71,7 +77,7 @@ def _(replay: Replay) -> Json:
         unfinished=1 if replay.score is None else None,
         cards=replay.cards,
         choices=replay.choices or None,
-        steps=[_applicable(step) for step in steps],
+        steps=[applicable(step) for step in steps],
     )
 
 
@@ -85,10 +91,10 @@ def document(setup: Setup, **keys: Any) -> Json:
         for name, value in setup.options.items()
     }
     head = {"format": FORMAT, "game": setup.game.name, "options": options}
-    return head | {"deck": shape | {"packs": pack.packs}} | _applicable(keys)
+    return head | {"deck": shape | {"packs": pack.packs}} | applicable(keys)
 
 
-def _applicable(keys: Json) -> Json:
+def applicable(keys: Json) -> Json:
     return {key: value for key, value in keys.items() if value is not None}
 
 

@@ -7,15 +7,23 @@ from decimal import Decimal
 from fractions import Fraction
 from typing import Any
 
+from longodds.results.numbers import (
+    chance_text,
+    fraction_text,
+    number_text,
+    one_in,
+    percent,
+    rounded,
+)
 from longodds.results.quantities import WIDE, Estimate, Quantity, as_decimal
 from longodds.results.replay import Replay
 from longodds.results.result import TRUE_WINS, Result
 from longodds.results.streaks import games_for_even_chance
 from longodds.rules.game import Setup
 from longodds.rules.options import spell
-from longodds.views.numbers import chance_text, fraction_text, number_text, one_in, percent, rounded
 
 MAX_ROWS = 64
+OPEN_PLAY = "Open play: the whole deal is known."
 _STOPS = {
     "precision": "Stopped at the precision asked for",
     "limit": "Stopped at the game limit, short of the precision asked for",
@@ -46,7 +54,9 @@ def heading(setup: Setup) -> str:
 
 
 def method_text(result: Result) -> str:
-    if result.games is not None:
+    if result.method == "solver":
+        how = f"Search of {result.games:,} deals, seed {result.seed}"
+    elif result.games is not None:
         how = f"Simulation of {result.games:,} games, seed {result.seed}"
     else:
         how = {"formula": "Exact, by formula", "exact": "Exact, from the rules"}.get(
@@ -56,6 +66,14 @@ def method_text(result: Result) -> str:
 
 
 def play_text(result: Result) -> str:
+    if result.play == "open":
+        return OPEN_PLAY
+    if result._setup.game.policy:
+        return f"Fixed play by {result._setup.game.policy}."
+    if result.play == "best":
+        aim = f"{'lowest' if result._low_is_better else 'highest'} mean {result._setup.game.score}"
+        aim = "best chance" if is_yes_no(result) and not result._low_is_better else aim
+        return f"Best play for the {aim}, seeing every card drawn and no other."
     policies = {"first": "always the first choice", "random": "choices made at random"}
     return f"Fixed play: {policies.get(result.player or '', 'no choices')}."
 
@@ -72,10 +90,14 @@ def facts(result: Result) -> list[tuple[str, str]]:
     game, chance = result._setup.game, result.probability
     lines = []
     if chance is not None:
-        lines.append((f"Chance of a {game.event}", chance_text(chance)))
+        lines += [
+            (_chance_label(other), chance_text(other.probability))
+            for other in (*result.related, result)
+            if other.probability is not None
+        ]
         if isinstance(chance, Fraction) and chance:
             lines.append(("Exactly", fraction_text(chance)))
-        if value := as_decimal(chance):
+        if (value := as_decimal(chance)) and not result.related:
             lines.append((f"Games per {game.event}", rounded(WIDE.divide(1, value), 3)))
             lines.append(("Games for an even chance", rounded(games_for_even_chance(value))))
         elif result.best_first and not is_yes_no(result):
@@ -94,9 +116,22 @@ def facts(result: Result) -> list[tuple[str, str]]:
         if result.median is not None:
             lines.append((f"Median {game.score}", f"{result.median:,}"))
     lines += [(figure.label, number_text(figure.value)) for figure in result.figures]
+    if result.states is not None:
+        lines += [("States", f"{result.states:,}"), ("Symmetry", result.symmetry or "")]
+    if result.advice:
+        lines.append(("Best choice there", str(result.advice.choice)))
+        lines += [
+            (f"  Mean after choice {pick}", number_text(mean))
+            for pick, mean in enumerate(result.advice.means)
+        ]
     if result.unfinished and result.games:
         share = percent(result.unfinished / result.games, 3)
-        lines.append(("Unfinished", f"{result.unfinished:,} games ({share}) passed the step limit"))
+        if result.method == "solver":
+            lines.append(("Undecided", f"{result.unfinished:,} deals ({share})"))
+        else:
+            lines.append(
+                ("Unfinished", f"{result.unfinished:,} games ({share}) passed the step limit")
+            )
     if result.streak:
         played, won, tail = result.streak
         what = f"{game.event}{'s' * (won != 1)}"
@@ -104,6 +139,13 @@ def facts(result: Result) -> list[tuple[str, str]]:
             what = f"with the best score, {result.best_first[0] if result.best_first else 'none'},"
         lines.append((f"At least {won:,} {what} in {played:,} games", chance_text(tail)))
     return lines
+
+
+def _chance_label(result: Result) -> str:
+    game = result._setup.game
+    if result.play == "open":
+        return "Winnable deals"
+    return "Won by the simple policy" if game.policy else f"Chance of a {game.event}"
 
 
 def score_text(result: Result | Replay, score: int) -> str:
@@ -114,6 +156,8 @@ def score_text(result: Result | Replay, score: int) -> str:
 
 def remarks(result: Result) -> list[str]:
     lines = list(result.remarks)
+    if result.resumed_games:
+        lines.append(f"{result.resumed_games:,} of the games came from the checkpoint.")
     if result.stopped in _STOPS:
         lines.append(
             f"{_STOPS[result.stopped]}. The intervals are wider, to hold however a run is ended."
@@ -123,7 +167,10 @@ def remarks(result: Result) -> list[str]:
         lines.append(
             f"No {event} was seen. It may be rare, or the rules as written may never allow one."
         )
-    if result.unfinished:
+    lines += [f"{_chance_label(other)}: {method_text(other)}" for other in result.related]
+    if result.unfinished and result.method == "solver":
+        lines.append("Undecided deals count as lost for the lower bound and as won for the upper.")
+    elif result.unfinished:
         lines.append("Unfinished games are neither won nor lost. --max-steps sets the limit.")
     return lines
 
@@ -171,6 +218,7 @@ def or_better_text(chance: Quantity) -> str:
 
 def replays(result: Result) -> list[tuple[str, str]]:
     """Commands that replay a win, or else the best game, and an unfinished one."""
+    verb = "solve" if result.method == "solver" else "replay"
     lines = []
     if result.examples:
         winning = [score for score in result.best_first if score in (result.wins or ())]
@@ -182,14 +230,15 @@ def replays(result: Result) -> list[tuple[str, str]]:
             if is_yes_no(result)
             else "the best game"
         )
-        lines.append((f"Replay {what}", result.examples[score]))
+        lines.append((f"{verb.capitalize()} {what}", result.examples[score]))
     if result._first_unfinished is not None:
-        lines.append(("Replay an unfinished game", result._first_unfinished))
+        label = "Solve an undecided deal" if verb == "solve" else "Replay an unfinished game"
+        lines.append((label, result._first_unfinished))
     return [
         (
             label,
             command(
-                "replay", result._setup, {"seed": result.seed, "deal": deal, **result._replay_with}
+                verb, result._setup, {"seed": result.seed, "deal": deal, **result._replay_with}
             ),
         )
         for label, deal in lines
@@ -199,6 +248,9 @@ def replays(result: Result) -> list[tuple[str, str]]:
 def command(verb: str, setup: Setup, more: Mapping[str, Any]) -> str:
     """What to type: a shell command, or a Python call for a game that has no file."""
     game, arguments = setup.game, setup.changes()
+    if verb == "solve":  # which has defaults of its own
+        own = {name: setup.options[name] for name in game.solve_options}
+        arguments["options"] = arguments.get("options", {}) | own
     if game.address is None:
         listed = "".join(f", {name}={value!r}" for name, value in (arguments | dict(more)).items())
         return f"longodds.{verb}({game.name}{listed})"

@@ -1,12 +1,14 @@
 """Plain text."""
 
 import textwrap
+from collections.abc import Sequence
 from functools import singledispatch
+from itertools import zip_longest
 
+from longodds.results.numbers import percent, rounded
 from longodds.results.replay import Layout, Pile, Replay
 from longodds.results.result import Result
 from longodds.views import report
-from longodds.views.numbers import percent
 
 BAR_WIDTH = 22
 _EIGHTHS = " ▏▎▍▌▋▊▉"
@@ -26,9 +28,9 @@ def _(result: Result) -> str:
         "\n".join(["Working", *(f"  {line}" for line in result.explanation)])
         if result.explanation
         else "",
+        _strategy_table(result),
         "\n".join(report.remarks(result)),
         "\n".join(f"{label}: {command}" for label, command in report.replays(result)),
-        *map(as_text, result.related),
     ]
     return "\n\n".join(filter(None, parts))
 
@@ -42,20 +44,21 @@ def _(replay: Replay) -> str:
         ),
         "",
     ]
-    width = min(max((len(step.text) for step in replay.steps), default=0), 28)
+    width = min(max((len(step.text) for step in replay.steps), default=0), 42)
     for step in replay.steps:
         changes = "; ".join(f"{name} = {text}" for name, text in step.changes.items())
         if replay._setup.game.narrator is None:
             lines.append(f"{step.text:{width}}  {changes}".rstrip())
-        elif len(step.layout) == 1:
-            row = " ".join(map(_pile_text, *step.layout.values()))
-            lines.append(f"{step.text:{width}}  {row}")
+        elif "columns" in step.layout:
+            lines += [*layout_lines(step.layout), "", step.text]
         else:
-            lines += [*layout_lines(step.layout), step.text]
+            name, piles = [*step.layout.items()][-1] if step.layout else ("", [])
+            label = f"{name}: " if piles and name != "piles" else ""
+            lines.append(f"{step.text:{width}}  {label}{' '.join(map(_pile_text, piles))}".rstrip())
     return "\n".join([*lines, "", report.ending(replay)])
 
 
-def columns(rows: list[tuple[str, ...]] | list[tuple[str, str]], right: int = 0) -> str:
+def columns(rows: Sequence[Sequence[str]], right: int = 0) -> str:
     """Rows with their cells lined up. The first `right` cells stand to the right."""
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     return "\n".join(
@@ -68,12 +71,36 @@ def columns(rows: list[tuple[str, ...]] | list[tuple[str, str]], right: int = 0)
 
 
 def layout_lines(layout: Layout) -> list[str]:
-    return [f"  {name}: {' '.join(map(_pile_text, piles))}" for name, piles in layout.items()]
+    """Columns are drawn downwards, with ## for a face-down card."""
+    lines = []
+    for name, piles in layout.items():
+        if name == "columns":
+            cells = [
+                [
+                    f" {place} ",
+                    *[" ## "] * pile.under,
+                    *(f"[{card}]" if pile.marked else f" {card} " for card in pile.cards),
+                ]
+                for place, pile in enumerate(piles, 1)
+            ]
+            lines += [*columns(list(zip_longest(*cells, fillvalue=""))).splitlines(), ""]
+        else:
+            lines.append(f"{name}: {' '.join(map(_pile_text, piles))}")
+    return lines
 
 
 def _pile_text(pile: Pile) -> str:
     text = ("-".join(pile.cards) or "--") + (f"+{pile.under}" if pile.under else "")
     return f"[{text}]" if pile.marked else text
+
+
+def _strategy_table(result: Result) -> str:
+    if not (result.strategy and result._shows_strategy):
+        return ""
+    rows: list[tuple[str, ...]] = [("Line", "Variables", "Cards left", "Choose", "Mean")]
+    for line, *words, mean in result.strategy.table():
+        rows.append((str(line or ""), *map(str, words), rounded(mean, 6)))
+    return columns(rows, right=1)
 
 
 def _score_table(result: Result) -> str:

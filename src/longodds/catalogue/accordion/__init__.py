@@ -20,6 +20,8 @@ GAME = as_game(
     accordion,
     score_names={1: "once in a lifetime", 2: "legendary", 3: "exceptional", 4: "great", 5: "good"},
     words={"prefer": ("near", "far", "choose")},
+    countable=12,
+    solve_options={"prefer": "choose"},
     prepare=_prepare,
     kernel=accordion_kernel,
     narrator=AccordionNarrator,

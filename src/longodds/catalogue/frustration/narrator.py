@@ -1,0 +1,24 @@
+"""Frustration told call by call, from the rule's own count of hits."""
+
+from types import FrameType
+
+from longodds.cards.pack import Card, rank_name
+from longodds.replaying.narrator import Narrator
+from longodds.results.replay import Moment, Pile
+
+
+class FrustrationNarrator(Narrator):
+    _card: Card | None = None
+    _hits: tuple[Pile, ...] = ()
+
+    def drew(self, card: Card) -> None:
+        self._card = card
+
+    def look(self, frames: list[FrameType]) -> None:
+        if self._card:
+            turn, name = len(self.moments), self._card.name
+            hit = frames[0].f_locals["hits"] > len(self._hits)
+            self._hits += (Pile((name,)),) * hit
+            text = f"call {rank_name(turn % self.setup.options['calls'] + 1)}, turn {name}"
+            layout = {"turned": [Pile((name,), turn, hit)], "hits": list(self._hits)}
+            self.tell(Moment(text + ": a hit" * hit, name, layout=layout))

@@ -1,0 +1,118 @@
+"""Klondike on a full board, under the plain rules. Every win is played out here first."""
+
+from collections.abc import Sequence
+
+from longodds.cards.pack import Card
+from longodds.catalogue.klondike.rule import takes
+from longodds.results.replay import Layout, Moment, Pile
+from longodds.rules.game import Setup
+
+
+class IllegalMove(Exception):
+    pass
+
+
+def lay_out(cards: Sequence[Card], columns: int) -> tuple[list[list[Card]], list[Card]]:
+    """The columns, buried card first, and the stock in turning order. Cards are dealt in rows."""
+    tableau: list[list[Card]] = [[] for _ in range(columns)]
+    places = [column for row in range(columns) for column in range(row, columns)]
+    for column, card in zip(places, cards, strict=False):
+        tableau[column].append(card)
+    return tableau, list(cards[len(places) :])
+
+
+def gather(tableau: list[list[Card]], stock: list[Card]) -> list[Card]:
+    """The order of cards that deals this layout."""
+    return [column[row] for row in range(len(tableau)) for column in tableau[row:]] + stock
+
+
+class Board:
+    """Each move checks that it is legal. With `told`, it also adds a moment to `story`."""
+
+    def __init__(self, setup: Setup, cards: Sequence[Card], told: bool = True) -> None:
+        self._pack, self._told = setup.pack, told
+        self._draw, self._worry_back = setup.options["draw"], setup.options["worry_back"]
+        self.columns, self.stock = lay_out(cards, setup.options["columns"])
+        self.hidden = [len(column) - 1 for column in self.columns]
+        self.waste: list[Card] = []
+        self.heights = [0] * setup.pack.suits
+        self.story: list[Moment] = []
+        self._tell("The deal")
+
+    @property
+    def won(self) -> bool:
+        return sum(self.heights) == self._pack.size
+
+    def column_of(self, card: Card) -> int | None:
+        """Where the card lies face up, if it does."""
+        shown = (column[hidden:] for column, hidden in zip(self.columns, self.hidden, strict=True))
+        return next((place for place, run in enumerate(shown) if card in run), None)
+
+    def target_for(self, card: Card) -> int | None:
+        fitting = (takes(column, card, self._pack.ranks) for column in self.columns)
+        return next((place for place, fits in enumerate(fitting) if fits), None)
+
+    def turn(self) -> None:
+        if self.stock:
+            self.waste += self.stock[: self._draw]
+            del self.stock[: self._draw]
+            self._tell(f"Turn the stock, showing {self.waste[-1]}", self.waste[-1])
+        else:
+            self.stock, self.waste = self.waste, []
+            self._tell("Turn the waste over to make a new stock")
+
+    def send_up(self, card: Card) -> None:
+        if card.rank != self.heights[card.suit] + 1:
+            raise IllegalMove(f"{card} is not next on its foundation")
+        run, source = self._lift(card)
+        if len(run) > 1:
+            raise IllegalMove(f"{card} is covered")
+        self.heights[card.suit] += 1
+        self._tell(f"{card} from {source} to its foundation", card)
+
+    def build(self, card: Card) -> None:
+        """Move a card, and any on top of it, to the first column that takes it."""
+        target = self.target_for(card)
+        if target is None:
+            raise IllegalMove(f"no column takes {card}")
+        column = self.columns[target]
+        onto = f"onto {column[-1]} in" if column else "to the empty"
+        run, source = self._lift(card)
+        column += run
+        cards = f"{card} and the {len(run) - 1} on it" if len(run) > 1 else card
+        self._tell(f"{cards} from {source} {onto} column {target + 1}", card)
+
+    def _lift(self, card: Card) -> tuple[list[Card], str]:
+        if self.waste[-1:] == [card]:
+            return [self.waste.pop()], "the waste"
+        if self._worry_back and card.rank == self.heights[card.suit]:
+            self.heights[card.suit] -= 1
+            return [card], "its foundation"
+        place = self.column_of(card)
+        if place is None:
+            raise IllegalMove(f"{card} is out of reach")
+        column = self.columns[place]
+        run = column[column.index(card) :]
+        del column[-len(run) :]
+        self.hidden[place] = max(min(self.hidden[place], len(column) - 1), 0)
+        return run, f"column {place + 1}"
+
+    def _tell(self, text: str, moved: Card | None = None) -> None:
+        if self._told:
+            self.story.append(
+                Moment(text, moved.name if moved else None, layout=self._layout(moved))
+            )
+
+    def _layout(self, moved: Card | None) -> Layout:
+        def pile(cards: list[Card], under: int) -> Pile:
+            return Pile(tuple(card.name for card in cards[under:]), under, moved in cards[under:])
+
+        suits = [
+            [self._pack.card(rank + 1, suit) for rank in range(height)]
+            for suit, height in enumerate(self.heights)
+        ]
+        return {
+            "stock": [Pile(under=len(self.stock)), pile(self.waste, max(len(self.waste) - 1, 0))],
+            "foundations": [pile(cards, max(len(cards) - 1, 0)) for cards in suits],
+            "columns": [*map(pile, self.columns, self.hidden)],
+        }

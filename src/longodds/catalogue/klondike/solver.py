@@ -1,0 +1,118 @@
+"""Deciding a Klondike deal: short searches first, and each win played out on a full board."""
+
+import threading
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from longodds.cards.deck import dealt
+from longodds.cards.pack import Card
+from longodds.catalogue.klondike import search
+from longodds.catalogue.klondike.board import Board, IllegalMove, lay_out
+from longodds.errors import Refusal
+from longodds.results.solutions import LOST, UNDECIDED, WON, Solution
+from longodds.rules.game import Setup
+from longodds.solving.solver import Limits, Solver
+
+DEFAULT_POSITIONS = 40_000_000
+MAX_STOCK = 24
+_BYTES_A_POSITION = 11
+
+
+class KlondikeSolver(Solver):
+    def __init__(self, setup: Setup, limits: Limits) -> None:
+        pack, columns = setup.pack, setup.options["columns"]
+        stock = pack.size - columns * (columns + 1) // 2
+        if (
+            (pack.suits, pack.packs) != (4, 1)
+            or pack.ranks > 13
+            or columns > 7
+            or stock > MAX_STOCK
+        ):
+            raise Refusal(
+                "the Klondike solver takes one pack of 4 suits, with at most 13 ranks, 7 columns "
+                f"and {MAX_STOCK} cards in the stock"
+            )
+        self._setup, self._limit = setup, limits.positions or DEFAULT_POSITIONS
+        self._room = (limits.megabytes << 20) // _BYTES_A_POSITION
+        self._scratch = threading.local()
+        self._cards = {_number(card): card for card in pack.cards}
+
+    def solve(
+        self, seed: int, deal: int, order: Sequence[Card] | None = None, told: bool = True
+    ) -> Solution:
+        cards = order or dealt(self._setup.pack, seed, deal)
+        verdict, positions, moves = self._decide(cards)
+        board = Board(self._setup, cards, told)
+        for move in moves:
+            self._make(board, move >> 6, self._cards[move & 63])
+        if board.won != (verdict == WON):
+            raise IllegalMove("the solver's moves do not win")
+        return Solution(
+            verdict, positions, [step.text for step in board.story[1:]], _steps=board.story
+        )
+
+    def _decide(self, cards: Sequence[Card]) -> tuple[str, int, list[int]]:
+        options = self._setup.options
+        columns, rest = lay_out(cards, options["columns"])
+        tableau = np.array(
+            [[*map(_number, pile), *[0] * (7 - len(pile))] for pile in columns], np.int64
+        )
+        stock = np.array([*map(_number, rest)], np.int64)
+        stack = np.empty((search.MAX_DEPTH, search.FRAME), np.int64)
+        place = np.empty(64, np.int64)
+        draw, spent = min(options["draw"], MAX_STOCK), 0
+        worth_relaxing = draw > 1
+        for relaxed, style, allowance in _attempts(self._limit):
+            limit = min(allowance, self._limit - spent, self._room)
+            if limit <= 0 or (relaxed and not worth_relaxing):
+                continue
+            rules = self._setup.pack.ranks, 1 if relaxed else draw, options["worry_back"]
+            verdict, positions, depth = search.search(
+                tableau, stock, *rules, style, limit, stack, self._table(limit), place
+            )
+            spent += positions
+            if verdict == search.LOST:
+                return LOST, spent, []
+            if verdict == search.WON and not relaxed:
+                return WON, spent, stack[:depth, search.MOVE].tolist()
+            worth_relaxing &= verdict != search.WON
+        return UNDECIDED, spent, []
+
+    def _table(self, limit: int) -> search.Words:
+        """Cleared room for this many positions. Each thread keeps its own: new pages are slow."""
+        if not hasattr(self._scratch, "table"):
+            self._scratch.table = np.empty(min(self._limit, self._room) * 4 // 3 + 2, np.int64)
+        table: search.Words = self._scratch.table[: limit * 4 // 3 + 2]
+        table.fill(0)
+        return table
+
+    def _make(self, board: Board, kind: int, card: Card) -> None:
+        """One move of the search, with the stock turns and the shift of a run that it implies."""
+        if kind in (search.TALON_DOWN, search.TALON_UP):
+            for _ in range(2 * MAX_STOCK + 2):
+                if board.waste[-1:] != [card]:
+                    board.turn()
+        if kind == search.UP and (place := board.column_of(card)) is not None:
+            column = board.columns[place]
+            if column[-1] != card:
+                board.build(column[column.index(card) + 1])
+        (board.send_up if kind in (search.UP, search.TALON_UP) else board.build)(card)
+
+
+def _attempts(limit: int) -> Iterator[tuple[bool, int, int]]:
+    """Whether to search draw 1 instead (a loss there is a loss), the move order, and positions."""
+    yield False, 0, 2000
+    for allowance in (5000, 50_000):
+        yield True, allowance // 50_000, allowance
+        for style in range(1, 5):
+            yield False, allowance + style, allowance
+    yield True, 2, 1_000_000
+    for allowance in (1_000_000, 8_000_000):
+        if 3 * allowance < limit:
+            yield False, allowance, allowance
+    yield False, 0, limit
+
+
+def _number(card: Card) -> int:
+    return 4 * (card.rank - 1) + 2 * (card.red ^ (card.rank - 1) % 2) + (card.suit >= 2)

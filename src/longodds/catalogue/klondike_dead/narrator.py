@@ -1,0 +1,40 @@
+"""A Klondike deal laid out, with its first legal move."""
+
+from types import FrameType
+
+from longodds.cards.pack import Card
+from longodds.catalogue.klondike_dead.rule import can_move, fits
+from longodds.replaying.narrator import Narrator
+from longodds.results.replay import Moment, Pile
+
+
+class DeadDealNarrator(Narrator):
+    def drew(self, card: Card) -> None:
+        """The deal is shown whole."""
+
+    def look(self, frames: list[FrameType]) -> None:
+        self._variables = frames[0].f_locals
+
+    def finish(self, score: int | None) -> None:
+        if score is None:
+            return
+        face_up, visible = self._variables["face_up"], self._variables["visible"]
+        mover = next((at for at, card in enumerate(visible) if can_move(card, face_up)), None)
+        text, marked = "There is no legal move: no ace shows, and no card fits on a column.", set()
+        if mover is not None:
+            card = visible[mover]
+            source = f"column {mover + 1}" if mover < len(face_up) else "the stock"
+            text, marked = f"A legal move: {card} from {source} to its foundation.", {mover}
+            if card.rank != 1:
+                target = next(at for at, other in enumerate(face_up) if fits(card, other))
+                text = (
+                    f"A legal move: {card} from {source} onto {face_up[target]} in column "
+                    f"{target + 1}."
+                )
+                marked.add(target)
+        piles = [
+            Pile((card.name,), at if at < len(face_up) else 0, at in marked)
+            for at, card in enumerate(visible)
+        ]
+        layout = {"columns": piles[: len(face_up)], "stock shows": piles[len(face_up) :]}
+        self.tell(Moment(text, layout=layout))

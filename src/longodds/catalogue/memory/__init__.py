@@ -1,0 +1,33 @@
+"""Memory, or Concentration."""
+
+from dataclasses import replace
+
+from longodds.catalogue.memory.formula import memory_formula
+from longodds.catalogue.memory.narrator import MemoryNarrator
+from longodds.catalogue.memory.rule import memory
+from longodds.errors import BadInput
+from longodds.inputs import whole
+from longodds.rules.game import Setup, as_game
+
+
+def _prepare(setup: Setup) -> Setup:
+    pairs, known = setup.options["pairs"], whole(setup.options["known"], "known")
+    if (setup.pack.suits, setup.pack.packs, setup.pack.names) != (2, 1, ()):
+        raise BadInput("Memory is played with two of each card; pairs sets how many")
+    if known > pairs:
+        raise BadInput(f"known ({known:,}) cannot be more than pairs ({pairs:,})")
+    if setup.options["count"] == "lucky":
+        return replace(setup, game=replace(setup.game, score="lucky pairs", low_is_better=False))
+    return setup
+
+
+GAME = as_game(
+    memory,
+    words={"count": ("moves", "lucky")},
+    fixed_layout=True,
+    countable=16,
+    small_options={"known": 0},
+    prepare=_prepare,
+    formula=memory_formula,
+    narrator=MemoryNarrator,
+)

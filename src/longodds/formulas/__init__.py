@@ -1,0 +1,1 @@
+"""Mathematics that the built-in formulas share."""

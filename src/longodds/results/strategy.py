@@ -1,0 +1,101 @@
+"""Best play, as something to print, ask and follow."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Iterator, Sequence
+from fractions import Fraction
+from typing import NamedTuple, Protocol
+
+from longodds.cards.deck import Deck, Player
+from longodds.cards.pack import Card
+from longodds.cards.spelling import read_cards
+from longodds.errors import BadInput
+from longodds.rules.game import Setup
+from longodds.rules.source import reads_suits
+
+
+class Advice(NamedTuple):
+    """The best pick, and the mean final score after each pick with best play from there on."""
+
+    choice: int
+    means: list[Fraction]
+
+
+class Situation(NamedTuple):
+    """One row of a strategy's table."""
+
+    line: int
+    variables: str
+    cards_left: str
+    choice: str
+    mean: Fraction
+
+
+class Follower(Protocol):
+    """Keeps its place in the strategy through one real game."""
+
+    @property
+    def awaits(self) -> str:
+        """draw, choose, or anything else once there are no more choices."""
+
+    def see(self, card: Card) -> None: ...
+    def take(self, choice: int) -> None: ...
+    def best(self) -> int: ...
+    def means(self) -> list[Fraction]: ...
+
+
+class Strategy(ABC):
+    _setup: Setup
+
+    @abstractmethod
+    def _follower(self) -> Follower: ...
+
+    @abstractmethod
+    def table(self) -> Iterator[Situation]:
+        """Each situation that best play can meet, earliest first."""
+
+    def _seat(self, deck: Deck, seed: int, deal: int) -> Player:
+        return BestPlayer(self, deck)
+
+    def ask(self, cards: str | Iterable[object] = "", choices: Sequence[int] = ()) -> Advice:
+        """What to do once these cards have been drawn. `choices` are the picks made so far; where
+        none is given before a card, the best is assumed."""
+        text = cards if isinstance(cards, str) else "\n".join(map(str, cards))
+        drawn = (
+            read_cards(text, self._setup.pack, reads_suits(self._setup.game.rule), repeats=True)
+            if text.strip()
+            else []
+        )
+        follower, picks = self._follower(), list(choices)
+        while drawn or picks or follower.awaits != "choose":
+            if follower.awaits == "choose":
+                pick = picks.pop(0) if picks else follower.best()
+                if not 0 <= pick < len(follower.means()):
+                    raise BadInput(f"{pick} is not one of the {len(follower.means())} choices")
+                follower.take(pick)
+            elif follower.awaits == "draw" and drawn:
+                follower.see(drawn.pop(0))
+            elif follower.awaits == "draw":
+                raise BadInput("the rule draws another card before its next choice; list that too")
+            else:
+                raise BadInput("the game is over by then; choices says what was picked on the way")
+        return Advice(follower.best(), follower.means())
+
+
+class BestPlayer(Player):
+    def __init__(self, strategy: Strategy, deck: Deck) -> None:
+        self._follower, self._drawn, self._seen = strategy._follower(), deck._history, 0
+
+    def _pick(self, choices: int) -> int:
+        self._catch_up()
+        choice = self._follower.best()
+        self._follower.take(choice)
+        return choice
+
+    def _overruled(self, choice: int) -> None:
+        self._catch_up()
+        self._follower.take(choice)
+
+    def _catch_up(self) -> None:
+        for card in self._drawn[self._seen :]:
+            self._follower.see(card)
+        self._seen = len(self._drawn)

@@ -1,0 +1,1 @@
+"""Open play: with the whole deal known, can the game be won?"""

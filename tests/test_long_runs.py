@@ -1,0 +1,191 @@
+"""Checkpoints and clusters give the counts of an unbroken run on threads."""
+
+import errno
+import json
+import os
+import signal
+import socket
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import pytest
+from helpers import define
+
+import longodds
+from longodds import Refusal, RuleError
+from longodds.reporting import Listener, listening
+
+RULES = "BAR = 5\ndef rule(deck, *, extra=0):\n    return deck.draw().rank // BAR + extra\n"
+FORMAT_1 = Path(__file__).with_name("checkpoint_format_1.json")
+
+
+def wait_for(condition):
+    deadline = time.monotonic() + 90
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.05)
+
+
+def games_in(file):
+    return json.loads(Path(file).read_text())["ranges"][0][1] if Path(file).exists() else 0
+
+
+@pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGKILL])
+def test_a_broken_run_goes_on_and_is_locked_meanwhile(spawn, tmp_path, how):
+    file = tmp_path / "run.json"
+    process = spawn(
+        "simulate", "accordion", "--games", "1e12", "--threads", 1, "--checkpoint", file
+    )
+    wait_for(lambda: games_in(file))
+    with pytest.raises(Refusal, match="in use"):
+        longodds.simulate("accordion", games="1e12", checkpoint=file)
+    process.send_signal(how)
+    process.wait()
+    done = games_in(file)
+    resumed = longodds.simulate("accordion", games=done + 12_345, checkpoint=file)
+    unbroken = longodds.simulate("accordion", games=resumed.games, seed=resumed.seed)
+    assert (resumed.counts, resumed.examples) == (unbroken.counts, unbroken.examples)
+    assert resumed.resumed_games == done
+
+
+def test_a_full_disk_loses_nothing(write, monkeypatch, capsys):
+    rules = write(RULES)
+    longodds.simulate(rules, games=100, seed=1, checkpoint="run.json")
+
+    def full(descriptor):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    with monkeypatch.context() as patch:
+        patch.setattr(os, "fsync", full)
+        during = longodds.simulate(rules, games=500, checkpoint="run.json")
+    assert "No space left" in capsys.readouterr().err
+    after = longodds.simulate(rules, games=500, checkpoint="run.json")
+    assert (after.resumed_games, after.counts) == (100, during.counts)
+
+
+@pytest.mark.parametrize(
+    "rules, arguments, damage, cause",
+    [
+        (RULES.replace("5", "6"), {}, str, "rule is not the same"),
+        (RULES.replace("+", "-"), {}, str, "rule is not the same"),
+        (RULES, {"options": {"extra": 1}}, str, "options is"),
+        (RULES, {"ranks": 9}, str, "deck is"),
+        (RULES, {"seed": 2}, str, "seed is 1 there"),
+        (RULES, {"games": 5}, str, "already holds 100"),
+        (RULES, {}, lambda text: text[:-30], "damaged"),
+        (RULES, {}, lambda text: text.replace("100\n", "101\n"), "checksum"),
+        (RULES, {}, lambda text: text.replace('"format": 1', '"format": 2'), "format 2"),
+        (RULES, {}, lambda text: "[]", "not a checkpoint"),
+    ],
+)
+def test_a_checkpoint_that_does_not_fit_is_refused_untouched(
+    write, rules, arguments, damage, cause
+):
+    longodds.simulate(write(RULES), games=100, seed=1, checkpoint="run.json")
+    before = damage(Path("run.json").read_text())
+    write(before, "run.json")
+    with pytest.raises(Refusal, match=cause):
+        longodds.simulate(write(rules), checkpoint="run.json", **{"games": 200} | arguments)
+    assert Path("run.json").read_text() == before
+
+
+def test_a_format_1_checkpoint_opens_whatever_the_comments_or_file_name(write):
+    write(FORMAT_1.read_text(), "run.json")
+    rules = write("# House rules\n" + RULES.replace("):\n", '):\n    """Doc."""\n'), "moved.py")
+    result = longodds.simulate(rules, games=300, checkpoint="run.json")
+    assert (result.resumed_games, result.counts) == (
+        100,
+        longodds.simulate(rules, games=300, seed=1).counts,
+    )
+
+
+def test_the_gpu_flag_says_that_there_is_no_back_end(cli):
+    run = cli("simulate", "accordion", "--device", "gpu")
+    assert (run.status, "no GPU back end" in run.err) == (2, True)
+
+
+def free_port():
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        return probe.getsockname()[1]
+
+
+@pytest.fixture
+def cluster(tmp_path_factory):
+    """A real scheduler and two worker processes on loopback, in a folder of their own."""
+    from distributed import Client
+
+    folder, processes, address = tmp_path_factory.mktemp("far"), [], f"127.0.0.1:{free_port()}"
+
+    def start(*words):
+        command = [
+            sys.executable,
+            "-m",
+            "dask",
+            *words,
+            "--no-dashboard",
+            "--dashboard-address",
+            "127.0.0.1:0",
+        ]
+        processes.append(subprocess.Popen(command, cwd=folder, stderr=subprocess.DEVNULL))
+        return processes[-1]
+
+    def add_worker():
+        return start("worker", address, "--nthreads", "1", "--no-nanny", "--host", "127.0.0.1")
+
+    try:
+        start("scheduler", "--host", "127.0.0.1", "--port", address.partition(":")[2])
+        workers = [add_worker(), add_worker()]
+        with Client(address, timeout=60, set_as_default=False) as client:
+            client.wait_for_workers(2, timeout=60)
+            yield client, workers, add_worker
+    finally:
+        for process in processes:
+            process.kill()
+            process.wait()
+
+
+def test_workers_may_die_and_join(cluster):
+    client, workers, add_worker = cluster
+
+    class Saboteur(Listener):
+        def progress(self, text, done, total):
+            if done > 0.05 and workers[0].poll() is None:
+                workers[0].kill()
+                workers[0].wait()
+                add_worker()
+
+    with listening(Saboteur()):
+        far = longodds.simulate("accordion", games="80M", seed=1, cluster=client)
+    near = longodds.simulate("accordion", games="80M", seed=1)
+    assert workers[0].poll() is not None
+    assert (far.counts, far.examples) == (near.counts, near.examples)
+
+
+def test_rules_travel_and_versions_must_match(cluster, write, cli):
+    client = cluster[0]
+    address = client.scheduler.address
+    write("BAR = 7\ndef high(card): return card.rank > BAR", "house.py")
+    rules = write("import house\ndef rule(deck): return house.high(deck.draw())")
+    words = "simulate", rules, "--games", 5000, "--seed", 1, "--backend", "compiled", "--json"
+    assert cli(*words, "--cluster", address).json == cli(*words).json
+    cell = define("def rule(deck):\n    return len(f'{deck.draw().rank}')")
+    for game, more in ((cell, {}), ("red-black", {"player": "best", "ranks": 2})):
+        runs = [
+            longodds.simulate(game, games=300, seed=1, cluster=c, **more) for c in (client, None)
+        ]
+        assert runs[0].counts == runs[1].counts
+    solved = [longodds.solve("accordion", games=200, seed=1, cluster=c) for c in (client, None)]
+    assert solved[0].counts == solved[1].counts
+    with pytest.raises(RuleError, match="line 2, in deal 0"):
+        longodds.simulate(define("def rule(deck):\n    return [][0]"), games=9, cluster=client)
+    client.run(exec, "import longodds; longodds.__version__ = '0.0.1'")
+    with pytest.raises(Refusal, match="has longodds version 0.0.1"):
+        longodds.simulate("accordion", games=9, cluster=client)
+
+
+def test_an_unreachable_scheduler(cli):
+    run = cli("simulate", "accordion", "--cluster", f"127.0.0.1:{free_port()}")
+    assert (run.status, "cannot reach a Dask scheduler" in run.err) == (2, True)

@@ -1,0 +1,125 @@
+"""Open play for any rule with choices."""
+
+import os
+import shlex
+
+import pytest
+from helpers import assert_agrees, define, setup_of
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from random_rules import random_rule
+
+import longodds
+from longodds import RuleError
+from longodds.solving.rules import CompiledSolver, ReplaySolver
+from longodds.solving.solver import Limits
+
+
+@settings(max_examples=int(os.environ.get("RANDOM_RULES", 20)))
+@given(st.randoms(use_true_random=True))
+def test_the_compiled_search_equals_replaying_every_choice(random):
+    source = random_rule(random).replace(
+        "        a = deck.draw()\n", "        a = deck.draw()\n        m = player.choose(2)\n", 1
+    )
+    setup = setup_of(define(source), ranks=3, suits=2)
+    arguments = setup, None, random.choice([1, -1]), Limits(3000)
+    fast, plain = CompiledSolver(*arguments, 6), ReplaySolver(*arguments)
+    for deal in range(3):
+        expected = plain.search(1, deal, None)
+        assert not expected.complete or fast.solve(1, deal).score == expected.score
+
+
+def test_shuffles_and_put_backs_are_part_of_the_position():
+    def rule(deck, player):
+        total = 0
+        for _ in range(5):
+            hand = [deck.draw(), deck.draw()]
+            if player.choose(2):
+                deck.shuffle(hand)
+            if player.choose(2):
+                deck.put_back(hand)
+            total = (total * 3 + hand[0].rank) % 1000
+        return total
+
+    arguments = setup_of(rule), None, 1, Limits()
+    fast, plain = CompiledSolver(*arguments, 52), ReplaySolver(*arguments)
+    assert [fast.solve(2, deal).score for deal in range(3)] == [
+        plain.solve(2, deal).score for deal in range(3)
+    ]
+
+
+@pytest.mark.parametrize(
+    "game, games, published",
+    [
+        ("accordion", 20_000, (0.0230, 0.0223, 0.0237)),
+        ("aces-up", 5000, (0.117770, 0.115787, 0.119783)),
+        ("golf", 400, (0.45109,)),
+        ("black-hole", 60, (0.86944,)),
+    ],
+)
+def test_published_rates(game, games, published):
+    result = longodds.solve(game, games=games, seed=1)
+    assert (result.play, result.backend) == ("open", "compiled")
+    assert result.unfinished <= games // 50
+    assert_agrees(result.probability, *published)
+
+
+def test_the_winning_choices_replay(cli):
+    deal = longodds.solve("accordion", games=500, seed=1).examples[1]
+    text = cli("solve", "accordion", "--seed", 1, "--deal", deal).out
+    assert cli(*shlex.split(text.split("Replay it: longodds ")[1]), "--json").json["score"] == 1
+
+
+def test_loops_are_cut():
+    def wander(deck, player):
+        goal, place = deck.draw().rank, 0
+        while place != goal:
+            place = (place + 2 * player.choose(3)) % 14
+        return True
+
+    verdicts = [longodds.solve(wander, cards=card).deals[0].verdict for card in ("8C", "7C")]
+    assert verdicts == ["won", "lost"]
+
+
+def test_the_best_score_reachable():
+    cards = "AH 2H 3C 4H 5H 6C 7C 8C 9C"
+    (best,) = longodds.solve("red-black", cards=cards).deals
+    assert (best.verdict, best.score, best.moves) == (None, 3, [0, 0, 0, 0, 0, 1])
+    assert longodds.solve("red-black", cards=cards, minimize=True).deals[0].score == -1
+
+
+@pytest.mark.parametrize("limit", [{"max_positions": 50}, {"max_memory": 1}])
+def test_a_limit_gives_undecided(limit):
+    def endless(deck, player):
+        total = 0
+        while total >= 0:
+            total += 1 + player.choose(2)
+        return True
+
+    assert longodds.solve(endless, seed=1, deal=0, **limit).deals[0].verdict == "undecided"
+
+
+def test_a_fault_down_one_line_names_its_choices():
+    rule = define(
+        "def rule(deck, player):\n    return player.choose(2) // (player.choose(999) - 998)"
+    )
+    with pytest.raises(RuleError, match="line 2, in deal 0 of seed 1 with choices 0,998"):
+        longodds.solve(rule, seed=1, deal=0)
+
+
+def test_a_rule_that_cannot_be_compiled_is_searched_in_cpython(capsys):
+    def rule(deck, player):
+        return f"{player.choose(13) + 1}" == f"{deck.draw().rank}"
+
+    result = longodds.solve(rule, games=20, seed=1)
+    assert (result.backend, result.counts) == ("python", {1: 20})
+    assert "f-string" in capsys.readouterr().err
+
+
+def test_a_checkpoint_extends_a_run(tmp_path):
+    longodds.solve("accordion", games=200, seed=1, checkpoint=tmp_path / "run.json")
+    resumed = longodds.solve("accordion", games=500, checkpoint=tmp_path / "run.json")
+    assert (resumed.resumed_games, resumed.counts) == (
+        200,
+        longodds.solve("accordion", games=500, seed=1).counts,
+    )
