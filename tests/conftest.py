@@ -21,6 +21,21 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 
+HOUSE_RULES = """
+def higher(deck, player, *, bar=7):
+    '<img src=x onerror="document.title=1"> Keep the card or take another.'
+    card = deck.draw()
+    if player.choose(2):
+        card = deck.draw()
+    return card.rank > bar
+"""
+
+
+def _hear_ctrl_c():
+    """A background shell passes on an ignored SIGINT, which would make Ctrl-C do nothing."""
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+
+
 @pytest.fixture(scope="session", autouse=True)
 def private_cache(tmp_path_factory):
     os.environ["LONGODDS_CACHE"] = str(tmp_path_factory.mktemp("cache"))
@@ -59,12 +74,26 @@ def spawn():
     def spawn(*words, **details):
         pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "encoding": "utf-8"}
         command = [sys.executable, "-m", "longodds", *map(str, words)]
-        # A background shell passes on an ignored SIGINT, which would make Ctrl-C do nothing.
-        details["preexec_fn"] = lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)
-        started.append(subprocess.Popen(command, **pipes | details))
+        started.append(subprocess.Popen(command, preexec_fn=_hear_ctrl_c, **pipes | details))
         return started[-1]
 
     yield spawn
     for process in started:
         process.kill()
         process.wait()
+
+
+@pytest.fixture(scope="module")
+def site(tmp_path_factory, private_cache):
+    """A running `longodds serve` with a rule file of its own."""
+    rules = tmp_path_factory.mktemp("site") / "house.py"
+    rules.write_text(HOUSE_RULES)
+    command = [sys.executable, "-m", "longodds", "serve", rules, "--port", "0"]
+    with subprocess.Popen(
+        command, stdout=subprocess.PIPE, text=True, preexec_fn=_hear_ctrl_c
+    ) as server:
+        try:
+            yield SimpleNamespace(url=server.stdout.readline().split()[3], rules=rules)
+        finally:
+            server.send_signal(signal.SIGINT)
+            assert server.wait(30) == 0

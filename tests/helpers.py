@@ -4,6 +4,7 @@ import hashlib
 import linecache
 import math
 import textwrap
+import time
 from collections import Counter
 from fractions import Fraction
 from itertools import permutations
@@ -52,3 +53,10 @@ def assert_agrees(estimate, value, low=None, high=None):
     ours = (estimate.high - estimate.low) / 2
     theirs = 0 if low is None else (high - low) / 2
     assert abs(estimate.value - float(value)) <= 2 * math.hypot(ours, theirs)
+
+
+def wait_for(condition):
+    deadline = time.monotonic() + 90
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.05)

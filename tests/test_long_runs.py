@@ -7,11 +7,10 @@ import signal
 import socket
 import subprocess
 import sys
-import time
 from pathlib import Path
 
 import pytest
-from helpers import define
+from helpers import define, wait_for
 
 import longodds
 from longodds import Refusal, RuleError
@@ -19,13 +18,6 @@ from longodds.reporting import Listener, listening
 
 RULES = "BAR = 5\ndef rule(deck, *, extra=0):\n    return deck.draw().rank // BAR + extra\n"
 FORMAT_1 = Path(__file__).with_name("checkpoint_format_1.json")
-
-
-def wait_for(condition):
-    deadline = time.monotonic() + 90
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.05)
 
 
 def games_in(file):

@@ -7,6 +7,7 @@ from longodds.commands.checking import check
 from longodds.commands.finding import games
 from longodds.commands.flipping import flip
 from longodds.commands.replaying import replay
+from longodds.commands.serving import serve
 from longodds.commands.simulating import simulate
 from longodds.commands.solving import solve
 from longodds.errors import BadInput, LongoddsError, Refusal, RuleError
@@ -36,6 +37,7 @@ __all__ = [
     "hit_distribution",
     "odds",
     "replay",
+    "serve",
     "simulate",
     "solve",
 ]

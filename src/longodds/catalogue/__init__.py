@@ -4,6 +4,7 @@ from dataclasses import replace
 from importlib import import_module
 from typing import Any
 
+from longodds.catalogue import choice_words
 from longodds.rules.game import Game, as_game
 
 NAMES = (
@@ -39,16 +40,23 @@ ALIASES = {
 _DETAILS: dict[str, dict[str, Any]] = {
     "one-handed": {"countable": 12},
     "aces-up": {
+        "choice_words": choice_words.gap_fillers,
         "countable": 12,
         "words": {"fill": ("aces", "choose")},
         "solve_options": {"fill": "choose"},
     },
     "patience-sorting": {"countable": 16},
+    "red-black": {"choice_words": choice_words.turn_or_stop},
+    "card-guessing": {"choice_words": choice_words.guesses},
     "war": {"countable": 8},
     "cover-pairs": {"small_options": {"piles": 2}},
     "side-by-side": {"small_options": {"first": 1, "second": 2}},
-    "golf": {"countable": 12, "small_options": {"columns": 2, "depth": 2}},
-    "black-hole": {"countable": 12},
+    "golf": {
+        "choice_words": choice_words.top_cards,
+        "countable": 12,
+        "small_options": {"columns": 2, "depth": 2},
+    },
+    "black-hole": {"choice_words": choice_words.top_cards, "countable": 12},
 }
 
 

@@ -36,6 +36,9 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 def _run(arguments: dict[str, Any]) -> int:
     command = getattr(longodds, arguments.pop("command"))
+    if command is longodds.serve:
+        command(*arguments.pop("rules"), **arguments)
+        return 0
     output = Output(*(arguments.pop(flag, None) for flag in ("json", "csv", "plot")))
     # Whatever a rule prints must not get into the result.
     with TerminalListener() as listener, listening(listener), redirect_stdout(sys.stderr):

@@ -20,6 +20,7 @@ COMMANDS = {
     "exact": "an exact answer or a refusal, never an estimate",
     "check": "hold the engines against one another on a game",
     "solve": "could a deal be won, by someone who knew all of it?",
+    "serve": "open the local web page",
     "flip": "the blind card flip puzzle",
     "replay": "show one game step by step",
 }
@@ -52,6 +53,8 @@ FLAGS: dict[str, tuple[str | None, str]] = {
     "cluster": ("ADDRESS", "run on the Dask cluster with this scheduler"),
     "device": ("NAME", "cpu; there is no GPU back end"),
     "max_positions": ("N", "positions to search in each deal (default: about 10 s of work)"),
+    "port": ("P", "the port to listen on (default: 8052; 0 takes any free one)"),
+    "host": ("ADDRESS", "the address to listen on (default: 127.0.0.1, this machine alone)"),
     "explain": (None, "show the working"),
     "verify": ("FLIPS", 'check your own sequence, as "1 2 1 3 1 2 1" or a file'),
     "start": ("UDDU", "say when this arrangement is solved, card 1 first"),
@@ -125,6 +128,8 @@ def _add_flags(name: str, parser: argparse.ArgumentParser) -> list[str]:
             parser.epilog = _OPTIONS_HELP
         elif (name, parameter) == ("flip", "cards"):
             parser.add_argument("cards", metavar="N", help="the number of cards")
+        elif parameter == "rules":
+            parser.add_argument("rules", nargs="*", metavar="RULES.py", help="your own games")
         elif parameter == "options":
             add(
                 "--set", action="append", metavar="NAME=VALUE", help="set one of the game's options"
@@ -133,7 +138,8 @@ def _add_flags(name: str, parser: argparse.ArgumentParser) -> list[str]:
             placeholder, text = FLAGS[parameter]
             how = {"metavar": placeholder} if placeholder else {"action": "store_true"}
             add(f"--{parameter.replace('_', '-')}", help=text, **how)
-    add("--json", action="store_true", help="print the answer as JSON")
+    if name != "serve":
+        add("--json", action="store_true", help="print the answer as JSON")
     if "played" in parameters:
         add(
             "--csv",

@@ -2,6 +2,7 @@
 
 from collections import deque
 from types import FrameType
+from typing import Any
 
 from longodds.cards.pack import Card
 from longodds.results.replay import Layout, Moment, Pile
@@ -18,6 +19,8 @@ class Narrator:
     def __init__(self, setup: Setup, cards: list[Card]) -> None:
         self.setup, self.cards = setup, cards
         self.moments: list[Moment] = []
+        self._last_drawn: Layout = {}
+        self._variables: dict[str, Any] = {}
         self._before = {name: repr(value) for name, value in setup.options.items()}
 
     def spies(self) -> dict[str, Spy]:
@@ -42,6 +45,7 @@ class Narrator:
                 )
                 if isinstance(value, _SHOWN) and name.isidentifier() and name != "_" and not known:
                     variables.setdefault(name, value)
+        self._variables = variables
         now = {name: repr(value) for name, value in variables.items()}
         changes = {name: text for name, text in now.items() if self._before.get(name) != text}
         self._before |= now
@@ -49,14 +53,20 @@ class Narrator:
             self.tell(Moment("start"))
         if self.moments:
             self.moments[-1].changes |= changes
-            self.moments[-1].layout = _layout(variables)
+            self.moments[-1].layout = _layout(variables) or self._last_drawn
 
     def drew(self, card: Card) -> None:
-        self.tell(Moment(f"draw {card}", card.name))
+        self._last_drawn = {"last drawn": [Pile((card.name,))]}
+        self.tell(Moment(f"draw {card}", card.name, layout=self._last_drawn))
 
     def offer(self, choices: int) -> list[str]:
         """Words for each choice."""
-        return [str(choice) for choice in range(choices)]
+        words = self.setup.game.choice_words
+        return (
+            words(self._variables, choices)
+            if words
+            else [f"Choice {pick}" for pick in range(choices)]
+        )
 
     def chose(self, choice: int, choices: int) -> None:
         self.tell(Moment(f"choose {choice} (of 0 to {choices - 1})"))
@@ -66,7 +76,7 @@ class Narrator:
 
 
 def _layout(variables: dict[str, object]) -> Layout:
-    """The variables that hold lists of cards, or lists of those."""
+    """The variables that hold cards, lists of cards, or lists of those."""
 
     def pile(item: object) -> Pile | None:
         cards = [item] if isinstance(item, Card) else [] if item is None else item
@@ -78,7 +88,9 @@ def _layout(variables: dict[str, object]) -> Layout:
 
     layout = {}
     for name, value in variables.items():
-        if isinstance(value, list | tuple | deque) and len(value) <= 120:
+        if isinstance(value, Card):
+            layout[name] = [Pile((value.name,))]
+        elif isinstance(value, list | tuple | deque) and len(value) <= 120:
             piles = [found for item in value if (found := pile(item))]
             if len(piles) == len(value) and any(found.cards for found in piles):
                 layout[name] = piles

@@ -14,3 +14,8 @@ class Shown:
         from longodds.views.terminal import as_text
 
         return as_text(self)
+
+    def _repr_html_(self) -> str:
+        from longodds.views.notebook import as_html
+
+        return as_html(self)

@@ -45,6 +45,7 @@ class Game:
     kernel: Callable[[Setup], Any] | None = None
     formula: Callable[..., Any] | None = None
     narrator: Callable[..., Any] | None = None
+    choice_words: Callable[[dict[str, Any], int], list[str]] | None = None
     policy: str = ""  # in words, if the rule makes choices for the player
     solver: Callable[..., Any] | None = None
     solve_options: Mapping[str, object] = field(default_factory=dict)

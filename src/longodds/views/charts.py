@@ -1,21 +1,18 @@
 """The score distribution and the chance of at least one win, as one matplotlib figure."""
 
-import math
 import textwrap
 from pathlib import Path
 
-import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from longodds.errors import BadInput
 from longodds.inputs import FilePath
-from longodds.results.numbers import percent, rounded
-from longodds.results.quantities import WIDE, Estimate, as_decimal
+from longodds.results.numbers import rounded
 from longodds.results.result import Result
-from longodds.results.streaks import games_for_even_chance
 from longodds.views import report
+from longodds.views.curve import curve
 
 FELT, RED, GREY = "#2a7f62", "#c8402f", "#6b7280"
 
@@ -33,10 +30,9 @@ def save(figure: Figure, file: FilePath) -> None:
         raise BadInput(f"cannot write {file}: {error.strerror}") from None
 
 
-def chart(result: Result) -> Figure:
+def chart(result: Result, titled: bool = True) -> Figure:
     panels = []
-    chance = result.probability
-    has_curve = chance is not None and (isinstance(chance, Estimate) or bool(chance))
+    has_curve = curve(result) is not None
     if result.best_first and not (report.is_yes_no(result) and has_curve):
         panels.append(draw_scores)
     if has_curve:
@@ -46,7 +42,8 @@ def chart(result: Result) -> Figure:
     figure = Figure(figsize=(2 + 4.6 * len(panels), 4.4), layout="constrained")
     lines = report.heading(result._setup), report.method_text(result)
     title = "\n".join(textwrap.fill(line, 20 + 50 * len(panels)) for line in lines)
-    figure.suptitle(title, fontsize=10.5, parse_math=False)
+    if titled:
+        figure.suptitle(title, fontsize=10.5, parse_math=False)
     for place, draw in enumerate(panels, 1):
         draw(panel(figure, len(panels), place), result)
     return figure
@@ -89,48 +86,19 @@ def draw_scores(axes: Axes, result: Result) -> None:
 
 
 def draw_curve(axes: Axes, result: Result) -> None:
-    chance, event = result.probability, result._setup.game.event
-    assert chance is not None
-    unseen = isinstance(chance, Estimate) and not chance.value
-    value = as_decimal(chance.high if isinstance(chance, Estimate) and unseen else chance)
-    even = games_for_even_chance(value)
-    # Past a million games, count in powers of ten: the chance may be too small for a float.
-    power = even.adjusted() if even > 10**6 else 0
-    middle = float(even.scaleb(-power, WIDE))
-    games = (
-        np.linspace(0, max(6 * middle, 5), 240)
-        if middle > 20 or power
-        else np.arange(6 * middle + 1)
-    )
-
-    def curve(of: float | None = None) -> "np.ndarray":
-        p = value if of is None else as_decimal(of)
-        rate = float(p.scaleb(power, WIDE)) if power else -math.log1p(-min(float(p), 1 - 1e-16))
-        return np.asarray(-np.expm1(-rate * games))
-
-    axes.plot(games, curve(), color=FELT, linestyle="--" if unseen else "-")
-    if isinstance(chance, Estimate):
-        band = "95% upper bound: none was seen" if unseen else "95% interval"
+    line = curve(result)
+    assert line is not None
+    axes.plot(line.games, line.chances, color=FELT, linestyle="-" if line.even else "--")
+    if line.band:
         axes.fill_between(
-            games,
-            curve(chance.low),
-            curve(chance.high),
-            color=FELT,
-            alpha=0.2,
-            linewidth=0,
-            label=band,
+            line.games, *line.band, color=FELT, alpha=0.2, linewidth=0, label=line.band_label
         )
         axes.legend(frameon=False, loc="lower right")
-    if not unseen:
-        height = float(np.interp(middle, games, curve()))
-        axes.plot([middle], [height], "o", color=RED)
-        label = f"{percent(height, 2)} by {rounded(even)} game{'s' * (even != 1)}"
-        axes.annotate(label, (middle, height), (10, -12), textcoords="offset points")
-    axes.set(
-        xlim=(0, games[-1]),
-        ylim=(0, 1.02),
-        xlabel="Games played" + (f" (x 1e{power})" if power else ""),
-    )
+    if line.even:
+        games, height, label = line.even
+        axes.plot([games], [height], "o", color=RED)
+        axes.annotate(label, (games, height), (10, -12), textcoords="offset points")
+    axes.set(xlim=(0, line.games[-1]), ylim=(0, 1.02), xlabel=line.axis)
     axes.xaxis.set_major_locator(MaxNLocator(integer=True, nbins=6))
     axes.xaxis.set_major_formatter("{x:,.0f}")
-    axes.set_title(f"Chance of at least one {event}", fontsize=10, parse_math=False)
+    axes.set_title(line.title, fontsize=10, parse_math=False)

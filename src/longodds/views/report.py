@@ -277,11 +277,10 @@ def ending(replay: Replay) -> str:
     if replay.score is None:
         return "Unfinished: the game passed the step limit."
     score = score_text(replay, replay.score)
+    score = f"{score[0].upper()}{score[1:]}."
     if replay.won is None:
-        return f"{score[0].upper()}{score[1:]}."
-    verdict = (
-        ("Won" if replay.won else "Lost")
-        if game.event == "win"
-        else f"{'A' if replay.won else 'Not a'} {game.event}"
+        return score
+    verdicts = (
+        ("Lost.", "Won.") if game.event == "win" else (f"Not a {game.event}.", f"A {game.event}.")
     )
-    return f"{verdict}." if game.wins is None else f"{verdict}, with {score}."
+    return verdicts[replay.won] + f" {score}" * (game.wins is not None)

@@ -50,7 +50,8 @@ def _(replay: Replay) -> str:
         if replay._setup.game.narrator is None:
             lines.append(f"{step.text:{width}}  {changes}".rstrip())
         elif "columns" in step.layout:
-            lines += [*layout_lines(step.layout), "", step.text]
+            framing = step is replay.steps[0]
+            lines += [*layout_lines(step.layout), "", step.text] if framing else [step.text]
         else:
             name, piles = [*step.layout.items()][-1] if step.layout else ("", [])
             label = f"{name}: " if piles and name != "piles" else ""

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from longodds.catalogue import klondike_dead
 from longodds.catalogue.klondike.files import read_deals
+from longodds.catalogue.klondike.narrator import KlondikeNarrator
 from longodds.catalogue.klondike.rule import klondike
 from longodds.catalogue.klondike_dead.formula import dead_formula
 from longodds.formulas.wants import Wants
@@ -42,6 +43,7 @@ GAME = as_game(
     countable=8,
     small_options={"columns": 2},
     prepare=klondike_dead.check_layout,
+    narrator=KlondikeNarrator,
     solver=_solver,
     read_deals=read_deals,
     overview=_three_figures,

@@ -61,6 +61,12 @@ class Board:
             self.stock, self.waste = self.waste, []
             self._tell("Turn the waste over to make a new stock")
 
+    def turn_to(self, card: Card) -> None:
+        """Turn the stock until `card` shows, or until it is plain that it never will."""
+        for _ in range(2 * (len(self.stock) + len(self.waste) + 1)):
+            if self.waste[-1:] != [card]:
+                self.turn()
+
     def send_up(self, card: Card) -> None:
         if card.rank != self.heights[card.suit] + 1:
             raise IllegalMove(f"{card} is not next on its foundation")

@@ -90,9 +90,7 @@ class KlondikeSolver(Solver):
     def _make(self, board: Board, kind: int, card: Card) -> None:
         """One move of the search, with the stock turns and the shift of a run that it implies."""
         if kind in (search.TALON_DOWN, search.TALON_UP):
-            for _ in range(2 * MAX_STOCK + 2):
-                if board.waste[-1:] != [card]:
-                    board.turn()
+            board.turn_to(card)
         if kind == search.UP and (place := board.column_of(card)) is not None:
             column = board.columns[place]
             if column[-1] != card:
