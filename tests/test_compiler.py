@@ -73,6 +73,33 @@ IDIOMS = {
                 total += x
             return total if (card := deck.draw()).name != "AS" and card.red else -total
     """,
+    "sets and tables": """
+        from collections import Counter, defaultdict
+        from itertools import combinations, count, pairwise
+        def rule(deck):
+            hand, ranks = [deck.draw() for _ in range(6)], []
+            suits, tally = defaultdict(list), Counter()
+            ranks += (card.rank for card in hand if card.rank not in ranks)
+            for card in hand:
+                suits[card.suit].append(card.rank)
+            tally.update(card.red for card in hand)
+            del tally[7]
+            seen, low = set(ranks), {1, 2, 3, 4}
+            total = len(seen & low) + 10 * len(seen | low) + 100 * len(low - seen) + (seen >= {1})
+            total += sum(a + b + c == 15 for a, b, c in combinations(ranks, 3)) * 1000
+            total += sum(a < b for a, b in pairwise(ranks)) + tally.pop(0, 9) + len(suits[0])
+            best = max((card.rank, card.suit, card) for card in hand)[2]
+            return total + best.suit + next(iter(ranks)) + next(n for n in count(9) if n in seen)
+    """,
+    "a long game that makes much rubbish": """
+        def rule(deck):
+            hand, turns = [deck.draw() for _ in range(52)], 0
+            piles = [hand, hand]
+            while hand[0].rank != 1 or turns < 60_000:
+                piles[0][:] = piles[1][1:] + hand[:1]
+                turns += 1
+            return turns
+    """,
     "closure": """
         def make(limit):
             def low(card):
@@ -88,7 +115,7 @@ IDIOMS = {
 
 @pytest.mark.parametrize("source", IDIOMS.values(), ids=IDIOMS)
 def test_idioms(source):
-    assert_native_equals_cpython(setup_of(define(source)))
+    assert_native_equals_cpython(setup_of(define(source)), deals=4 if "60_000" in source else 100)
 
 
 @settings(max_examples=int(os.environ.get("RANDOM_RULES", 40)))
@@ -111,6 +138,7 @@ def test_random_rules(random):
         ("{2: 3}[card.rank]", "KeyError"),
         ("raise ValueError('no aces')", "no aces"),
         ("assert card.rank > 1", "AssertionError"),
+        ("[table.pop(1) for table in [{1: 2}] for _ in table]", "RuntimeError"),
         ("return None", "returned None"),
         ("return 0.5", "returned 0.5"),
         ("return card", "returned A"),

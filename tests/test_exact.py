@@ -23,6 +23,8 @@ def test_random_rules_equal_brute_force(random):
 
 # Ways to look at a card that go round ==, or that merging could lose.
 TRAPS = [
+    "sum({x.rank: x.rank / 10 for x in (a, b, c)}.values()) <= 0.6",
+    "{1}.isdisjoint(deck.draw().rank for _ in range(2)) + 2 * deck.left",
     "a.rank in [b.rank]",
     "[b.rank, c.rank].count(a.rank)",
     "(a.rank, 1) == (b.rank, 1)",
@@ -168,6 +170,12 @@ def test_a_stated_policy_is_fixed_play():
         ("global N; N = 1; return N", Refusal, "keeps N"),
         ("while True: deck.put_back([deck.draw()])", Refusal, "for ever"),
         ("while deck.size: pass", Refusal, "step limit"),
+        (
+            "a, b = deck.draw(), deck.draw(); deck.put_back([a, a] * (a.name == 'AS') * (b.name "
+            "== 'AH')); return 0",
+            RuleError,
+            "out of the deck",
+        ),
         ("return len(f'{[deck.draw() for _ in range(9)]}')", Refusal, "line 3: text is built"),
         (
             "return 1 // (sum(deck.draw().rank == 1 for _ in range(4)) - 4)",

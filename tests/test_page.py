@@ -54,7 +54,7 @@ def press(page, name):
 def test_the_gallery_shows_headline_odds_and_keeps_text_as_text(visit):
     page = visit()
     expect(page.locator(".tile", has_text="Frustration")).to_contain_text("1 in 61.6")
-    expect(page.locator(".tile", has_text="higher")).to_contain_text("<img src=x")
+    expect(page.locator(".tile", has_text="Keep the card")).to_contain_text("<img src=x")
     assert page.locator("img").count() == 0
 
 
@@ -136,8 +136,9 @@ def test_klondike_shows_its_first_move_and_a_solution(visit):
 def test_accordion_is_played_and_its_score_is_rated(visit):
     page = visit("game=accordion&view=play&seed=1&cards=AC+2D+3H+AH")
     page.get_by_role("button", name="AH onto AC").click()
-    expect(page.locator("#turn")).to_contain_text("Piles: 2 (legendary)")
-    expect(page.locator("#turn")).to_contain_text("This good or better: 0.7")
+    expect(page.locator(".felt .card").first).to_have_attribute("data-card", "AH")
+    expect(page.locator("#turn")).to_contain_text("Piles: 3 (exceptional)")
+    expect(page.locator("#turn")).to_contain_text("This good or better: 4.1")
 
 
 def test_memory_is_played_against_the_mean(visit):

@@ -123,3 +123,26 @@ def test_a_checkpoint_extends_a_run(tmp_path):
         200,
         longodds.solve("accordion", games=500, seed=1).counts,
     )
+
+
+def test_a_game_that_random_play_never_finishes_is_still_won():
+    def combination_lock(deck, player):
+        right = 0
+        while right < 40:
+            right = right + 1 if player.choose(3) == right % 3 else 0
+        return True
+
+    assert longodds.solve(combination_lock, seed=1, deal=0, max_steps=500).deals[0].verdict == "won"
+
+
+def test_false_for_a_bust_does_not_make_a_score_game_a_yes_or_no_game():
+    def target(deck, player):
+        total = 0
+        for _ in range(8):
+            card = deck.draw()
+            if player.choose(2) != card.red:
+                return False
+            total += card.rank
+        return total
+
+    assert longodds.solve(target, cards="A♥ 2♣ 3♥ 4♣ 5♥ 6♣ 7♥ 8♣").deals[0].score == 36

@@ -7,6 +7,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from enum import IntEnum
 from fractions import Fraction
 from types import MappingProxyType
 from typing import Any, NoReturn
@@ -199,6 +200,10 @@ class Counts(Dict):
     def __delitem__(self, key: Any) -> None:
         self.pop(key, None)
 
+    def update(self, items: list[Any] | tuple[Any, ...]) -> None:
+        for item in items[:]:
+            self[item] += 1
+
     def most_common(self, count: int | None = None) -> list[tuple[Any, Any]]:
         return sorted(zip(self, self.held, strict=True), key=lambda entry: -entry[1])[:count]
 
@@ -216,12 +221,10 @@ def any_order(items: Any) -> list[Any]:
 def guarded(constant: Any, symmetry: Symmetry) -> Any:
     """A constant in a form that masks can be looked up in and that the rule cannot change."""
     kind = type(constant)
-    if (
-        kind in (int, bool, str, float, Fraction, range, type(None))
-        or constant is int
-        or constant is list
-    ):
+    if kind in (int, bool, str, float, Fraction, range, type(None)):
         return constant
+    if isinstance(constant, IntEnum):
+        return int(constant)
     if kind in (tuple, list):
         return (tuple if kind is tuple else ConstantList)(
             guarded(item, symmetry) for item in constant

@@ -32,6 +32,7 @@ Plan = list[tuple[list[int], list[int]]]  # for each class, its old slots: those
 Event = int | tuple[int, int]  # a number, a guess's slot, or a card's rank and suit slots
 BITS = 16
 FULL = (1 << BITS) - 1
+_NOT_OUT = "put back something that is not a card that is out of the deck"
 
 
 @dataclass(eq=False, slots=True)
@@ -144,6 +145,14 @@ class Space:
     def give_back(self, deck: list[int], edge: Edge) -> None:
         for rank, suit in edge.returned:
             deck[rank] += 1 << BITS * suit
+            fullest = max(
+                self.full_deck[slot] >> BITS * suit & FULL for slot in self._class_of(rank)
+            )
+            if deck[rank] >> BITS * suit & FULL > fullest:
+                raise RuleError(f"{self.line(edge.target)}, or just before: {_NOT_OUT}")
+
+    def _class_of(self, rank: int) -> range:
+        return next(span for span in self.symmetry.axes[RANK].spans if rank in span)
 
     def suit_order(self, deck: list[int], edge: Edge) -> list[int]:
         """The old slot for each new suit slot. Equal states need not always agree on it."""
@@ -237,7 +246,10 @@ class Space:
     def _check(self, kind: str, run: Run) -> int:
         """The pause's argument, once everything that the deck would object to is ruled out."""
         if run.left > self.size or not all(isinstance(card, MaskedCard) for card in run.returned):
-            raise Misplay("put back something that is not a card that is out of the deck")
+            raise Misplay(_NOT_OUT)
+        pack = self.symmetry.pack
+        if len({*map(id, run.returned)}) < len(run.returned) and pack.packs == 1 and not pack.names:
+            raise Misplay(_NOT_OUT)
         if kind == "draw":
             if not run.left:
                 raise Misplay("drew from an empty deck")

@@ -3,7 +3,7 @@
 import itertools
 import operator
 import traceback
-from collections import Counter, defaultdict, deque
+from collections import Counter, deque
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import partial
@@ -55,6 +55,10 @@ _FORMS = {
     "attr": "{to} = {0}.{detail}",
     "indexable": "{to} = indexable({0}, {detail})",
     "unpack": "{to} = unpack({0}, {detail})",
+    "size_mark": "{to} = size_mark({0})",
+    "same_size": "if size_mark({0}) != {1}: raise RuntimeError('it changed size during the loop')",
+    "summand": "{to} = summand({0})",
+    "defaultdict": "{to} = Dict(symmetry, (), {detail.__name__})",
     "sort_by": "sort_by({all})",
     "is_": "{to} = same_thing({all})",
 }
@@ -85,6 +89,8 @@ class Stepper:
                 for thing in (Endless, Misplay, Set, indexable, unpack, sort_by, same_thing)
             },
             "UNSET": UNSET,
+            "symmetry": symmetry,
+            **{thing.__name__: thing for thing in (Dict, size_mark, summand)},
             "operator": operator,
             "build_dict": lambda *parts: Dict(symmetry, zip(parts[::2], parts[1::2], strict=True)),
         }
@@ -93,7 +99,6 @@ class Stepper:
             set: Set,
             dict: partial(Dict, symmetry),
             Counter: partial(Counts, symmetry),
-            defaultdict: partial(Dict, symmetry, ()),
         }
         self._guarded: dict[int, str] = {}
         source = [
@@ -194,11 +199,25 @@ def indexable(items: Any, order_is_free: bool = False) -> Any:
     if isinstance(items, list | tuple | deque | range | str):
         return items
     if order_is_free and isinstance(items, Set | Dict):
-        return any_order(items)
+        # Which of two equal lists max returns does depend on the order.
+        if not any(
+            isinstance(value, list | deque | Set | Dict) for value in getattr(items, "held", ())
+        ):
+            return any_order(items)
     snapshots = itertools.combinations, itertools.permutations, itertools.product
     if isinstance(items, (Set, Dict, Face, MappingProxyType, type({}.keys()), *snapshots)):
         return list(items)
     raise Unmergeable(f"a loop runs over a {type(items).__name__}", "loop over a list")
+
+
+def size_mark(holder: Any) -> int:
+    return len(holder) if isinstance(holder, Set | Dict | deque) else 0
+
+
+def summand(term: Any) -> Any:
+    if isinstance(term, float) and not (abs(term) < 2**30 and (term * 1024).is_integer()):
+        raise Unmergeable("sum rounds floats in a way of its own", "use whole numbers or Fraction")
+    return term
 
 
 def unpack(items: Any, length: int) -> Any:

@@ -55,9 +55,13 @@ class Calls(Iteration):
         if name == "extend" and len(args) == 1 and isinstance(args[0], Lazy):
             self.each(args[0], lambda item: self._append(owner, item))
             return NONE
+        if name == "update" and len(args) == 1 and isinstance(args[0], Lazy) and not keywords:
+            self.each(args[0], lambda item: self._add_to(owner, item))
+            return NONE
         if name.startswith("__"):
             self.refuse(f"{name} is called directly")
-        operands = [self.whole(arg) for arg in (*args, *keywords.values())]
+        read = self.whole if name == "join" else self.operand
+        operands = [*map(read, (*args, *keywords.values()))]
         return self.emit("method", owner, *operands, detail=name, keywords=tuple(keywords))
 
     def closure(self, function: FunctionType) -> Closure:
@@ -129,6 +133,9 @@ class Calls(Iteration):
     def _append(self, items: Operand, item: Value) -> None:
         self.emit("method", items, self.operand(item), detail="append")
 
+    def _add_to(self, holder: Operand, item: Value) -> None:
+        self.emit("method", holder, self.emit("tuple", self.operand(item)), detail="update")
+
     def _put_back(self, card: Value) -> None:
         self.emit("put_back", self.operand(card))
 
@@ -157,10 +164,11 @@ class Calls(Iteration):
             self.refuse("print is called", "remove it; replay shows the variables of one game")
         if function is collections.defaultdict and args and isinstance(args[0], Const):
             if args[0].value in (int, list) and len(args) == 1:
-                return self.emit("call", args[0], detail=function)
+                return self.emit("defaultdict", detail=args[0].value)
         if not any(function is known for known in PURE):
             self.refuse(f"{name} is called")
-        operands = [self.whole(arg) for arg in (*args, *keywords.values())]
+        read = self.operand if function in (bool, len, str) else self.whole
+        operands = [*map(read, (*args, *keywords.values()))]
         return self.emit("call", *operands, detail=function, keywords=tuple(keywords))
 
     def _call_looping(self, name: str, args: list[Value], keywords: Keywords) -> Value | None:
@@ -175,6 +183,12 @@ class Calls(Iteration):
                 return self.enumerate(items, self.operand([*start, *keywords.values(), ZERO][0]))
             case "zip", _, [] | ["strict"] if _is_off(keywords.get("strict", NONE)):
                 return self.zip(args)
+            case "iter", [items], []:
+                return self.spend(items)
+            case "pairwise", [items], []:
+                return self.use(prelude.pairwise, self.spend(items))
+            case "combinations", [items, Const(int(size))], [] if 0 <= size <= 8:
+                return self.combinations(items, size)
             case "reversed", [items], []:
                 return self.backwards(items)
             case "map", [change, items], []:
@@ -184,8 +198,9 @@ class Calls(Iteration):
                 return self.use(prelude.kept, keep, self.spend(items))
             case ("sum", [items, *start], []) | ("sum", [items, *start], ["start"]):
                 any_order = not start and not keywords
+                terms = self.transformed(self.spend(items, any_order), self._summand)
                 return self.use(
-                    prelude.total, self.spend(items, any_order), *start, *keywords.values()
+                    prelude.total, terms, *map(self._summand, (*start, *keywords.values()))
                 )
             case "any" | "all", [items], []:
                 helper = prelude.any_of if name == "any" else prelude.all_of
@@ -201,6 +216,9 @@ class Calls(Iteration):
             case "list" | "set", [Lazy() as items], []:
                 return self.collect(name, items)
         return None
+
+    def _summand(self, item: Value) -> Value:
+        return self.emit("summand", self.operand(item))
 
     def _extreme(self, name: str, args: list[Value], keywords: Keywords) -> Value:
         key = keywords.get("key", NONE)

@@ -8,6 +8,7 @@ from dataclasses import replace
 from longodds.lowering.program import Const, Operand
 from longodds.lowering.scopes import Lazy, Row, Scope, Value
 from longodds.lowering.writer import Writer
+from longodds.rules.steps import may_be_endless
 
 Body = Callable[[Value], None]
 Comprehension = ast.ListComp | ast.SetComp | ast.DictComp | ast.GeneratorExp
@@ -21,9 +22,8 @@ class Iteration(Writer):
     def spend(self, source: Value, any_order: bool = False) -> Lazy:
         """An iterator over `source`, which nothing else may then use."""
         if not isinstance(source, Lazy):
-            items = self.emit("indexable", self.operand(source), detail=any_order)
-            step = self.blocks[self.block].steps[-1]
-            return replace(self._forwards(items), source=step)
+            holder = self.operand(source)
+            return self._forwards(holder, holder, any_order)
         if source.spent:
             self.refuse("an iterator is used twice", "wrap it in list(...)")
         source.spent = True
@@ -96,16 +96,34 @@ class Iteration(Writer):
             self.emit("floordiv", ONE, step)  # fails for a step of 0, as range does
         return replace(self.counter(start, step, stop), is_range=True)
 
-    def _forwards(self, items: Operand) -> Lazy:
-        place = self.put(self.variable(), ZERO)
+    def _forwards(self, holder: Operand, listed: Operand, any_order: bool = False) -> Lazy:
+        items = self.emit("indexable", listed, detail=any_order)
+        source = self.blocks[self.block].steps[-1]
+        place, size = self.put(self.variable(), ZERO), self.emit("size_mark", holder)
 
         def pull(end: int) -> Value:
+            self.emit("same_size", holder, size)
             self.go_on_if(self.emit("lt", place, self.length(items)), end)
             item = self.emit("getitem", items, place)
             self.put(place, self.emit("add", place, ONE))
             return item
 
-        return self.pulled(pull)
+        return replace(self.pulled(pull), source=source)
+
+    def combinations(self, source: Value, size: int) -> Lazy:
+        items = self.collect("list", self.spend(source))
+
+        def choose(start: Operand, chosen: list[Value], body: Body) -> None:
+            def with_item(place: Value) -> None:
+                at = self.operand(place)
+                choose(self.emit("add", at, ONE), [*chosen, self.emit("getitem", items, at)], body)
+
+            if len(chosen) == size:
+                body(Row(chosen))
+            else:
+                self.counter(start, ONE, self.length(items)).each(with_item)
+
+        return Lazy(lambda body: choose(ZERO, [], body))
 
     def backwards(self, source: Value) -> Lazy:
         items = self.emit("indexable", self.whole(source))
@@ -153,21 +171,15 @@ class Iteration(Writer):
 
     def entries(self, table: Operand, view: str) -> Lazy:
         """A dict's `keys`, `values` or `items`. Values are looked up when their turn comes."""
-        keys = self.emit("indexable", self.emit("method", table, detail="keys"))
-        step = self.blocks[self.block].steps[-1]
 
         def entry(key: Value) -> Value:
-            self.go_on_if(self.emit("eq", self.length(table), self.length(keys)), changed)
             if view == "keys":
                 return key
             value = self.emit("getitem", table, self.operand(key))
             return value if view == "values" else Row([key, value])
 
-        here, changed = self.block, self.new_block()
-        self.block = changed
-        self.end("fail")
-        self.block = here
-        return replace(self.transformed(self._forwards(keys), entry), source=step)
+        keys = self._forwards(table, self.emit("method", table, detail="keys"))
+        return replace(self.transformed(keys, entry), source=keys.source)
 
     def comprehension(self, node: Comprehension) -> Value:
         first = self.spend(self.value(node.generators[0].iter))
@@ -189,6 +201,8 @@ class Iteration(Writer):
 
             def one_pass(item: Value) -> None:
                 self.assign(clause.target, item)
+                if may_be_endless(clause):
+                    self.emit("tick")
                 skip = self.new_block()
                 for condition in clause.ifs:
                     onward = self.new_block()

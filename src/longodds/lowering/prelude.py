@@ -61,6 +61,14 @@ def kept(keep: Key, items: Items) -> Items:
             yield item
 
 
+def pairwise(items: Items) -> Items:
+    started, last = False, None
+    for item in items:
+        if started:
+            yield last, item
+        started, last = True, item
+
+
 def holds(items: Items, wanted: Any) -> bool:
     for item in items:
         if item == wanted:

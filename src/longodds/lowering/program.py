@@ -9,6 +9,9 @@ A step's `kind` is one of:
 - `attr` and `method` (`detail` is the name), `call` (`detail` is the library function);
 - `indexable` (something that a loop can index; `detail` is true if the order is of no account),
   `unpack` (the same, of length `detail`), `sort_by` (items, keys, reverse);
+- `size_mark` (a dict's, set's or deque's length, or 0 for a list) and `same_size` (fails if a loop
+  has changed that),
+  `summand` (a term of `sum`, which must add without rounding), `defaultdict`, `index`;
 - `left`, `put_back` (one card);
 - last in a block: `jump`, `branch`, `return`, `fail`, or a pause: `draw`, `choose`, `roll`
   (one step of `deck.shuffle`).

@@ -7,7 +7,7 @@ import sys
 from longodds.lowering.calls import NONE
 from longodds.lowering.expressions import OPERATORS, Expressions
 from longodds.lowering.program import Const, Operand, Program
-from longodds.lowering.scopes import Handle, Value, own_nodes
+from longodds.lowering.scopes import Handle, Lazy, Value, own_nodes
 
 
 class Lowerer(Expressions):
@@ -111,7 +111,11 @@ class Lowerer(Expressions):
         kind = "i" + OPERATORS[type(node.op)].rstrip("_")
 
         def updated(old: Operand) -> Operand:
-            return self.emit(kind, old, self.whole(self.value(node.value)))
+            more = self.value(node.value)
+            if kind == "iadd" and isinstance(more, Lazy):  # which may look at the list as it grows
+                self.call_method(old, "extend", [more], {})
+                return old
+            return self.emit(kind, old, self.operand(more))
 
         match node.target:
             case ast.Name(name):

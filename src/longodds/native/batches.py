@@ -1,17 +1,21 @@
 """The frame around every simulation kernel: play a run of deals, and count the outcomes."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 
 from longodds.cards.chance import PLAYER
 from longodds.lowering.program import Block, Program
 from longodds.native.dealing import Deck, Stream
 from longodds.native.ir import Code, Module, Word
-from longodds.native.machine import Machine
+from longodds.native.machine import HEAP_WORDS, Machine
+from longodds.native.snapshots import MARGIN_BYTES, Snapshots
 from longodds.rules.game import Setup
 from longodds.rules.source import Line
 
 MAX_BATCH = 1 << 18
+SCRATCH_WORDS = HEAP_WORDS + HEAP_WORDS // 4  # the heap, then room for a snapshot
+_RECLAIM_BYTES = 1 << 17
 LOWEST, WINDOW = -256, 1024  # outcomes in this window are counted natively; the rest are strays
 
 
@@ -19,6 +23,7 @@ LOWEST, WINDOW = -256, 1024  # outcomes in this window are counted natively; the
 class Kernel:
     module: Module
     overflow_lines: Sequence[Line] = ()
+    frugal: Callable[[], "Kernel"] | None = None  # the same, but reclaiming memory as a game goes
 
 
 class Batch:
@@ -42,24 +47,50 @@ class Batch:
 
 
 class _Simulator(Machine):
-    def __init__(self, program: Program, setup: Setup, max_steps: int, player: str) -> None:
+    def __init__(
+        self, program: Program, setup: Setup, max_steps: int, player: str, frugal: bool
+    ) -> None:
         super().__init__(program, setup.pack, max_steps)
-        self._random = player == "random"
+        self._random, self._frugal = player == "random", frugal
 
     def write(self) -> None:
         code, batch = self.code, Batch(self.code)
         with code.counting(0, batch.games) as game:
             deal = batch.seed, batch.start + game
             settled = self.program.uses("put_back")
-            self.begin(Deck(code, self.pack, self.pack.size, *deal, settled), batch.heap)
+            self.begin(
+                Deck(code, self.pack, self.pack.size, *deal, settled), batch.heap, self._frugal
+            )
+            if self._frugal:
+                self._heap, self._due = batch.heap, code.slot(batch.heap + _RECLAIM_BYTES)
+                self._snapshots = Snapshots(self.values, batch.heap, self.pack.ranks, self.fault)
+                self._snapshots.end.value = batch.heap + 8 * SCRATCH_WORDS - MARGIN_BYTES
             self._choices = Stream(code, PLAYER, *deal)
             batch.record(game, self.play())
         code.give(0)
+
+    def pass_begins(self, block: Block) -> None:
+        """Reclaim memory: write out the live variables, and read them back into an empty heap."""
+        if not self._frugal:
+            return
+        snapshots, top, spare = self._snapshots, self.values.lists.top, self._heap + 8 * HEAP_WORDS
+        with self.code.when(top.value > self._due.value, rarely=True):
+            snapshots.open(spare)
+            for name in block.live:
+                snapshots.write(self.variables[name].value, self.shapes[name])
+            snapshots.open(spare)
+            top.value = self._heap
+            for name in block.live:
+                self.variables[name].value = snapshots.read(self.shapes[name])
+            self._due.value = top.value + (top.value - self._heap) + _RECLAIM_BYTES
 
     def choose(self, choices: Word, block: Block) -> Word:
         return self._choices.below(choices) if self._random else self.code.constant(0)
 
 
-def rule_kernel(program: Program, setup: Setup, max_steps: int, player: str) -> Kernel:
-    machine = _Simulator(program, setup, max_steps, player)
-    return Kernel(machine.module(), machine.overflow_lines)
+def rule_kernel(
+    program: Program, setup: Setup, max_steps: int, player: str, frugal: bool = False
+) -> Kernel:
+    machine = _Simulator(program, setup, max_steps, player, frugal)
+    second_try = None if frugal else partial(rule_kernel, program, setup, max_steps, player, True)
+    return Kernel(machine.module(), machine.overflow_lines, second_try)

@@ -45,6 +45,12 @@ class Containers(Values):
         if kind in SEQUENCES:
             return Value(self.lists.joined(source.bits), Shape(kind, source.shape.item))
         made = self.build(kind, [])
+        self._gather(made, source)
+        return made
+
+    def _gather(self, made: Value, source: Value) -> None:
+        """Put a sequence's items in a set, a Counter or a dict."""
+        kind = made.kind
         with self.code.counting(0, self.lists.length(source.bits)) as at:
             item = self.item(source, at)
             if kind == "set":
@@ -55,7 +61,6 @@ class Containers(Values):
                 self.unpack(item, 2)
                 key, held = (self.getitem(item, self.number(place)) for place in (0, 1))
                 self.setitem(made, key, held)
-        return made
 
     def unpack(self, source: Value, length: int) -> Value:
         source = self.indexable(source)
@@ -65,6 +70,12 @@ class Containers(Values):
     def getitem(self, row: Value, index: Value) -> Value:
         if row.kind == "Counter":
             return self.get(row, index, self.number(0))
+        if row.kind.startswith("defaultdict"):
+            found = self.code.slot(self.find(row, index))
+            with self.code.when(found.value < 0):
+                fresh = self.number(0) if "int" in row.kind else self.build("list", [])
+                found.value = self.add(row, index, fresh)
+            return self.item(self.values_of(row), found.value)
         if row.kind == "dict":
             return self.item(self.values_of(row), self._place_of(row, index))
         place = self.lists.place(self.use(row, *SEQUENCES), self.use(index, "number"))
@@ -111,6 +122,24 @@ class Containers(Values):
         if _known(index) == 0:
             return Value(lists.take_first(bits), row.shape.item)
         return Value(lists.take(bits, lists.place(bits, self.use(index, "number"))), row.shape.item)
+
+    def delitem(self, row: Value, index: Value) -> None:
+        if row.kind == "Counter":  # which lets a missing key pass
+            with self.code.when(self.find(row, index) >= 0):
+                self.pop(row, index)
+        else:
+            self.pop(row, index)
+
+    def combined(self, how: str, left: Value, right: Value) -> Value:
+        """A new set: `how` is or, and or sub."""
+        self.use(left, "set"), self.use(right, "set")
+        made = self.converted("set", right) if how == "or" else self.build("set", [])
+        with self.code.counting(0, self.lists.length(left.bits)) as at:
+            item = self.item(left, at)
+            shared = self.find(right, item) >= 0
+            with self.code.when(shared if how == "and" else ~shared):
+                self.add(made, item)
+        return made
 
     def extend(self, row: Value, source: Value) -> None:
         bits, source = self.change(row, *ROWS), self.indexable(source)
@@ -169,7 +198,7 @@ class Containers(Values):
 
     def method(self, owner: Value, name: str, args: list[Value]) -> Value:
         lists, none = self.lists, self.constant(None)
-        match owner.kind, name, args:
+        match "dict" if owner.kind.startswith("defaultdict") else owner.kind, name, args:
             case "list" | "deque", "append", [item]:
                 lists.append(self.change(owner, *ROWS), self._stored(owner, item))
             case "list" | "deque", "insert", [index, item]:
@@ -185,6 +214,16 @@ class Containers(Values):
                 return self.pop(owner, self.number(0))
             case "list" | "dict" | "Counter", "pop", [index]:
                 return self.pop(owner, index)
+            case "dict" | "Counter", "pop", [key, default]:
+                found = self.get(owner, key, default)
+                with self.code.when(self.find(owner, key) >= 0):
+                    self.pop(owner, key)
+                return found
+            case "set" | "Counter", "update", [source] if source.kind in (*SEQUENCES, "set"):
+                self.change(owner, "set", "Counter")
+                self._gather(owner, self.indexable(source, any_order=owner.kind == "set"))
+            case "set", "issubset", [other]:
+                return self.number(self.is_subset(self.indexable(owner, any_order=True), other))
             case "list" | "deque" | "set", "remove", [item]:
                 lists.take(self.change(owner, *ROWS, "set"), self._place_of(owner, item))
             case "list" | "deque", "reverse", []:
@@ -214,7 +253,7 @@ class Containers(Values):
             case "dict" | "Counter", "get", [key] | [key, _]:
                 return self.get(owner, key, [*args, none][1])
             case "dict", "setdefault", [key, item]:
-                self.change(owner, "dict")
+                self.change(owner, *TABLES)
                 place = self.add(owner, key, item)
                 return self.item(self.values_of(owner), place)
             case _:

@@ -53,6 +53,9 @@ class Machine(ABC):
     def choose(self, choices: Word, block: Block) -> Word:
         """Write the player's pick. `block` is the one that ends in this choice."""
 
+    def pass_begins(self, block: Block) -> None:  # noqa: B027
+        """Write anything that is due as a `while` loop's body, `block`, begins."""
+
     def module(self) -> Module:
         outline, before = None, object()
         try:
@@ -104,7 +107,7 @@ class Machine(ABC):
     def _write_step(self, step: Step, block: Block) -> None:
         code, self._at = self.code, step.at
         if step.keywords:
-            raise Mismatch(f"the keyword {step.keywords[0]} is used", "leave it out")
+            raise Mismatch(f"the keyword {step.keywords[0]} is used")
         unfinished = code.checkpoint()
         try:
             value = self._value(step, [self._read(arg) for arg in step.args], block)
@@ -133,6 +136,8 @@ class Machine(ABC):
             case "tick", []:
                 self.steps_left.value -= 1
                 code.jump_if(self.steps_left.value < 0, self._out_of_steps, rarely=True)
+                if step is block.steps[0]:
+                    self.pass_begins(block)
             case "branch", [condition]:
                 code.jump_if(values.truth(condition), self._labels[block.exits[0]])
             case "jump", []:
@@ -172,7 +177,19 @@ class Machine(ABC):
                 result: Value | None = getattr(values, kind)(*args)
                 return result
             case "delitem", [row, index]:
-                values.pop(row, index)
+                values.delitem(row, index)
+            case "defaultdict", []:
+                return values.build(f"defaultdict({step.detail.__name__})", [])
+            case "size_mark" | "same_size", [holder, *mark]:
+                fixed = holder.kind in ("list", "tuple", "record")
+                size = code.constant(0) if fixed else lists.length(values.use(holder, *CONTAINERS))
+                if mark and not fixed:
+                    lists.fail_if(size.differs(mark[0].bits))
+                return values.number(size)
+            case "summand", [term]:
+                if term.shape.kind == "float":
+                    raise Mismatch("sum rounds floats in a way of its own", "use whole numbers")
+                return term
             case "setslice" | "delslice", [row, *rest]:
                 values.setslice(row, rest[:3], rest[3] if kind == "setslice" else None)
             case _:
@@ -206,6 +223,8 @@ class Machine(ABC):
             case "iadd", [left, right] if left.kind in ("list", "deque"):
                 values.extend(left, right)
                 return left
+            case "or_" | "and_" | "sub", [left, right] if left.kind == "set":
+                return values.combined(kind.rstrip("_"), left, right)
             case "add" | "iadd", [left, right] if left.kind in SEQUENCES:
                 return values.joined(left, right)
             case "mul", [row, times] if row.kind in SEQUENCES:

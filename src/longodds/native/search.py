@@ -11,7 +11,7 @@ from longodds.lowering.program import Block, Program
 from longodds.native.dealing import BATCH, Deck, Stream
 from longodds.native.ir import Memory, Word
 from longodds.native.machine import HEAP_WORDS, UNFINISHED, Machine
-from longodds.native.snapshots import Snapshots
+from longodds.native.snapshots import MARGIN_BYTES, Snapshots
 from longodds.rules.game import Setup
 from longodds.rules.referee import MAX_SCORE
 
@@ -24,7 +24,6 @@ EXHAUSTED, FOUND, GAVE_UP = range(3)  # what it returns, unless that is a Machin
 _PARENT, _HASH, _NEXT, _CHOICES, _WORDS = range(5)  # a record's header, in 32-bit fields
 _HEADER_WORDS = 3
 _FIRST_SLOTS = 1 << 10
-_MARGIN = 1 << 18  # bytes that one snapshot may write without asking
 _MIX = -0x61C8864680B583EB
 
 
@@ -62,7 +61,7 @@ class Searcher(Machine):
             code.copy(deck.cards, job[ORDER].memory("i32"), 4 * self._size)
         self.begin(deck, job[HEAP], marked=True)
         self._snapshots = Snapshots(self.values, job[HEAP], self.pack.ranks, self._give_up)
-        self._snapshots.end.value = job[STORE] + job[STORE_BYTES] - _MARGIN
+        self._snapshots.end.value = job[STORE] + job[STORE_BYTES] - MARGIN_BYTES
         best = code.slot(UNFINISHED)
         outcome = self.play()
 

@@ -9,7 +9,7 @@ from longodds.native.ir import Word
 NONE = -(2**63)
 UNSET = NONE + 1
 SEQUENCES = ("list", "deque", "tuple", "record")  # a record is a tuple with a type for each place
-TABLES = ("dict", "Counter")
+TABLES = ("dict", "Counter", "defaultdict(int)", "defaultdict(list)")
 CONTAINERS = (*SEQUENCES, *TABLES, "set")
 MAX_DEPTH = 8
 
@@ -76,9 +76,12 @@ class Shape:
         if ours.kind is None:
             ours, theirs = theirs, ours
         if theirs.kind not in (None, ours.kind):
+            floats = {ours.kind, theirs.kind} == {"number", "float"}
             raise Mismatch(
                 f"one variable or list holds both a {self} and a {other}",
-                "keep to one kind of value, with None for a gap",
+                "write 0.0 for 0, or use whole numbers"
+                if floats
+                else "keep to one kind of value, with None for a gap",
             )
         theirs.merged = ours
         ours.marks |= theirs.marks

@@ -7,6 +7,7 @@ from longodds.native.machine import HEAP_WORDS
 from longodds.native.shapes import CONTAINERS, TABLES, Shape
 
 MAX_LISTS = 1 << 14
+MARGIN_BYTES = 1 << 18  # that a snapshot may write past `end`
 _LONG, _OFFSET = 255, 2  # a number from -2 to 252 takes one byte; any other takes nine
 _OUTSIDE, _FRESH = -1, 0  # a container's tag; n > 0 names the nth one written before
 

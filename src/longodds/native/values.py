@@ -121,17 +121,15 @@ class Values:
             elif kinds & set(TABLES):
                 raise Mismatch("dicts are compared")
             elif kinds == {"set"}:
-                answer.value = self._same_members(left, right)
+                answer.value = self.is_subset(left, right) & self._lengths("eq", left, right)
             elif len(kinds) == 1:
                 answer.value = self._compare_items("eq", left, right)
         return answer.value
 
     def order(self, test: str, left: Value, right: Value) -> Word:
         """`test` is lt, le, gt or ge."""
-        if None in (
-            left.shape.kind,
-            right.shape.kind,
-        ):  # as when sorting a list that is always empty
+        # Never reached when sorting an empty list, or tuples that differ before their cards.
+        if {None, "card"} & {left.shape.kind, right.shape.kind}:
             never = self.code.constant(1, "i1")
             self.lists.fail_if(never)
             return never
@@ -141,8 +139,10 @@ class Values:
             return self._compare_items(test, left, right)
         if "float" in (left.kind, right.kind):
             return self._float_test(_FLOAT_TESTS[test], left, right)
-        if left.kind == "card":
-            raise Mismatch("cards have no order of their own", "compare card.rank")
+        if left.kind == "set":
+            self.use(left, "set"), self.use(right, "set")
+            small, large = (left, right) if test in ("lt", "le") else (right, left)
+            return self.is_subset(small, large) & self._lengths(test, left, right)
         return _whole_test(test, self.use(left, "number"), self.use(right, "number"))
 
     def _float_test(self, test: str, left: Value, right: Value) -> Word:
@@ -170,11 +170,13 @@ class Values:
         code.place(done)
         return answer.value
 
-    def _same_members(self, left: Value, right: Value) -> Word:
-        length = self.lists.length(left.bits)
-        answer = self.code.slot(length.equals(self.lists.length(right.bits)))
-        with self.code.counting(0, length) as at:
-            answer.value &= self.find(right, self.item(left, at)) >= 0
+    def _lengths(self, test: str, left: Value, right: Value) -> Word:
+        return _whole_test(test, self.lists.length(left.bits), self.lists.length(right.bits))
+
+    def is_subset(self, small: Value, large: Value) -> Word:
+        answer = self.code.slot(1, "i1")
+        with self.code.counting(0, self.lists.length(small.bits)) as at:
+            answer.value &= self.find(large, self.item(small, at)) >= 0
         return answer.value
 
     def item(self, row: Value, place: Word | int) -> Value:

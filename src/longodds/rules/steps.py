@@ -21,6 +21,12 @@ def default_step_limit(cards: int) -> int:
     return max(100_000, 20 * cards * cards)
 
 
+def may_be_endless(clause: ast.comprehension) -> bool:
+    """A comprehension's passes are steps only if it names one of itertools' endless iterators."""
+    names = {getattr(node, "id", getattr(node, "attr", "")) for node in ast.walk(clause.iter)}
+    return bool(names & {"count", "cycle", "repeat"})
+
+
 class CountedRule:
     """A private copy of a rule and its helpers in which every loop counts its passes.
 
@@ -54,10 +60,11 @@ class CountedRule:
         finally:
             sys.settrace(tracer)
 
-    def _step(self) -> None:
+    def _step(self) -> bool:
         self._left -= 1
         if self._left < 0:
             raise OutOfSteps
+        return True
 
     def _return(self, score: object, line: int) -> object:
         self.return_line = line
@@ -97,6 +104,8 @@ class CountedRule:
             if isinstance(loop, ast.For | ast.While):
                 step = ast.Expr(ast.Call(ast.Name(_STEP, ast.Load()), [], []))
                 loop.body.insert(0, ast.copy_location(step, loop))
+            elif isinstance(loop, ast.comprehension) and may_be_endless(loop):
+                loop.ifs.insert(0, ast.Call(ast.Name(_STEP, ast.Load()), [], []))
         if function is self._original and isinstance(node, ast.FunctionDef):
             _mark_returns(node)
         # An enclosing function keeps the free variables free.

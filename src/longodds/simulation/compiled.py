@@ -1,15 +1,16 @@
 """Playing deals with a compiled kernel."""
 
 import threading
+from functools import cache
 
 import numpy as np
 from numpy.typing import NDArray
 
 from longodds.cards.deck import Seat
 from longodds.errors import RuleError
-from longodds.native.batches import LOWEST, MAX_BATCH, WINDOW, Kernel
+from longodds.native.batches import LOWEST, MAX_BATCH, SCRATCH_WORDS, WINDOW, Kernel
 from longodds.native.jit import compile_module
-from longodds.native.machine import FAULT, HEAP_WORDS, OVERFLOW, UNFINISHED
+from longodds.native.machine import FAULT, OVERFLOW, UNFINISHED
 from longodds.rules.game import Setup
 from longodds.rules.referee import MAX_SCORE, Referee
 from longodds.rules.source import Line
@@ -37,6 +38,8 @@ class CompiledDealer:
         self._entry, self._overflow_lines = compile_module(kernel.module), kernel.overflow_lines
         self._setup, self._player, self._max_steps = setup, player, max_steps
         self._scratch = threading.local()
+        frugal = kernel.frugal
+        self._frugal = cache(lambda: compile_module(frugal().module)) if frugal else None
 
     def scores(self, seed: int, start: int, stop: int) -> list[int | None]:
         """Each deal's score, for checks."""
@@ -58,13 +61,19 @@ class CompiledDealer:
 
     def _batch(self, seed: int, start: int, stop: int) -> tuple[Words, Words]:
         if not hasattr(self._scratch, "heap"):
-            self._scratch.heap = np.empty(HEAP_WORDS, np.int64)
+            self._scratch.heap = np.empty(SCRATCH_WORDS, np.int64)
             self._scratch.outcomes = np.empty(MAX_BATCH, np.int64)
         outcomes = self._scratch.outcomes[: stop - start]
         counts = np.zeros((2, WINDOW + 1), np.int64)
         addresses = [array.ctypes.data for array in (outcomes, counts, self._scratch.heap)]
         job = np.array([seed, start, len(outcomes), *addresses], np.uint64)
-        self._entry(job.ctypes.data)
+        entry = self._entry
+        entry(job.ctypes.data)
+        if self._frugal and counts[0, WINDOW] and (outcomes == FAULT).any():
+            # Perhaps a long game filled the heap. The frugal form is compiled only now.
+            self._entry = self._frugal()
+            if self._entry is not entry:
+                return self._batch(seed, start, stop)
         return outcomes, counts
 
     def _count_strays(self, tally: Tally, outcomes: Words, seed: int, first: int) -> None:

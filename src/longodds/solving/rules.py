@@ -9,7 +9,7 @@ import numpy as np
 
 from longodds.cards.deck import Deck, Player
 from longodds.cards.pack import Card
-from longodds.errors import Refusal
+from longodds.errors import Refusal, RuleError
 from longodds.lowering import Unsupported, lower
 from longodds.native import search
 from longodds.native.dealing import card_bits
@@ -19,6 +19,7 @@ from longodds.reporting import notice
 from longodds.results.solutions import LOST, UNDECIDED, WON, Solution
 from longodds.rules.game import Setup
 from longodds.rules.referee import Referee
+from longodds.rules.source import first_line
 from longodds.simulation.compiled import overflow_error
 from longodds.solving.solver import Limits, Solver
 
@@ -67,6 +68,12 @@ class RuleSolver(Solver):
         self, seed: int, deal: int, order: Sequence[Card] | None = None, told: bool = True
     ) -> Solution:
         complete, score, choices, positions = self.search(seed, deal, order)
+        if self.wins and self.setup.game.wins is None and score not in (0, 1, None):
+            raise RuleError(
+                f"{first_line(self.setup.game.rule)}: the rule returns both True or False and "
+                "scores; "
+                "say which win with @longodds.game(wins=...)"
+            )
         verdict: str | None = LOST if self.wins is not None else None
         if self.wins is not None and score in self.wins:
             verdict = WON

@@ -4,6 +4,8 @@ from dataclasses import asdict, dataclass, replace
 from functools import cached_property
 from typing import Any
 
+from longodds.lowering import Unsupported, lower
+from longodds.lowering.answers import answers_yes_or_no
 from longodds.results.intervals import chance_estimate, mean_estimate
 from longodds.results.result import TRUE_WINS, Result
 from longodds.rules.game import Setup
@@ -25,13 +27,14 @@ class Solving:
         game = self.setup.game
         if game.wins is not None or game.solver:
             return TRUE_WINS if game.wins is None else game.wins
-        referee = Referee(self.setup, self.limits.steps)
-        answers = [referee.play_deal(0, deal, "random") for deal in range(8)]
-        yes_or_no = any(isinstance(answer, bool) for answer in answers) and set(answers) <= {
-            0,
-            1,
-            None,
-        }
+        try:
+            yes_or_no = answers_yes_or_no(lower(self.setup))
+        except Unsupported:
+            yes_or_no = None
+        if yes_or_no is None:
+            referee = Referee(self.setup, self.limits.steps)
+            answers = [referee.play_deal(0, deal, "random") for deal in range(8)]
+            yes_or_no = all(answer is None or isinstance(answer, bool) for answer in answers)
         return TRUE_WINS if yes_or_no else None
 
     def dealer(self) -> Solver:

@@ -1,0 +1,41 @@
+"""Timing and reporting. Every figure is a ratio to a baseline timed in the same run."""
+
+import json
+import subprocess
+import sys
+import time
+
+_PEAK = """
+import json, resource, sys, time, longodds
+began = time.perf_counter()
+result = {call}
+peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+peak /= 2**20 if sys.platform == "darwin" else 2**10
+print(json.dumps([peak, time.perf_counter() - began, result.states]))
+"""
+
+
+def seconds(work):
+    began = time.perf_counter()
+    work()
+    return time.perf_counter() - began
+
+
+def race(*works, rounds=5):
+    """The best time of each, taken in turns so that a busy spell slows them all."""
+    return [
+        min(times) for times in zip(*([*map(seconds, works)] for _ in range(rounds)), strict=True)
+    ]
+
+
+def in_new_process(call):
+    """Peak megabytes, seconds and states."""
+    out = subprocess.run(
+        [sys.executable, "-c", _PEAK.format(call=call)], capture_output=True, check=True
+    )
+    return json.loads(out.stdout)
+
+
+def report(work, figure, target="", met=None):
+    verdict = "" if met is None else "met" if met else "MISSED"
+    print(f"{work:58} {figure:42} {target:14} {verdict}".rstrip(), flush=True)
