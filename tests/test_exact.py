@@ -13,6 +13,7 @@ from random_rules import assert_counted_rightly, random_rule
 import longodds
 from longodds import Refusal, RuleError
 from longodds.catalogue import built_in
+from longodds.simulation.job import Job
 
 
 @settings(max_examples=int(os.environ.get("RANDOM_RULES", 120)))
@@ -146,8 +147,8 @@ def test_the_strategy_can_be_printed_asked_and_played(cli):
         ("gain = 1", "1 black", "1"),
     ]
     for game in ("red-black", "card-guessing"):
-        sampled = longodds.simulate(game, player="best", games=3000, seed=1)
-        assert sampled.play == "best"
+        sampled = longodds.simulate(game, player="best", games=200_000, seed=1)
+        assert (sampled.play, sampled.backend) == ("best", "compiled")
         assert_agrees(sampled.mean, longodds.exact(game).mean)
 
 
@@ -244,3 +245,24 @@ def test_check_fails_a_wrong_formula():
         == verdicts(checks)["exact against simulation"]
         == "fail"
     )
+
+
+@settings(max_examples=int(os.environ.get("RANDOM_RULES", 15)))
+@given(st.randoms(use_true_random=True))
+def test_the_compiled_best_player_equals_the_plain_one(random):
+    guess = random.choice(
+        ["deck.ranks) + 1 == take(deck, b).rank", "deck.suits) == take(deck, b).suit", "2) * b.red"]
+    )
+    source = random_rule(random).replace("deck.shuffle(pile)", "None")
+    rule = define(
+        source.replace(
+            "    while deck.left:", f"    n += player.choose({guess}\n    while deck.left:"
+        )
+    )
+    table = {"ranks": 2, "suits": 3} if "suits" in guess else {"ranks": 3, "suits": 2}
+    setup = setup_of(rule, **table)
+    strategy = longodds.exact(rule, **table).strategy
+    fast, plain = (
+        Job(setup, "best", backend=b, strategy=strategy).dealer() for b in ("compiled", "python")
+    )
+    assert fast.play(1, 0, 150) == plain.play(1, 0, 150)

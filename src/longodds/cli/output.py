@@ -50,20 +50,25 @@ class Output:
             return int(answer.valid is False)
         if (self.csv or self.plot) and not isinstance(answer, Result):
             raise BadInput("--csv and --plot need the scores of many deals; give --games")
-        if self.json:
-            print(json.dumps(answer.to_json(), indent=1))
-        elif self.csv == STANDARD_OUTPUT:
-            print(as_csv(answer), end="")
-        else:
-            print(answer)
-        if self.csv not in (None, STANDARD_OUTPUT):
+        try:
+            self._save(answer)
+        finally:  # a failed file must not cost the answer, nor a closed pipe the file
+            if self.json:
+                print(json.dumps(answer.to_json(), indent=1))
+            elif self.csv == STANDARD_OUTPUT:
+                print(as_csv(answer), end="")
+            else:
+                print(answer)
+        return int(isinstance(answer, Checks) and not answer.passed)
+
+    def _save(self, result: Result) -> None:
+        if self.csv and self.csv != STANDARD_OUTPUT:
             try:
-                Path(str(self.csv)).write_text(as_csv(answer))
+                Path(self.csv).write_text(as_csv(result))
             except OSError as error:
                 raise BadInput(f"cannot write {self.csv}: {error.strerror}") from None
         if self.plot:
-            answer.plot(self.plot)
-        return int(isinstance(answer, Checks) and not answer.passed)
+            result.plot(self.plot)
 
     def _list_games(self, games: list[Listing]) -> None:
         if self.json:

@@ -7,6 +7,7 @@ from fractions import Fraction
 from typing import Any
 
 from longodds.cards.pack import Card
+from longodds.counting.automaton import Turn, flatten
 from longodds.counting.enumeration import Enumeration, Script
 from longodds.counting.graph import Graph
 from longodds.counting.holders import Dict, Set
@@ -15,10 +16,8 @@ from longodds.counting.space import BITS, FULL, Edge, Event, Space
 from longodds.counting.symmetry import RANK, SUIT, Symmetry
 from longodds.errors import BadInput
 from longodds.lowering.program import written_name
-from longodds.results.strategy import Follower, Situation, Strategy
+from longodds.results.strategy import Automaton, Follower, Situation, Strategy
 from longodds.rules.game import Setup
-
-Turn = tuple[int, list[list[int]]]  # the next node, and for each side each old slot's new one
 
 
 class GraphStrategy(Strategy):
@@ -29,6 +28,9 @@ class GraphStrategy(Strategy):
 
     def _follower(self) -> Follower:
         return _GraphFollower(self)
+
+    def _automaton(self) -> Automaton | None:
+        return flatten(self._graph, self._turn, self._opening)
 
     def _turn(self, node: int, event: Event) -> Turn:
         """Follow an event. One that the graph joined with its mirror image first trades slots."""

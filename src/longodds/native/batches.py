@@ -1,15 +1,18 @@
 """The frame around every simulation kernel: play a run of deals, and count the outcomes."""
 
+from array import array
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 
 from longodds.cards.chance import PLAYER
 from longodds.lowering.program import Block, Program
+from longodds.native.best_player import BestPlayer
 from longodds.native.dealing import Deck, Stream
 from longodds.native.ir import Code, Module, Word
 from longodds.native.machine import HEAP_WORDS, Machine
 from longodds.native.snapshots import MARGIN_BYTES, Snapshots
+from longodds.results.strategy import Automaton
 from longodds.rules.game import Setup
 from longodds.rules.source import Line
 
@@ -24,6 +27,7 @@ class Kernel:
     module: Module
     overflow_lines: Sequence[Line] = ()
     frugal: Callable[[], "Kernel"] | None = None  # the same, but reclaiming memory as a game goes
+    data: "array[int] | None" = None  # whose address the entry is given
 
 
 class Batch:
@@ -34,7 +38,7 @@ class Batch:
         job = code.parameters[0].memory("i64")
         self.seed, self.start, self.games, outcomes, tally, self.heap = (job[at] for at in range(6))
         self._outcomes, self._tally = outcomes.memory("i64", "tally"), tally.memory("i64", "tally")
-        self._code = code
+        self._code, self.data = code, job[6]
 
     def record(self, game: Word, outcome: Word) -> None:
         self._outcomes[game] = outcome
@@ -48,10 +52,11 @@ class Batch:
 
 class _Simulator(Machine):
     def __init__(
-        self, program: Program, setup: Setup, max_steps: int, player: str, frugal: bool
+        self, program: Program, setup: Setup, max_steps: int, player: str | Automaton, frugal: bool
     ) -> None:
         super().__init__(program, setup.pack, max_steps)
-        self._random, self._frugal = player == "random", frugal
+        self._player, self._frugal = player, frugal
+        self._best: BestPlayer | None = None
 
     def write(self) -> None:
         code, batch = self.code, Batch(self.code)
@@ -66,6 +71,8 @@ class _Simulator(Machine):
                 self._snapshots = Snapshots(self.values, batch.heap, self.pack.ranks, self.fault)
                 self._snapshots.end.value = batch.heap + 8 * SCRATCH_WORDS - MARGIN_BYTES
             self._choices = Stream(code, PLAYER, *deal)
+            if isinstance(self._player, Automaton):
+                self._best = BestPlayer(code, self.pack, self._player, batch.data)
             batch.record(game, self.play())
         code.give(0)
 
@@ -85,12 +92,21 @@ class _Simulator(Machine):
             self._due.value = top.value + (top.value - self._heap) + _RECLAIM_BYTES
 
     def choose(self, choices: Word, block: Block) -> Word:
-        return self._choices.below(choices) if self._random else self.code.constant(0)
+        if self._best:
+            return self._best.choose(choices)
+        return self._choices.below(choices) if self._player == "random" else self.code.constant(0)
+
+    def draw(self) -> Word:
+        card = super().draw()
+        if self._best:
+            self._best.see(card)
+        return card
 
 
 def rule_kernel(
-    program: Program, setup: Setup, max_steps: int, player: str, frugal: bool = False
+    program: Program, setup: Setup, max_steps: int, player: str | Automaton, frugal: bool = False
 ) -> Kernel:
     machine = _Simulator(program, setup, max_steps, player, frugal)
     second_try = None if frugal else partial(rule_kernel, program, setup, max_steps, player, True)
-    return Kernel(machine.module(), machine.overflow_lines, second_try)
+    data = player.table if isinstance(player, Automaton) else None
+    return Kernel(machine.module(), machine.overflow_lines, second_try, data)

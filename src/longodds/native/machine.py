@@ -53,6 +53,9 @@ class Machine(ABC):
     def choose(self, choices: Word, block: Block) -> Word:
         """Write the player's pick. `block` is the one that ends in this choice."""
 
+    def draw(self) -> Word:
+        return self.deck.draw(self.fault)
+
     def pass_begins(self, block: Block) -> None:  # noqa: B027
         """Write anything that is due as a `while` loop's body, `block`, begins."""
 
@@ -150,7 +153,7 @@ class Machine(ABC):
             case "fail" | "return", _:
                 code.jump(self.fault)
             case "draw", []:
-                return Value(self.deck.draw(self.fault), Shape("card"))
+                return Value(self.draw(), Shape("card"))
             case "left", []:
                 return values.number(self.deck.left)
             case "put_back", [card]:

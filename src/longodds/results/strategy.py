@@ -1,6 +1,7 @@
 """Best play, as something to print, ask and follow."""
 
 from abc import ABC, abstractmethod
+from array import array
 from collections.abc import Iterable, Iterator, Sequence
 from fractions import Fraction
 from typing import NamedTuple, Protocol
@@ -30,6 +31,20 @@ class Situation(NamedTuple):
     mean: Fraction
 
 
+class Automaton(NamedTuple):
+    """A strategy as a table of links, each the next state's place and a relabelling's (0: none).
+
+    A draw has a link for each rank and suit slot. A choice has one link, then its pick, then -1;
+    or for a guess, the slot to guess and where its side starts in `slots`.
+    """
+
+    table: "array[int]"
+    start: int
+    slots: list[int]  # of each rank, then each suit, as a game starts
+    rank_slots: int
+    suit_slots: int
+
+
 class Follower(Protocol):
     """Keeps its place in the strategy through one real game."""
 
@@ -52,6 +67,9 @@ class Strategy(ABC):
     @abstractmethod
     def table(self) -> Iterator[Situation]:
         """Each situation that best play can meet, earliest first."""
+
+    def _automaton(self) -> Automaton | None:
+        return None
 
     def _seat(self, deck: Deck, seed: int, deal: int) -> Player:
         return BestPlayer(self, deck)

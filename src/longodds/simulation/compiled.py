@@ -38,7 +38,7 @@ class CompiledDealer:
         self._entry, self._overflow_lines = compile_module(kernel.module), kernel.overflow_lines
         self._setup, self._player, self._max_steps = setup, player, max_steps
         self._scratch = threading.local()
-        frugal = kernel.frugal
+        frugal, self._data = kernel.frugal, kernel.data
         self._frugal = cache(lambda: compile_module(frugal().module)) if frugal else None
 
     def scores(self, seed: int, start: int, stop: int) -> list[int | None]:
@@ -66,6 +66,7 @@ class CompiledDealer:
         outcomes = self._scratch.outcomes[: stop - start]
         counts = np.zeros((2, WINDOW + 1), np.int64)
         addresses = [array.ctypes.data for array in (outcomes, counts, self._scratch.heap)]
+        addresses.append(self._data.buffer_info()[0] if self._data else 0)
         job = np.array([seed, start, len(outcomes), *addresses], np.uint64)
         entry = self._entry
         entry(job.ctypes.data)

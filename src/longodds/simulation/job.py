@@ -87,9 +87,11 @@ class Job:
         )
 
     def dealer(self) -> Dealer:
-        if self.strategy and self.backend not in (None, "python"):
-            raise Refusal("the best player runs in CPython only")
-        if self.backend == "python" or self.strategy:
+        wanted = self.strategy if self.backend != "python" else None
+        player = wanted._automaton() if wanted else self.player
+        if player is None and self.backend is not None:
+            raise Refusal("this strategy is too large to compile")
+        if self.backend == "python" or player is None:
             return PythonDealer(Referee(self.setup, self.step_limit), self.seat)
         from longodds.native.batches import rule_kernel
         from longodds.simulation.compiled import CompiledDealer
@@ -102,7 +104,7 @@ class Job:
         if self.backend == "vector":
             raise Refusal(f"{setup.game.name} has no vector kernel for this deck and these options")
         try:
-            kernel = rule_kernel(lower(setup), setup, self.step_limit, self.player)
+            kernel = rule_kernel(lower(setup), setup, self.step_limit, player)
         except Unsupported as reason:
             if self.backend == "compiled":
                 raise Refusal(f"cannot compile {reason}") from None

@@ -28,7 +28,7 @@ def cube_chart(answer: Flips) -> Figure:
         for corner, place in enumerate(places)
         for card in range(min(cards, 3))
     ]
-    axes.add_collection(LineCollection(edges, colors="#d5d9de", linewidths=1))
+    axes.add_collection(LineCollection(edges, colors="#d5d9de", linewidths=1, zorder=0))
     for start, end in dict.fromkeys(pairwise(path)):
         long = start ^ end >= 8
         axes.add_patch(
@@ -36,7 +36,8 @@ def cube_chart(answer: Flips) -> Figure:
                 places[start],
                 places[end],
                 arrowstyle="-|>",
-                mutation_scale=12,
+                mutation_scale=14,
+                linewidth=2,
                 shrinkA=5,
                 shrinkB=5,
                 connectionstyle=f"arc3,rad={0.22 * long}",
