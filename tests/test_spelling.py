@@ -81,6 +81,7 @@ def test_a_replayed_big_deck_reads_back():
         "4x Bolt; 20x Land",
         "Deck\r\n4 Bolt (M10) 146\r\n\r\n20 Land\r\nSideboard\r\n2 Axe",
         "Bolt x4\nLand x20",
+        "Friday\nSet;Name;Qty\nM10;Bolt;4.0\n;Land;20",
         "count,name\n4,Bolt\n20,Land",
         "Bolt\t4\nLand\t20",
         "My deck\n2 Bolt\n20 Land\n2 bolt",
@@ -99,7 +100,10 @@ def test_a_name_may_hold_a_comma():
     assert game.cards == ["Land", "Jace, the Wise"]
 
 
-@pytest.mark.parametrize("text", ["4 Bolt\nLand", "", "-4 Bolt", "Bolt"])
+@pytest.mark.parametrize(
+    "text",
+    ["4 Bolt\nLand", "count,name\nn/a,Bolt\n20,Land", "n/a,Bolt\n20,Land", "", "-4 Bolt", "Bolt"],
+)
 def test_bad_deck_lists(text):
     with pytest.raises(BadInput):
         read_deck_list(text)

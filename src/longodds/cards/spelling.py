@@ -68,7 +68,11 @@ def _lines(text: str) -> list[str]:
         listed = listed.get("cards")
     if isinstance(listed, list):
         return [str(item) for item in listed]
-    return [line for line in text.splitlines() if line.strip() and line.strip()[0] != "#"]
+    return [
+        line
+        for line in text.splitlines()
+        if line.strip() and not line.strip().startswith(("#", "```", "sep="))
+    ]
 
 
 def _named_cards(lines: list[str], pack: Pack) -> list[Card]:

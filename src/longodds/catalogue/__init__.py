@@ -5,7 +5,8 @@ from importlib import import_module
 from typing import Any
 
 from longodds.catalogue import choice_words
-from longodds.rules.game import Game, as_game
+from longodds.errors import BadInput
+from longodds.rules.game import Game, Setup, as_game
 
 NAMES = (
     "accordion",
@@ -36,6 +37,16 @@ ALIASES = {
 }
 
 
+def _check_names(setup: Setup) -> Setup:
+    names = [card.name for card in dict.fromkeys(setup.pack.cards)]
+    for option in ("first", "second"):
+        if setup.options[option] not in names:
+            raise BadInput(
+                f"{option} is {setup.options[option]}, but the deck holds {', '.join(names[:12])}"
+            )
+    return setup
+
+
 # What a rule that users may copy should not be cluttered with.
 _DETAILS: dict[str, dict[str, Any]] = {
     "one-handed": {"countable": 12},
@@ -48,6 +59,7 @@ _DETAILS: dict[str, dict[str, Any]] = {
     "patience-sorting": {"countable": 16},
     "red-black": {"choice_words": choice_words.turn_or_stop},
     "card-guessing": {"choice_words": choice_words.guesses},
+    "opening-hand": {"prepare": _check_names},
     "war": {"countable": 8},
     "cover-pairs": {"small_options": {"piles": 2}},
     "side-by-side": {"small_options": {"first": 1, "second": 2}},

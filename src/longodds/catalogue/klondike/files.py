@@ -16,6 +16,7 @@ _EMPTY_FOUNDATIONS = re.compile(r"\s*found\w*\s*:(?:\s*[cdhs]-0)*\s*", re.IGNORE
 
 def read_deals(text: str, setup: Setup) -> list[list[Card]]:
     """Each deal as its cards in dealing order."""
+    text = "\n".join(text.splitlines())
     if re.match(r"\s*(\[\s*)?\{", text):
         try:
             parsed = json.loads(text)
@@ -26,7 +27,7 @@ def read_deals(text: str, setup: Setup) -> list[list[Card]]:
             raise BadInput("the file holds no deals")
         return [_numbered(deal, place, len(deals), setup) for place, deal in enumerate(deals, 1)]
     if stock := _STOCK_LINE.search(text):
-        lines = text[stock.end() :].splitlines() or []
+        lines = text[stock.end() :].splitlines()
         lines = lines if any(map(str.strip, lines)) else text[: stock.start()].splitlines()
         columns = [
             re.sub("[<>]", " ", line) for line in lines if not _EMPTY_FOUNDATIONS.fullmatch(line)
