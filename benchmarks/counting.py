@@ -43,8 +43,8 @@ def by_icepool():
     import icepool
 
     def draw(state):
-        if state == ():
-            return icepool.Die([()])
+        if not any(state):
+            return state
         last, *others = state
         others = tuple(others)
         onward = {(): last}

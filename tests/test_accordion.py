@@ -71,3 +71,14 @@ def test_the_kernel_redraws_rejected_numbers_like_the_rule():
 def test_what_the_kernel_cannot_take_is_compiled(table):
     assert longodds.simulate("accordion", games=10, player="random", **table).backend == "compiled"
     assert_native_equals_cpython(setup_of("accordion", **table), player="random", deals=30)
+
+
+def test_the_kernel_becomes_arm_vector_code():
+    from llvmlite import binding
+
+    binding.initialize_all_targets()
+    binding.initialize_all_asmprinters()
+    setup = setup_of("accordion")
+    machine = binding.Target.from_triple("aarch64-unknown-linux-gnu").create_target_machine()
+    assembly = machine.emit_assembly(binding.parse_assembly(str(setup.game.kernel(setup).module)))
+    assert "cmeq" in assembly and ".16b" in assembly

@@ -31,7 +31,7 @@ NEIGHBOURS = "672058204939482014438623912695190927357/14778213400262135041705388
         ("opening-hand", {}, "probability", "4113523/15506793"),
         (
             "opening-hand",
-            {"options": {"cards": 7, "second": "Spark"}},
+            {"options": {"hand": 7, "second": "Spark"}},
             "probability",
             "38962/97527",
         ),

@@ -6,6 +6,10 @@ from pathlib import Path
 
 import pytest
 
+import longodds
+from longodds.cli.flags import FLAGS
+from longodds.views.charts import chart
+
 HOUSE = """
     def high(card, bar):
         return card.rank >= bar
@@ -108,11 +112,11 @@ def test_what_a_rule_prints_stays_out_of_the_result(cli, write):
 
 
 def test_csv_and_charts(cli, write):
-    for chart, start in (("a.png", b"\x89PNG"), ("a.SVG", b"<?xml")):
+    for file, start in (("a.png", b"\x89PNG"), ("a.SVG", b"<?xml")):
         run = cli(
-            "simulate", "accordion", "--games", 999, "--csv", "a.csv", "--plot", chart, "--json"
+            "simulate", "accordion", "--games", 999, "--csv", "a.csv", "--plot", file, "--json"
         )
-        assert Path(chart).read_bytes().startswith(start)
+        assert Path(file).read_bytes().startswith(start)
     rows = csv.DictReader(Path("a.csv").read_text().splitlines())
     assert {row["score"]: int(row["games"]) for row in rows} == run.json["counts"]
 
@@ -174,3 +178,38 @@ def test_quick_commands_import_nothing_heavy(words):
     imports = subprocess.run(command, capture_output=True, text=True, check=True).stderr
     assert "longodds.cli" in imports
     assert not [heavy for heavy in ("numba", "matplotlib", "scipy") if heavy in imports]
+
+
+def test_a_switch_may_come_before_a_built_in_game(cli):
+    answer = cli("simulate", "--no-repeat", "one-handed", "--games", 5, "--json").json
+    assert answer["options"] == {"repeat": False}
+
+
+def test_csv_asks_for_the_distribution(cli):
+    assert len(cli("exact", "memory", "--pairs", 70, "--csv").out.splitlines()) == 71
+
+
+def test_no_built_in_option_is_hidden_by_a_flag():
+    assert [name for game in longodds.games() for name in game.options if name in FLAGS] == []
+
+
+def test_scores_far_apart_each_get_a_visible_bar():
+    result = longodds.exact(lambda deck: {1: 1000, 13: -250}.get(deck.draw().rank, 0))
+    (axes,) = chart(result).axes
+    low, high = axes.get_xlim()
+    assert [bar.get_width() > (high - low) / 10 for bar in axes.patches] == [True] * 3
+
+
+def test_a_rule_file_may_hold_a_dataclass(cli, write):
+    rules = write("""
+        from __future__ import annotations
+        from dataclasses import dataclass
+
+        @dataclass
+        class Hand:
+            size: int
+
+        def rule(deck):
+            return Hand(deck.size).size
+    """)
+    assert cli("simulate", rules, "--games", 2, "--json").json["counts"] == {"52": 2}

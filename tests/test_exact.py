@@ -138,13 +138,15 @@ def test_the_strategy_can_be_printed_asked_and_played(cli):
     assert result.strategy.ask() == (0, [result.mean, 0])
     assert result.strategy.ask("AH 2H 3H 4H 5H", [0] * 5).choice == 0
     assert result.strategy.ask("AH 2H 3H 4H 5H 6H").choice == 1
+    with pytest.raises(longodds.BadInput, match="twice"):
+        result.strategy.ask("AH AH")
     table = cli("exact", "red-black", "--ranks", 1, "--suits", 2, "--strategy", "--json").json[
         "strategy"
     ]
     assert [(row["variables"], row["cards_left"], row["choice"]) for row in table] == [
-        ("gain = 0", "1 black, 1 red", "0"),
-        ("gain = -1", "1 red", "0"),
-        ("gain = 1", "1 black", "1"),
+        ("gain = 0", "black x1, red x1", "0"),
+        ("gain = -1", "red x1", "0"),
+        ("gain = 1", "black x1", "1"),
     ]
     for game in ("red-black", "card-guessing"):
         sampled = longodds.simulate(game, player="best", games=200_000, seed=1)

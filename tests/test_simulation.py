@@ -84,9 +84,13 @@ def test_the_anytime_interval_survives_a_player_who_stops_when_it_is_wrong(chanc
     assert ever_wrong(True) <= 0.05 < ever_wrong(False)
 
 
-def test_the_anytime_interval_keeps_its_digits_at_a_trillion_games():
-    estimate = chance_estimate(5 * 10**11, 10**12, anytime=True)
-    assert estimate.high - 0.5 == pytest.approx(5e-7 * math.sqrt(math.log(2.5e9) + 6), rel=0.01)
+@pytest.mark.parametrize(
+    "wins, games", [(0, 1000), (11, 20_000), (400_000, 7 * 10**8), (5 * 10**11, 10**12)]
+)
+def test_the_anytime_interval_is_wider_but_of_use_at_every_size(wins, games):
+    fixed, anytime = (chance_estimate(wins, games, anytime=kind) for kind in (False, True))
+    assert 1.3 < (anytime.high - anytime.low) / (fixed.high - fixed.low) < 2.5
+    assert (anytime.low > 0) == (wins > 0)
 
 
 def test_a_mean_never_claims_to_be_certain():

@@ -78,5 +78,5 @@ class Pack:
             return "52 cards"
         suits = "1 suit" if self.suits == 1 else f"{self.suits:,} suits"
         ranks = "1 rank" if self.ranks == 1 else f"{self.ranks:,} ranks"
-        shape = f"{len(self.names)} names" if self.names else f"{ranks} x {suits}"
+        shape = f"{self.ranks} name{'s' * (self.ranks > 1)}" if self.names else f"{ranks} x {suits}"
         return f"{self.size:,} cards ({shape}{f' x {self.packs} packs' if self.packs > 1 else ''})"

@@ -114,7 +114,8 @@ def _playing_cards(lines: list[str], pack: Pack, needs_suits: bool) -> list[Card
         if suit is None:
             suit = sum(earlier.rank == card.rank for earlier in cards) % pack.suits
         if not 1 <= card.rank <= pack.ranks or suit >= pack.suits:
-            raise BadInput(f"card {place}, {card.text}, is not in this deck of {pack}")
+            suits = f": {', '.join(SUIT_WORDS[: pack.suits])}" * (pack.suits < 4)
+            raise BadInput(f"card {place}, {card.text}, is not in this deck of {pack}{suits}")
         cards.append(pack.card(card.rank, suit))
     return cards
 

@@ -6,6 +6,7 @@ from typing import Any
 
 from longodds.catalogue import choice_words
 from longodds.errors import BadInput
+from longodds.inputs import whole
 from longodds.rules.game import Game, Setup, as_game
 
 NAMES = (
@@ -37,7 +38,8 @@ ALIASES = {
 }
 
 
-def _check_names(setup: Setup) -> Setup:
+def _check_hand(setup: Setup) -> Setup:
+    whole(setup.options["hand"], "hand", 0, setup.pack.size)
     names = [card.name for card in dict.fromkeys(setup.pack.cards)]
     for option in ("first", "second"):
         if setup.options[option] not in names:
@@ -59,7 +61,8 @@ _DETAILS: dict[str, dict[str, Any]] = {
     "patience-sorting": {"countable": 16},
     "red-black": {"choice_words": choice_words.turn_or_stop},
     "card-guessing": {"choice_words": choice_words.guesses},
-    "opening-hand": {"prepare": _check_names},
+    "opening-hand": {"prepare": _check_hand},
+    "clock": {"fixed_layout": True},
     "war": {"countable": 8},
     "cover-pairs": {"small_options": {"piles": 2}},
     "side-by-side": {"small_options": {"first": 1, "second": 2}},

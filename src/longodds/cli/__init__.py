@@ -40,6 +40,8 @@ def _run(arguments: dict[str, Any]) -> int:
         command(*arguments.pop("rules"), **arguments)
         return 0
     output = Output(*(arguments.pop(flag, None) for flag in ("json", "csv", "plot")))
+    if output.csv and command in (longodds.odds, longodds.exact):
+        arguments["distribution"] = True
     # Whatever a rule prints must not get into the result.
     with TerminalListener() as listener, listening(listener), redirect_stdout(sys.stderr):
         answer = command(**arguments)

@@ -9,6 +9,7 @@ from contextlib import redirect_stdout
 from typing import Any, NoReturn
 
 import longodds
+from longodds.catalogue import ALIASES, NAMES
 from longodds.commands.finding import find_game
 from longodds.errors import BadInput, nearest
 from longodds.inputs import read_text
@@ -109,7 +110,8 @@ def parse(argv: Sequence[str]) -> dict[str, Any]:
             options[option.strip()] = value
         arguments["options"] = options
     for flag in {"deck", "verify"} & arguments.keys():
-        if os.path.isfile(arguments[flag]):  # noqa: PTH113 (Path.is_file raises on long text)
+        is_file = os.path.isfile(arguments[flag])  # noqa: PTH113 (Path's raises on long text)
+        if is_file or arguments[flag].endswith((".txt", ".csv")):
             arguments[flag] = read_text(arguments[flag])
     return arguments
 
@@ -158,6 +160,7 @@ def _split_options(words: list[str], known: list[str]) -> tuple[list[str], dict[
     rest: list[str] = []
     loose: dict[str, str | None] = {}
     waiting = words[::-1]
+    game = next((word for word in words if _names_a_game(word)), None)
     while waiting:
         word = waiting.pop()
         flag, equals, value = word.partition("=")
@@ -166,9 +169,17 @@ def _split_options(words: list[str], known: list[str]) -> tuple[list[str], dict[
         elif equals:
             loose[flag] = value
         else:
-            bare = not waiting or waiting[-1].startswith("--") or ".py" in waiting[-1]
+            bare = not waiting or waiting[-1].startswith("--") or waiting[-1] is game
             loose[flag] = None if bare else waiting.pop()
     return rest, loose
+
+
+def _names_a_game(word: str) -> bool:
+    return (
+        word in (*NAMES, *ALIASES)
+        or word.rpartition(":")[0].endswith(".py")
+        or word.endswith(".py")
+    )
 
 
 def _match_option(

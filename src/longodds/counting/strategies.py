@@ -214,7 +214,7 @@ def _deck_words(space: Space, deck: tuple[int, ...]) -> str:
         (row >> BITS * suit & FULL, rank, suit) for rank, row in enumerate(deck) for suit in suits
     )
     return ", ".join(
-        f"{count} {_card_words(space.symmetry, *cell)}" for count, *cell in counts if count
+        f"{_card_words(space.symmetry, *cell)} x{count}" for count, *cell in counts if count
     )
 
 

@@ -1,19 +1,18 @@
 """Writing one game of a lowered rule as native code."""
 
-import math
 from abc import ABC, abstractmethod
-from collections import Counter, defaultdict, deque
-from typing import Any
+from collections import defaultdict
 
 from longodds.cards.chance import MAX_BOUND
 from longodds.cards.pack import Pack
 from longodds.lowering.program import Block, Const, Operand, Program, Step, Unsupported
-from longodds.native.arithmetic import BINARY, Arithmetic
+from longodds.native.arithmetic import Arithmetic
 from longodds.native.containers import Containers
 from longodds.native.dealing import Deck
 from longodds.native.ir import ENTRY, Code, Module, Slot, Word
 from longodds.native.lists import Lists
-from longodds.native.shapes import CONTAINERS, SEQUENCES, UNSET, Mismatch, NotYetKnown, Shape, Value
+from longodds.native.operators import Operators
+from longodds.native.shapes import CONTAINERS, UNSET, Mismatch, NotYetKnown, Shape, Value
 from longodds.rules.referee import MAX_SCORE
 from longodds.rules.source import Line
 
@@ -22,10 +21,6 @@ UNFINISHED = -(2**63)
 FAULT = UNFINISHED + 1
 OVERFLOW = UNFINISHED + 2  # plus the place of the line in `overflow_lines`
 HEAP_WORDS = 1 << 22
-
-_CONVERSIONS: dict[Any, str] = {list: "list", tuple: "tuple", deque: "deque", set: "set"}
-_CONVERSIONS |= {dict: "dict", Counter: "Counter"}
-_ROUNDINGS: dict[Any, str] = {int: "trunc", round: "rint", math.floor: "floor", math.ceil: "ceil"}
 
 
 class Machine(ABC):
@@ -77,6 +72,7 @@ class Machine(ABC):
         self.variables: defaultdict[str, Slot] = defaultdict(code.slot)
         self.steps_left = code.slot(self.max_steps)
         self._arithmetic = Arithmetic(self.values, self._overflow_if)
+        self._operators = Operators(self.values, self._arithmetic, self.pack)
 
     def play(self) -> Word:
         """Write the game, and give its outcome."""
@@ -165,9 +161,9 @@ class Machine(ABC):
                     return values.number(self.deck.shuffling.below(bound))
                 return values.number(self.choose(bound, block))
             case "attr", [card]:
-                return self._attribute(values.use(card, "card"), step.detail)
+                return self._operators.attribute(values.use(card, "card"), step.detail)
             case "call", _:
-                return self._call(step.detail, args)
+                return self._operators.call(step.detail, args)
             case "method", [owner, *rest]:
                 return values.method(owner, step.detail, rest)
             case "list" | "tuple" | "set" | "dict", _:
@@ -196,98 +192,17 @@ class Machine(ABC):
             case "setslice" | "delslice", [row, *rest]:
                 values.setslice(row, rest[:3], rest[3] if kind == "setslice" else None)
             case _:
-                return self._operator(step, args)
+                result = self._operators.apply(kind, args)
+                if result.shape.kind == "number" and self._needs_room(step.dest or ""):
+                    self._arithmetic.keep_clear_of_none(result)
+                return result
         return None
-
-    def _operator(self, step: Step, args: list[Value]) -> Value:
-        values, kind = self.values, step.kind
-        match kind, args:
-            case "not_", [value]:
-                return values.number(~values.truth(value))
-            case "eq" | "ne", [left, right]:
-                same = values.equal(left, right)
-                return values.number(same if kind == "eq" else ~same)
-            case "lt" | "le" | "gt" | "ge", [left, right]:
-                return values.number(values.order(kind, left, right))
-            case "is_", [left, right]:
-                kinds = {left.shape.kind, right.shape.kind}
-                constant = "constant" in left.shape.facts.marks | right.shape.facts.marks
-                if None not in kinds and (constant or not kinds <= {"card", "list", "deque"}):
-                    raise Mismatch("is compares something other than None", "use ==")
-                return values.number(left.bits.equals(right.bits))
-            case "contains", [row, wanted]:
-                return values.number(values.find(row, wanted) >= 0)
-            case "index" | "pos", [value]:
-                return values.number(values.use(value, "number"))
-            case "neg", [value]:
-                result = self._arithmetic.negative(value)
-            case "invert", [value]:
-                result = values.number(~values.use(value, "number"))
-            case "iadd", [left, right] if left.kind in ("list", "deque"):
-                values.extend(left, right)
-                return left
-            case "or_" | "and_" | "sub", [left, right] if left.kind == "set":
-                return values.combined(kind.rstrip("_"), left, right)
-            case "add" | "iadd", [left, right] if left.kind in SEQUENCES:
-                return values.joined(left, right)
-            case "mul", [row, times] if row.kind in SEQUENCES:
-                return values.repeated(row, times)
-            case "mul", [times, row] if row.kind in SEQUENCES:
-                return values.repeated(row, times)
-            case _, [left, right] if (name := kind.removeprefix("i").rstrip("_")) in BINARY:
-                result = self._arithmetic.binary(name, left, right)
-            case _:
-                raise Mismatch(f"the operator {kind} is used")
-        if result.kind == "number" and self._needs_room(step.dest or ""):
-            self._arithmetic.keep_clear_of_none(result)
-        return result
 
     def _needs_room(self, variable: str) -> bool:
         shape = self.shapes[variable]
         return shape.may_be_none or any(
             shape.facts is self.shapes[other].facts for other in sorted(self._maybe_unset)
         )
-
-    def _attribute(self, card: Word, name: str) -> Value:
-        values, pack, rank, suit = self.values, self.pack, card & 0xFFFF, card >> 16
-        if name == "name":
-            cards = (pack.card(r + 1, s) for s in range(pack.suits) for r in range(pack.ranks))
-            names = self.code.table([values.text_number(card.name) for card in cards], "i32")
-            return Value(names[suit * pack.ranks + rank - 1].to("i64"), Shape("text"))
-        return values.number(
-            rank if name == "rank" else suit if name == "suit" else (suit + 1) >> 1 & 1
-        )
-
-    def _call(self, function: Any, args: list[Value]) -> Value:
-        values, arithmetic = self.values, self._arithmetic
-        match getattr(function, "__name__", ""), args:
-            case "len", [row]:
-                return values.number(values.lists.length(values.use(row, *CONTAINERS)))
-            case "bool", [value]:
-                return values.number(values.truth(value))
-            case "abs", [value]:
-                return self._call(max, [value, arithmetic.negative(value)])
-            case "min" | "max", [best, *others]:
-                for other in others:
-                    better = values.order("lt" if function is min else "gt", other, best)
-                    best.shape.unify(other.shape)
-                    best = Value(better.pick(other.bits, best.bits), best.shape)
-                return best
-            case "divmod", [_, _]:
-                return values.build(
-                    "tuple", [arithmetic.binary(op, *args) for op in ("floordiv", "mod")]
-                )
-            case "pow", [_, _]:
-                return arithmetic.binary("pow", *args)
-            case "float", [value]:
-                return arithmetic.binary("truediv", value, values.number(1))
-            case _, [value] if function in _ROUNDINGS:
-                return arithmetic.rounded(value, _ROUNDINGS[function])
-            case _, [] if function in _CONVERSIONS:
-                return values.build(_CONVERSIONS[function], [])
-            case _, [source] if function in _CONVERSIONS:
-                return values.converted(_CONVERSIONS[function], source)
-        raise Mismatch(f"{function.__name__} is called")
 
 
 def _only_tested(program: Program) -> set[str]:

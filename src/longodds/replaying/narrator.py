@@ -46,7 +46,9 @@ class Narrator:
                 if isinstance(value, _SHOWN) and name.isidentifier() and name != "_" and not known:
                     variables.setdefault(name, value)
         self._variables = variables
-        now = {name: repr(value) for name, value in variables.items()}
+        now = {
+            name: text for name, value in variables.items() if " at 0x" not in (text := repr(value))
+        }
         changes = {name: text for name, text in now.items() if self._before.get(name) != text}
         self._before |= now
         if changes and not self.moments:

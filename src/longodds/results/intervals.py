@@ -7,7 +7,7 @@ from fractions import Fraction
 from longodds.results.quantities import Estimate
 
 ALPHA = 0.05
-_PRIOR_WINS = 100  # where the anytime interval for a chance is tightest: about 10 times this
+_PRIOR_WINS = (0.25, 25, 2500, 25e4, 25e6)  # each is tightest at about ten times that many wins
 _PRIOR_GAMES = 10_000  # the same for a mean
 
 
@@ -49,16 +49,20 @@ def _edge(wins: int, games: int, outside: float) -> float:
         chance = (inside + outside) / 2
         if chance in (inside, outside):
             break
-        a, b = _PRIOR_WINS / (1 - chance), _PRIOR_WINS / chance
-        mixed = _log_rising(a, wins) + _log_rising(b, losses) - _log_rising(a + b, games)
-        evidence = mixed - wins * math.log(chance) - losses * math.log1p(-chance)
-        inside, outside = (inside, chance) if evidence >= -math.log(ALPHA) else (chance, outside)
+        plain, evidence = wins * math.log(chance) + losses * math.log1p(-chance), 0.0
+        for prior in _PRIOR_WINS:
+            a, b = prior / (1 - chance), prior / chance
+            mixed = _log_rising(a, wins) + _log_rising(b, losses) - _log_rising(a + b, games)
+            evidence += math.exp(min(mixed - plain, 50)) / len(_PRIOR_WINS)
+        inside, outside = (inside, chance) if evidence >= 1 / ALPHA else (chance, outside)
     return outside
 
 
 def _log_rising(start: float, count: int) -> float:
-    """log(start (start + 1) ... (start + count - 1)) by Stirling; lgamma would cancel badly."""
+    """log(start (start + 1) ... (start + count - 1)) by Stirling where lgamma would cancel."""
     end = start + count
+    if start < 50:
+        return math.lgamma(end) - math.lgamma(start)
     return (
         (start - 0.5) * math.log1p(count / start)
         + count * (math.log(end) - 1)

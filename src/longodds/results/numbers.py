@@ -42,7 +42,8 @@ def one_in(chance: Quantity | float) -> str:
 
 def chance_text(chance: Quantity) -> str:
     if isinstance(chance, Estimate) and not chance.value:
-        return f"under {percent(chance.high, 3)} (rarer than {one_in(chance.high)}, at 95%)"
+        rarity = f"rarer than {one_in(chance.high)}, " * (chance.high <= 0.5)
+        return f"under {percent(chance.high, 3)} ({rarity}at 95%)"
     if not as_decimal(chance):
         return "0: it cannot happen"
     places = _places(chance) if isinstance(chance, Estimate) else 6

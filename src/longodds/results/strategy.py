@@ -11,7 +11,7 @@ from longodds.cards.pack import Card
 from longodds.cards.spelling import read_cards
 from longodds.errors import BadInput
 from longodds.rules.game import Setup
-from longodds.rules.source import reads_suits
+from longodds.rules.source import names_used, reads_suits
 
 
 class Advice(NamedTuple):
@@ -78,10 +78,10 @@ class Strategy(ABC):
         """What to do once these cards have been drawn. `choices` are the picks made so far; where
         none is given before a card, the best is assumed."""
         text = cards if isinstance(cards, str) else "\n".join(map(str, cards))
+        rule = self._setup.game.rule
+        repeats = "put_back" in names_used(rule)
         drawn = (
-            read_cards(text, self._setup.pack, reads_suits(self._setup.game.rule), repeats=True)
-            if text.strip()
-            else []
+            read_cards(text, self._setup.pack, reads_suits(rule), repeats) if text.strip() else []
         )
         follower, picks = self._follower(), list(choices)
         while drawn or picks or follower.awaits != "choose":

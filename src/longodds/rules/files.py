@@ -4,13 +4,13 @@ import linecache
 import sys
 import traceback
 from pathlib import Path
-from types import FunctionType
-from typing import Any
+from types import FunctionType, ModuleType
 
 from longodds.errors import BadInput, RuleError, nearest
 from longodds.rules.game import Game, as_game, is_marked, positional
 from longodds.rules.source import names_read
 
+_MODULE = "longodds_rules"
 _neighbours: set[str] = set()  # modules that rule files imported from their own folders
 
 
@@ -18,7 +18,7 @@ def load_game(file: str, function: str | None) -> Game:
     functions = _functions(file)
     if function is not None:
         if function not in functions:
-            hint = nearest(function, functions)
+            hint = nearest(function, functions) or f" It has: {', '.join(functions) or 'none'}"
             raise BadInput(f"{file} has no function {function}.{hint}")
         return as_game(functions[function], name=function, address=f"{file}:{function}")
     names = _game_names(file, functions)
@@ -37,7 +37,7 @@ def load_games(file: str) -> list[Game]:
 
 def _game_names(file: str, functions: dict[str, FunctionType]) -> list[str]:
     """Marked functions, and those that take a deck and are no other such function's helper."""
-    own = {name: f for name, f in functions.items() if f.__module__ == "longodds_rules"}
+    own = {name: f for name, f in functions.items() if f.__module__ == _MODULE}
     public = [name for name, f in own.items() if positional(f) and not name.startswith("_")]
     takers = [name for name in public if positional(own[name])[0] == "deck"]
     takers = takers or [name for name in public if len(positional(own[name])) <= 2]
@@ -62,7 +62,9 @@ def _functions(file: str) -> dict[str, FunctionType]:
     sys.path_importer_cache.pop(str(folder), None)
     linecache.cache.pop(str(path.resolve()), None)
     before, wrote_no_bytecode = set(sys.modules), sys.dont_write_bytecode
-    namespace: dict[str, Any] = {"__name__": "longodds_rules", "__file__": str(path.resolve())}
+    # Registered while it runs, as dataclasses expect; then forgotten, so that it travels by value.
+    module = sys.modules[_MODULE] = ModuleType(_MODULE)
+    module.__file__, namespace = str(path.resolve()), vars(module)
     sys.path.insert(0, str(folder))
     sys.dont_write_bytecode = True
     try:
@@ -75,6 +77,7 @@ def _functions(file: str) -> dict[str, FunctionType]:
         where = f"{file}, line {lines[-1]}" if lines else file
         raise RuleError(f"{where}: {type(error).__name__}: {error}") from None
     finally:
+        del sys.modules[_MODULE]
         sys.path.remove(str(folder))
         sys.dont_write_bytecode = wrote_no_bytecode
         for name in set(sys.modules) - before:

@@ -68,6 +68,8 @@ class Game:
         packs: Count | None = None,
         deck: DeckList | None = None,
     ) -> Setup:
+        if not isinstance(options, Mapping | None) or not isinstance(deck, str | Mapping | None):
+            raise BadInput("options must be a dict, and a deck list a string or a dict of counts")
         values = settle_options(self.name, self.defaults, self.words, options or {})
         if isinstance(self.ranks, str) and ranks is not None:
             if self.ranks in (options or {}):

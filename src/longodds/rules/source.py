@@ -164,6 +164,9 @@ def users_functions(rule: FunctionType) -> list[FunctionType]:
     return list(dict.fromkeys(function for function in found if is_users(function, rule)))
 
 
+def names_used(rule: FunctionType) -> set[str]:
+    return set[str]().union(*(names_read(function.__code__) for function in users_functions(rule)))
+
+
 def reads_suits(rule: FunctionType) -> bool:
-    names = set[str]().union(*(names_read(function.__code__) for function in users_functions(rule)))
-    return bool(names & {"suit", "red", "name"})
+    return bool(names_used(rule) & {"suit", "red", "name"})

@@ -94,4 +94,4 @@ def _watched(work: Work, seed: int, tally: Tally) -> Estimate | None:
 def _report(goal: Goal, tally: Tally, seconds: float) -> None:
     shares = [tally.games / goal.games] if goal.games else []
     shares += [seconds / goal.seconds] if goal.seconds else []
-    progress(f"{tally.games:,} games", max(shares, default=0), 1 if shares else None)
+    progress(f"games played: {tally.games:,}", max(shares, default=0), 1 if shares else None)

@@ -38,7 +38,7 @@ def chart(result: Result, titled: bool = True) -> Figure:
     if has_curve:
         panels.append(draw_curve)
     if not panels:
-        raise BadInput("there is nothing to chart: this answer has no score table and no win")
+        raise BadInput("there is nothing to chart: this answer has no win and no distribution")
     figure = Figure(figsize=(2 + 4.6 * len(panels), 4.4), layout="constrained")
     lines = report.heading(result._setup), report.method_text(result)
     title = "\n".join(textwrap.fill(line, 20 + 50 * len(panels)) for line in lines)
@@ -59,28 +59,25 @@ def panel(figure: Figure, count: int = 1, place: int = 1) -> Axes:
 
 
 def draw_scores(axes: Axes, result: Result) -> None:
-    rows = report.rows(result)
-    tallest = max(row.share for row in rows)
-    if len(result.best_first) > report.MAX_ROWS:
-        rows = [row for row in rows if row.share > tallest / 10**4]
-    wins = result.wins or frozenset()
-    axes.bar(
-        [(row.first + row.last) / 2 for row in rows],
-        [float(row.share) for row in rows],
-        [abs(row.last - row.first) + 0.85 for row in rows],
-        color=[RED if row.first == row.last and row.first in wins else FELT for row in rows],
-    )
+    rows, wins = report.drawn_rows(result), result.wins or frozenset()
+    heights = [float(row.share) for row in rows]
+    colours = [RED if row.first == row.last and row.first in wins else FELT for row in rows]
     name = result._setup.game.score.capitalize()
-    if result.mean is not None:
-        axes.axvline(
-            float(result.mean),
-            color=GREY,
-            linestyle="--",
-            linewidth=1,
-            label=f"mean {rounded(result.mean)}",
+    if report.is_sparse(rows):
+        axes.bar(range(len(rows)), heights, color=colours)
+        labelled = range(0, len(rows), len(rows) // 7 + 1)
+        axes.set_xticks(labelled, [f"{rows[place].first:,}" for place in labelled])
+        name += " (not to scale)"
+    else:
+        middles = [(row.first + row.last) / 2 for row in rows]
+        axes.bar(
+            middles, heights, [abs(row.last - row.first) + 0.85 for row in rows], color=colours
         )
-        axes.legend(frameon=False)
-    axes.xaxis.set_major_locator(MaxNLocator(integer=True, nbins=8))
+        axes.xaxis.set_major_locator(MaxNLocator(integer=True, nbins=8))
+        if result.mean is not None:
+            label = f"mean {rounded(result.mean)}"
+            axes.axvline(float(result.mean), color=GREY, linestyle="--", linewidth=1, label=label)
+            axes.legend(frameon=False)
     axes.set_xlabel(name, parse_math=False)
     axes.set_title("How games end", fontsize=10)
 

@@ -162,7 +162,7 @@ def remarks(result: Result) -> list[str]:
         lines.append(
             f"{_STOPS[result.stopped]}. The intervals are wider, to hold however a run is ended."
         )
-    if isinstance(result.probability, Estimate) and not result.probability.value:
+    if isinstance(chance := result.probability, Estimate) and not chance.value and result.counts:
         event = result._setup.game.event
         lines.append(
             f"No {event} was seen. It may be rare, or the rules as written may never allow one."
@@ -209,6 +209,22 @@ def rows(result: Result) -> list[Row]:
         table.append(Row(group[0], group[-1], share, min(total, Decimal(1)), name))
     if table and not result.unfinished:
         table[-1].or_better = Decimal(1)
+    return table
+
+
+def is_sparse(table: list[Row]) -> bool:
+    """Whether scores lie so far apart that bars on a number line would be too thin to see."""
+    ends = [end for row in table for end in (row.first, row.last)]
+    narrowest = min(abs(row.last - row.first) + 1 for row in table)
+    return len(table) > 1 and max(ends) - min(ends) > 120 * narrowest
+
+
+def drawn_rows(result: Result) -> list[Row]:
+    """The rows worth a bar, lowest score first."""
+    table = sorted(rows(result), key=lambda row: row.first)
+    if len(result.best_first) > MAX_ROWS:
+        tallest = max(row.share for row in table)
+        return [row for row in table if row.share > tallest / 10**4]
     return table
 
 
@@ -269,7 +285,11 @@ def command(verb: str, setup: Setup, more: Mapping[str, Any]) -> str:
 
 
 def deal_text(replay: Replay) -> str:
-    return "Typed cards" if replay.deal is None else f"Deal {replay.deal} of seed {replay.seed}"
+    return (
+        f"Typed cards ({len(replay.cards)})"
+        if replay.deal is None
+        else f"Deal {replay.deal} of seed {replay.seed}"
+    )
 
 
 def ending(replay: Replay) -> str:

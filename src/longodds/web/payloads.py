@@ -79,6 +79,7 @@ def headline(result: Result) -> Json:
 
 def result_payload(result: Result) -> Json:
     chance, examples, drawn = result.probability, result.examples or {}, curve(result)
+    bars = report.drawn_rows(result)
     rows = [
         {
             "first": row.first,
@@ -116,6 +117,8 @@ def result_payload(result: Result) -> Json:
         "working": result.explanation,
         "score": "outcome" if report.is_yes_no(result) else result._setup.game.score,
         "rows": rows,
+        "bars": [row.first for row in bars],
+        "sparse": bool(bars) and report.is_sparse(bars),
         "curve": drawn and asdict(drawn),
         "seed": None if result.seed is None else str(result.seed),
         "event": result._setup.game.event if chance is not None else "best score",

@@ -31,14 +31,16 @@ function frame(label, axis, [low, high], tallest, marks) {
   return { chart, x, y };
 }
 
-export function scoreChart({ rows, score }, replay) {
-  const tallest = Math.max(...rows.map((row) => row.share));
-  const drawn = rows.filter((row) => row.first === row.last || row.share > tallest / 1e4);
-  const ends = drawn.flatMap((row) => [row.first, row.last]);
-  const marks = drawn.length < 9 ? drawn.map((row) => [(row.first + row.last) / 2, row.label]) : null;
-  const { chart, x, y } = frame("The chance of each score", score, [Math.min(...ends) - 0.6, Math.max(...ends) + 0.6], tallest * 1.05, marks);
-  for (const row of drawn) {
-    const [left, right] = [x(Math.min(row.first, row.last) - 0.44), x(Math.max(row.first, row.last) + 0.44)];
+export function scoreChart({ rows, bars, sparse, score }, replay) {
+  const drawn = bars.map((first) => rows.find((row) => row.first === first));
+  // Scores that lie far apart stand side by side, not on a number line.
+  const spans = drawn.map(({ first, last }, at) => (sparse ? [at, at] : [Math.min(first, last), Math.max(first, last)]));
+  const labels = drawn.map((row, at) => [(spans[at][0] + spans[at][1]) / 2, sparse ? row.first.toLocaleString("en") : row.label]);
+  const marks = sparse || drawn.length < 9 ? labels.filter((_, at) => at % Math.ceil(drawn.length / 8) === 0) : null;
+  const tallest = Math.max(...drawn.map((row) => row.share));
+  const { chart, x, y } = frame("The chance of each score", score, [spans[0][0] - 0.6, spans.at(-1)[1] + 0.6], tallest * 1.05, marks);
+  for (const [at, row] of drawn.entries()) {
+    const [left, right] = [x(spans[at][0] - 0.44), x(spans[at][1] + 0.44)];
     const place = { x: left, width: Math.max(right - left, 1) };
     const height = Math.max(y(0) - y(row.share), 1.5);
     const label = `${score} ${row.label}: ${row.chance}. This good or better: ${row.better}`;
