@@ -222,10 +222,14 @@ def is_sparse(table: list[Row]) -> bool:
 def drawn_rows(result: Result) -> list[Row]:
     """The rows worth a bar, lowest score first."""
     table = sorted(rows(result), key=lambda row: row.first)
-    if len(result.best_first) > MAX_ROWS:
-        tallest = max(row.share for row in table)
-        return [row for row in table if row.share > tallest / 10**4]
-    return table
+    if len(table) <= 12:
+        return table
+    faintest = max(row.share for row in table) / 10**4
+    return [
+        row
+        for row in table
+        if row.share > faintest or {row.first, row.last} <= (result.wins or set())
+    ]
 
 
 def or_better_text(chance: Quantity) -> str:
