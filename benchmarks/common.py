@@ -21,7 +21,7 @@ def seconds(work):
     return time.perf_counter() - began
 
 
-def race(*works, rounds=5):
+def race(*works, rounds=9):
     """The best time of each, taken in turns so that a busy spell slows them all."""
     return [
         min(times) for times in zip(*([*map(seconds, works)] for _ in range(rounds)), strict=True)

@@ -119,8 +119,9 @@ class Containers(Values):
             lists.take(self.change(row, *TABLES), place)
             return Value(lists.take(held.bits, place), held.shape.item)
         bits = self.change(row, *ROWS)
-        if _known(index) == 0:
-            return Value(lists.take_first(bits), row.shape.item)
+        if _known(index) in (0, -1):
+            take = lists.take_last if _known(index) else lists.take_first
+            return Value(take(bits), row.shape.item)
         return Value(lists.take(bits, lists.place(bits, self.use(index, "number"))), row.shape.item)
 
     def delitem(self, row: Value, index: Value) -> None:

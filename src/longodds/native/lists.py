@@ -7,6 +7,7 @@ from longodds.native.ir import Code, Memory, Word
 LENGTH, ROOM, ITEMS, VALUES, MARK = range(5)  # the header; VALUES is a dict's second list
 HEADER = 5
 SPARE = 8
+SLACK = 4  # words past a list's room that belong to no other
 MAX_ITEMS = 1 << 32
 
 
@@ -14,11 +15,11 @@ def grow_list(code: Code) -> None:
     """Move a list to the top of the heap. Gives the new top, or 0 when the heap is full."""
     row, needed, top, end = code.parameters
     header, room = row.memory("i64"), needed * 2 + 48
-    with code.when(top + room * 8 > end):
+    with code.when(top + (room + SLACK) * 8 > end):
         code.give(0)
     code.copy(top.memory("i64"), header[ITEMS].memory("i64"), header[LENGTH] * 8)
     header[ROOM], header[ITEMS] = room, top
-    code.give(top + room * 8)
+    code.give(top + (room + SLACK) * 8)
 
 
 class Lists:
@@ -46,7 +47,7 @@ class Lists:
     def new(self, length: Word | int, spare: int = SPARE) -> Word:
         """A list of this length whose items are not yet written."""
         row, room = self.top.value, self.code.word(length) + spare
-        self.top.value = row + (room + HEADER) * 8
+        self.top.value = row + (room + HEADER + SLACK) * 8
         self.fail_if(self.top.value > self._end)
         self.set_length(row, length)
         header = self.header(row)
@@ -90,13 +91,26 @@ class Lists:
         self.items(row)[place] = item
 
     def take(self, row: Word, place: Word) -> Word:
-        # Carrying the items down through a register keeps LLVM from calling memmove for a few.
+        # Most gaps are near the end. Moving a fixed few, into the slack if need be, saves a branch
+        # that cannot be predicted.
         code, items, last = self.code, self.items(row), self.length(row) - 1
-        carried = code.slot(items[last])
-        with code.counting(last - 1, place - 1, -1) as at:
-            carried.value, items[at] = items[at], carried.value
+        item = items[place]
+        for offset in range(SLACK):
+            items[place + offset] = items[place + offset + 1]
+        with code.when(last - place > SLACK):
+            code.copy(
+                items.after(place + SLACK),
+                items.after(place + SLACK + 1),
+                (last - place - SLACK) * 8,
+            )
         self.set_length(row, last)
-        return carried.value
+        return item
+
+    def take_last(self, row: Word) -> Word:
+        last = self.length(row) - 1
+        self.fail_if(last < 0)
+        self.set_length(row, last)
+        return self.items(row)[last]
 
     def take_first(self, row: Word) -> Word:
         length, header = self.length(row), self.header(row)

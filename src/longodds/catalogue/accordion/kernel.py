@@ -80,7 +80,7 @@ def _sweep(
     previous, looking, place = code.slot(first), code.slot(going), code.slot(start + 1)
     with code.loop() as done:
         # Several piles to a pass, so that the values rotate through registers without moves.
-        for _ in range(max(reach, 3)):
+        for _ in range(max(reach, 6)):
             here = place.value
             code.jump_if(here >= size, done)
             card, still = row[here], looking.value
@@ -92,8 +92,9 @@ def _sweep(
                     half.equals(left[gap - 1].value)
                     for half, left in zip(halves, seen, strict=True)
                 )
-                match = (rank | suit).convert("sext", BYTES)
-                moved[gap], still = still & match, still & ~match
+                match = rank.convert("sext", BYTES) | suit.convert("sext", BYTES)
+                moved[gap] = still & match
+                still ^= moved[gap]
             sliding = looking.value & ~moved.pop(1) if 1 in moved else looking.value
             landing[0] = (sliding < 0).pick(landing[0], card)
             for gap, mask in moved.items():

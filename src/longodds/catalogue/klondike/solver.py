@@ -14,7 +14,7 @@ from longodds.results.solutions import LOST, UNDECIDED, WON, Solution
 from longodds.rules.game import Setup
 from longodds.solving.solver import Limits, Solver
 
-DEFAULT_POSITIONS = 40_000_000
+DEFAULT_POSITIONS = 25_000_000
 MAX_STOCK = 24
 _BYTES_A_POSITION = 11
 
