@@ -80,7 +80,7 @@ def against_c(source):
 def main():
     if sys.argv[1:]:
         against_c(sys.argv[1])
-    one, two = race(*(simulating("accordion", 30_000_000, threads) for threads in (1, 2)))
+    one, two = race(*(simulating("accordion", 60_000_000, threads) for threads in (1, 2)), rounds=6)
     report("Two threads", f"{one / two:.2f}x one", "1.8x", one / two >= 1.8)
 
     cards = [Card(rank, suit) for rank in range(1, 14) for suit in range(4)]

@@ -75,7 +75,7 @@ def run_chunks(crew: Crew, seed: int, tally: Tally, goal: Goal) -> Generator[Tal
             while tally.games in out and out[tally.games].done():
                 part, seconds = crew.collect(out.pop(tally.games))
                 fitting = int(part.games * crew.chunk_seconds / max(seconds, 1e-6))
-                length = max(1, min(fitting, max(length, 8 * part.games)))
+                length = max(1, min(fitting, max(length, 32 * part.games)))
                 tally = tally + part
                 if tally.games in out and out[tally.games].done():
                     yield tally
