@@ -3,6 +3,7 @@
 import json
 import re
 from collections import Counter, defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass
 from difflib import get_close_matches
 
@@ -171,3 +172,7 @@ def _is_title(parts: list[_Typed]) -> bool:
         and not any(part.rank and part.suit is not None for part in parts)
         and not any(get_close_matches(word, [*_RANK_WORDS, *SUIT_WORDS], 1, 0.8) for word in words)
     )
+
+
+def typed_text(cards: str | Iterable[object]) -> str:
+    return cards if isinstance(cards, str) else "\n".join(map(str, cards))

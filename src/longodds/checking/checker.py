@@ -229,10 +229,9 @@ def _small_setups(setup: Setup) -> Iterator[Setup]:
         for most in (2, 4, 8):
             yield replace(setup, pack=Pack.named({name: min(n, most) for name, n in pack.names}))
         return
-    options = {name: value for name, value in setup.options.items() if name != game.ranks}
     for ranks, suits in _SMALL_DECKS:
         try:
-            yield game.setup(options | dict(game.small_options), ranks, suits, 1)
+            yield setup.with_deck(ranks, suits, game.small_options)
         except LongoddsError:
             continue
 

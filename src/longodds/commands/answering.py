@@ -7,11 +7,11 @@ from longodds.commands.arguments import (
     PLAYERS,
     Options,
     one_of,
-    optional,
     read_choices,
     read_max_steps,
     read_player,
     read_seed,
+    read_threads,
 )
 from longodds.commands.finding import GameName, find_game
 from longodds.counting.budget import Budget, OverBudget
@@ -24,7 +24,6 @@ from longodds.reporting import notice
 from longodds.results.result import Result, read_streak
 from longodds.results.strategy import Strategy
 from longodds.rules.game import DeckList, Setup
-from longodds.simulation.chunks import MAX_THREADS
 from longodds.simulation.goals import Goal
 from longodds.simulation.job import Job
 from longodds.simulation.run import run
@@ -58,7 +57,7 @@ def odds(
     """
     setup = find_game(game).setup(options, ranks, suits, packs, deck)
     goal, start, steps = Goal.read(games, None, None), read_seed(seed), read_max_steps(max_steps)
-    workers = optional(threads, "threads", 1, MAX_THREADS)
+    workers = read_threads(threads)
     policy = one_of(player, "player", PLAYERS) or "best"
     result = _by_formula(setup, Wants(distribution, explain, approximation=True), played, won)
     if setup.game.overview:

@@ -9,6 +9,7 @@ from longodds.inputs import Count, whole
 from longodds.lowering import may_choose
 from longodds.reporting import notice
 from longodds.rules.game import Setup
+from longodds.simulation.chunks import MAX_THREADS
 
 Options = Mapping[str, object]
 PLAYERS = ("first", "random", "best")
@@ -28,6 +29,10 @@ def read_deal(deal: Count | None) -> int | None:
 
 def read_max_steps(max_steps: Count | None) -> int | None:
     return optional(max_steps, "max_steps", 1, 2**62)
+
+
+def read_threads(threads: Count | None) -> int | None:
+    return optional(threads, "threads", 1, MAX_THREADS)
 
 
 def one_of(value: str | None, name: str, known: Sequence[str]) -> str | None:

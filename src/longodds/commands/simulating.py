@@ -6,17 +6,16 @@ from longodds.commands.answering import best_strategy
 from longodds.commands.arguments import (
     Options,
     one_of,
-    optional,
     read_max_steps,
     read_player,
     read_seed,
+    read_threads,
 )
 from longodds.commands.finding import GameName, find_game
 from longodds.errors import Refusal
 from longodds.inputs import Count, FilePath
 from longodds.results.result import Result, read_streak
 from longodds.rules.game import DeckList
-from longodds.simulation.chunks import MAX_THREADS
 from longodds.simulation.goals import Goal
 from longodds.simulation.job import BACKENDS, Job
 from longodds.simulation.run import run
@@ -56,7 +55,7 @@ def simulate(
     setup = find_game(game).setup(options, ranks, suits, packs, deck)
     goal = Goal.read(games, precision, seconds)
     read_streak(played, won)
-    workers = optional(threads, "threads", 1, MAX_THREADS)
+    workers = read_threads(threads)
     policy, steps = read_player(player, setup), read_max_steps(max_steps)
     engine, start = one_of(backend, "backend", BACKENDS), read_seed(seed)
     strategy = best_strategy(setup, minimize, steps) if policy == "best" else None

@@ -4,16 +4,16 @@ from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
 
-from longodds.commands.arguments import Options, optional, read_max_steps, read_seed
+from longodds.cards.spelling import typed_text
+from longodds.commands.arguments import Options, optional, read_max_steps, read_seed, read_threads
 from longodds.commands.finding import GameName, find_game
-from longodds.commands.tables import read_table, typed_text
+from longodds.commands.tables import read_table
 from longodds.errors import BadInput
 from longodds.inputs import Count, FilePath, read_text, whole
 from longodds.reporting import progress
 from longodds.results.result import Result, read_streak
 from longodds.results.solutions import Solutions
 from longodds.rules.game import DeckList
-from longodds.simulation.chunks import MAX_THREADS
 from longodds.simulation.goals import Goal
 from longodds.simulation.run import run
 from longodds.solving.solver import DEFAULT_MEGABYTES, Limits
@@ -65,7 +65,7 @@ def solve(
         if given:
             raise BadInput("solve takes either a number of games or particular deals, not both")
         read_streak(played, won)
-        workers = optional(threads, "threads", 1, MAX_THREADS)
+        workers = read_threads(threads)
         return run(work, goal, read_seed(seed), workers, None, checkpoint, cluster).with_streak(
             played, won
         )

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from longodds.cards.pack import Card
-from longodds.cards.spelling import missing, read_cards
+from longodds.cards.spelling import missing, read_cards, typed_text
 from longodds.commands.arguments import (
     read_deal,
     read_seed,
@@ -47,7 +47,3 @@ def read_table(
             )
         notice(f"playing these {len(order)} cards as the whole deck, not all {setup.pack.size}")
     return start or 0, None, order
-
-
-def typed_text(cards: str | Iterable[object]) -> str:
-    return cards if isinstance(cards, str) else "\n".join(map(str, cards))

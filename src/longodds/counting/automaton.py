@@ -48,8 +48,7 @@ def flatten(graph: Graph, turn: Callable[[int, Event], Turn], opening: Turn) -> 
                 if deck[rank] >> BITS * suit & FULL:
                     link(place + 2 * cell, *turn(node, (rank, suit)))
         else:
-            event = graph.events[node][graph.best[node]]
-            assert isinstance(event, int)
+            event = graph.best_event(node)
             link(place, *turn(node, event))
             first = len(axes[0].first_slots) if position.guess == SUIT else 0
             table[place + 2], table[place + 3] = event, -1 if position.guess is None else first

@@ -155,12 +155,9 @@ def _choice_after_shuffle(program: Program) -> object:
 def _blame(space: Space, meter: Meter) -> str:
     """Which variable takes the most values among the latest positions."""
     values = defaultdict(set)
-    blocks = space.program.blocks
     for position in islice(reversed(space.positions.values()), 20_000):
         if position.kind != "return":
-            for name, frozen in zip(
-                blocks[blocks[position.block].exits[0]].live, position.variables, strict=True
-            ):
+            for name, frozen in zip(space.live(position), position.variables, strict=True):
                 values[written_name(name)].add(frozen)
     values.pop("", None)
     name = max(values, key=lambda name: len(values[name]), default="")
@@ -185,12 +182,7 @@ def smaller_deck(setup: Setup, player: str, budget: Budget, minimize: bool) -> s
         for ranks in range(2, pack.ranks + (suits < pack.suits)):
             try:
                 with listening(Silence()):
-                    options = {
-                        name: value
-                        for name, value in setup.options.items()
-                        if name != setup.game.ranks
-                    }
-                    small = setup.game.setup(options, ranks, suits, 1)
+                    small = setup.with_deck(ranks, suits)
                     count(
                         small,
                         player,

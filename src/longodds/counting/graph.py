@@ -52,6 +52,14 @@ class Graph:
         moves = list(zip(self.targets[node], self.weights[node], strict=True))
         return [moves[self.best[node]]] if node in self.best else moves
 
+    def best_event(self, node: int) -> int:
+        event = self.events[node][self.best[node]]
+        assert isinstance(event, int)
+        return event
+
+    def mean(self, node: int) -> Fraction:
+        return Fraction(self.values[node]) / math.factorial(self.states[node][0].left)
+
     def worths(self, node: int) -> list[Weight]:
         return [
             weight * self.values[to]

@@ -23,7 +23,7 @@ from longodds.counting.stepper import Endless, Run, Stepper
 from longodds.counting.symmetry import RANK, SUIT, LookedCloser, Symmetry
 from longodds.errors import Refusal, RuleError
 from longodds.lowering.program import Program, Unsupported
-from longodds.rules.referee import MAX_SCORE
+from longodds.rules.referee import MAX_SCORE, cause_of
 from longodds.rules.source import Line
 
 Counts = tuple[int, ...]
@@ -181,7 +181,7 @@ class Space:
         if event not in position.edges:
             symmetry, block = self.symmetry, self.program.blocks[position.block]
             values = self.values(position)
-            live, dest = self.program.blocks[block.exits[0]].live, block.steps[-1].dest
+            live, dest = self.live(position), block.steps[-1].dest
             if dest in live:
                 value: Any = event
                 if isinstance(event, tuple):
@@ -196,6 +196,10 @@ class Space:
     def values(self, position: Position) -> list[Any]:
         made: dict[int, Any] = {}
         return [thaw(frozen, self.symmetry, self.constants, made) for frozen in position.variables]
+
+    def live(self, position: Position) -> tuple[str, ...]:
+        """The names of a paused position's variables."""
+        return self.program.blocks[self.program.blocks[position.block].exits[0]].live
 
     def line(self, position: Position) -> Line:
         return self.program.blocks[position.block].steps[-1].at
@@ -218,8 +222,7 @@ class Space:
                 if self.symmetry != self.symmetry.finest():
                     raise LookedCloser(self.symmetry.finest()) from None
                 raise Unsupported(at, "this step cannot be followed") from None
-            cause = str(error) if isinstance(error, Misplay) else f"{type(error).__name__}: {error}"
-            raise RuleError(f"{at}, for some order of the cards: {cause}") from None
+            raise RuleError(f"{at}, for some order of the cards: {cause_of(error)}") from None
 
     def _arrive(self, values: tuple[Any, ...], run: Run, left_before: int) -> Edge:
         kind = self.program.blocks[run.stop].steps[-1].kind

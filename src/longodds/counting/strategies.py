@@ -1,6 +1,5 @@
 """Best play carried over from counted states to real cards."""
 
-import math
 from collections import deque
 from collections.abc import Iterator
 from fractions import Fraction
@@ -44,16 +43,13 @@ class GraphStrategy(Strategy):
                 side: (slot, _leader(space.distinct(side, state), slot))
                 for side, slot in slots.items()
             }
-            counted = (
-                event
-                if not trades
-                else trades[position.guess][1]
-                if position.guess is not None
-                else (trades[RANK][1], trades[SUIT][1])
-            )
-            if isinstance(counted, tuple):
+            counted = event
+            if position.guess is not None:
+                counted = trades[position.guess][1]
+            elif isinstance(event, tuple):
+                counted = trades[RANK][1], trades[SUIT][1]
                 if not deck[counted[RANK]] >> BITS * counted[SUIT] & FULL:
-                    raise BadInput("a card is drawn that is no longer in the deck")
+                    raise BadInput("a card is drawn that the deck does not hold")
                 deck[counted[RANK]] -= 1 << BITS * counted[SUIT]
             self._turns[node, event] = self._cross(deck, space.edge(position, counted), trades)
         return self._turns[node, event]
@@ -82,23 +78,22 @@ class GraphStrategy(Strategy):
         graph, space = self._graph, self._graph.space
         for node in sorted(set(graph.reached) & graph.events.keys()):
             position, deck = graph.states[node]
-            live = space.program.blocks[space.program.blocks[position.block].exits[0]].live
-            pairs = zip(map(written_name, live), space.values(position), strict=True)
+            pairs = zip(
+                map(written_name, space.live(position)), space.values(position), strict=True
+            )
             variables = sorted({f"{name} = {_words(value)}" for name, value in pairs if name})
-            event = graph.events[node][graph.best[node]]
-            assert isinstance(event, int)
+            event = graph.best_event(node)
             choice = str(event)
             if position.guess is not None:
                 choice = (
                     f"the pick for {_slot_words(space.symmetry, position.guess, event) or 'any'}"
                 )
-            mean = Fraction(graph.values[node]) / math.factorial(position.left)
             yield Situation(
                 space.line(position).number,
                 "; ".join(variables),
                 _deck_words(space, deck),
                 choice,
-                mean,
+                graph.mean(node),
             )
 
 
@@ -131,17 +126,11 @@ class _GraphFollower:
         self._go(self._strategy._turn(self._node, self._events()[choice]))
 
     def best(self) -> int:
-        event = self._graph.events[self._node][self._graph.best[self._node]]
-        assert isinstance(event, int)
-        return self._events().index(event)
+        return self._events().index(self._graph.best_event(self._node))
 
     def means(self) -> list[Fraction]:
-        graph = self._graph
         nodes = (self._strategy._turn(self._node, event)[0] for event in self._events())
-        return [
-            Fraction(graph.values[node]) / math.factorial(graph.states[node][0].left)
-            for node in nodes
-        ]
+        return [self._graph.mean(node) for node in nodes]
 
     def _events(self) -> list[int] | range:
         """The event for each real choice."""

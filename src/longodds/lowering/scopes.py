@@ -11,8 +11,6 @@ from typing import Any
 from longodds.lowering.program import Operand, Step
 from longodds.rules.source import FunctionNode
 
-COMPREHENSIONS = (ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
-
 
 @dataclass(frozen=True)
 class Handle:

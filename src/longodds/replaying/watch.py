@@ -11,7 +11,7 @@ from longodds.errors import BadInput
 from longodds.replaying.narrator import Narrator
 from longodds.results.replay import Moment, Replay
 from longodds.rules.game import Setup
-from longodds.rules.referee import Referee
+from longodds.rules.referee import Referee, deal_name
 from longodds.rules.source import users_functions
 
 
@@ -105,9 +105,7 @@ def watch_game(
     chooser = _WatchedPlayer(watch, script, seat(deck, seed, deal or 0) if seat else None)
     referee = Referee(setup, max_steps, narrator.spies())
     try:
-        score = referee.play(
-            deck, chooser, "the typed cards" if order else f"deal {deal} of seed {seed}"
-        )
+        score = referee.play(deck, chooser, deal_name(seed, deal, typed=bool(order)))
         narrator.look(watch.frames[:1])
         narrator.finish(score)
     except _Waiting:

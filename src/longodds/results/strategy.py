@@ -8,7 +8,7 @@ from typing import NamedTuple, Protocol
 
 from longodds.cards.deck import Deck, Player
 from longodds.cards.pack import Card
-from longodds.cards.spelling import read_cards
+from longodds.cards.spelling import read_cards, typed_text
 from longodds.errors import BadInput
 from longodds.rules.game import Setup
 from longodds.rules.source import names_used, reads_suits
@@ -77,7 +77,7 @@ class Strategy(ABC):
     def ask(self, cards: str | Iterable[object] = "", choices: Sequence[int] = ()) -> Advice:
         """What to do once these cards have been drawn. `choices` are the picks made so far; where
         none is given before a card, the best is assumed."""
-        text = cards if isinstance(cards, str) else "\n".join(map(str, cards))
+        text = typed_text(cards)
         rule = self._setup.game.rule
         repeats = "put_back" in names_used(rule)
         drawn = (

@@ -98,6 +98,13 @@ class Setup:
     pack: Pack
     options: dict[str, Any]
 
+    def with_deck(
+        self, ranks: int, suits: int, options: Mapping[str, object] | None = None
+    ) -> Setup:
+        """The same game on one pack of another shape, with any of its options replaced."""
+        kept = {name: value for name, value in self.options.items() if name != self.game.ranks}
+        return self.game.setup({**kept, **(options or {})}, ranks, suits, 1)
+
     def changes(self) -> dict[str, Any]:
         """The arguments of `Game.setup` that would give this setup again."""
         game, pack = self.game, self.pack

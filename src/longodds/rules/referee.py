@@ -13,6 +13,14 @@ from longodds.rules.steps import CountedRule, OutOfSteps, Spy, default_step_limi
 MAX_SCORE = 2**62
 
 
+def deal_name(seed: int, deal: int | None, typed: bool = False) -> str:
+    return "the typed cards" if typed else f"deal {deal} of seed {seed}"
+
+
+def cause_of(error: BaseException) -> str:
+    return str(error) if isinstance(error, Misplay) else f"{type(error).__name__}: {error}"
+
+
 class Referee:
     """Plays one game at a time. Each thread needs its own."""
 
@@ -29,7 +37,7 @@ class Referee:
             Deck(self.setup.pack, seed, deal),
             SEATS[player] if isinstance(player, str) else player,
         )
-        return self.play(deck, seat(deck, seed, deal), f"deal {deal} of seed {seed}")
+        return self.play(deck, seat(deck, seed, deal), deal_name(seed, deal))
 
     def play(self, deck: Deck, player: Player, deal: object) -> int | None:
         """The score, True or False, or None for a game stopped at the step limit."""
@@ -41,8 +49,7 @@ class Referee:
         except OutOfSteps:
             return None
         except (Exception, SystemExit) as error:
-            cause = str(error) if isinstance(error, Misplay) else f"{type(error).__name__}: {error}"
-            raise RuleError(f"{self._line_of(error)}, in {deal}: {cause}") from error
+            raise RuleError(f"{self._line_of(error)}, in {deal}: {cause_of(error)}") from error
         if type(score) in (bool, int) or isinstance(score, Integral):
             number = score if isinstance(score, bool) else int(score)  # type: ignore[call-overload]
             if abs(number) <= MAX_SCORE:

@@ -12,7 +12,7 @@ from longodds.native.batches import LOWEST, MAX_BATCH, SCRATCH_WORDS, WINDOW, Ke
 from longodds.native.jit import compile_module
 from longodds.native.machine import FAULT, OVERFLOW, UNFINISHED
 from longodds.rules.game import Setup
-from longodds.rules.referee import MAX_SCORE, Referee
+from longodds.rules.referee import MAX_SCORE, Referee, deal_name
 from longodds.rules.source import Line
 from longodds.simulation.tally import Tally
 
@@ -94,9 +94,7 @@ class CompiledDealer:
         if outcome == UNFINISHED:
             return None
         if outcome != FAULT:
-            raise overflow_error(
-                self._overflow_lines[outcome - OVERFLOW], f"deal {deal} of seed {seed}"
-            )
+            raise overflow_error(self._overflow_lines[outcome - OVERFLOW], deal_name(seed, deal))
         # CPython raises the rule's own error, or finishes a game that outgrew the scratch memory.
         if not hasattr(self._scratch, "referee"):
             self._scratch.referee = Referee(self._setup, self._max_steps)

@@ -1,6 +1,7 @@
 """A simulation: what is played, the fastest way to play it, and what its tally means."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 from longodds.cards.deck import SEATS, Seat
@@ -41,6 +42,11 @@ class Job:
     def step_limit(self) -> int:
         return self.max_steps or default_step_limit(self.setup.pack.size)
 
+    @cached_property
+    def _chooses(self) -> bool:
+        """Kept, since it lowers the rule and a watched run asks for its result many times."""
+        return may_choose(self.setup)
+
     def __reduce__(self) -> tuple[Any, ...]:
         """A strategy is too big to send, so a worker works it out again."""
         arguments = self.setup, self.player, self.max_steps, self.backend, self.minimize
@@ -69,7 +75,7 @@ class Job:
             mean = probability
         elif tally.counts:
             mean = mean_estimate(tally.counts, anytime)
-        player = self.player if may_choose(self.setup) else None
+        player = self.player if self._chooses else None
         replay_with = {"player": player, "max_steps": self.max_steps, "minimize": self.minimize}
         return Result(
             _setup=self.setup,

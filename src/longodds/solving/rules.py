@@ -18,7 +18,7 @@ from longodds.native.machine import FAULT, HEAP_WORDS, OVERFLOW, UNFINISHED
 from longodds.reporting import notice
 from longodds.results.solutions import LOST, UNDECIDED, WON, Solution
 from longodds.rules.game import Setup
-from longodds.rules.referee import Referee
+from longodds.rules.referee import Referee, deal_name
 from longodds.rules.source import first_line
 from longodds.simulation.compiled import overflow_error
 from longodds.solving.solver import Limits, Solver
@@ -71,8 +71,7 @@ class RuleSolver(Solver):
         if self.wins and self.setup.game.wins is None and score not in (0, 1, None):
             raise RuleError(
                 f"{first_line(self.setup.game.rule)}: the rule returns both True or False and "
-                "scores; "
-                "say which win with @longodds.game(wins=...)"
+                "scores; say which win with @longodds.game(wins=...)"
             )
         verdict: str | None = LOST if self.wins is not None else None
         if self.wins is not None and score in self.wins:
@@ -99,7 +98,7 @@ class RuleSolver(Solver):
     def replay(
         self, seed: int, deal: int, order: Sequence[Card] | None, player: ScriptedPlayer
     ) -> int | None:
-        where = "the typed cards" if order else f"deal {deal} of seed {seed}"
+        where = deal_name(seed, deal, typed=bool(order))
         where += f" with choices {','.join(map(str, player.script))}" * bool(player.script)
         return self.referee.play(Deck(self.setup.pack, seed, deal, order), player, where)
 
@@ -175,9 +174,7 @@ class CompiledSolver(RuleSolver):
             self.replay(seed, deal, order, ScriptedPlayer(choices))
             return Finding(False, None, [], positions)
         if status < 0:
-            raise overflow_error(
-                self._overflow_lines[status - OVERFLOW], f"deal {deal} of seed {seed}"
-            )
+            raise overflow_error(self._overflow_lines[status - OVERFLOW], deal_name(seed, deal))
         return Finding(
             status != search.GAVE_UP, None if best == UNFINISHED else best, choices, positions
         )

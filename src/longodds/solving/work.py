@@ -22,6 +22,10 @@ class Solving:
     minimize: bool = False
     size: int | None = None  # of a typed deck that is shorter than the pack
 
+    @property
+    def lowest(self) -> bool:
+        return self.minimize or self.setup.game.low_is_better
+
     @cached_property
     def wins(self) -> frozenset[int] | None:
         game = self.setup.game
@@ -44,13 +48,17 @@ class Solving:
             return solver
         from longodds.solving.rules import rule_solver
 
-        sign = -1 if self.minimize or setup.game.low_is_better else 1
+        sign = -1 if self.lowest else 1
         return rule_solver(setup, self.wins, sign, self.limits, self.size or setup.pack.size)
 
     def identity(self) -> dict[str, Any]:
         wins = None if self.wins is None else sorted(self.wins)
-        lowest = self.minimize or self.setup.game.low_is_better
-        keys = {"command": "solve", "limits": asdict(self.limits), "wins": wins, "minimize": lowest}
+        keys = {
+            "command": "solve",
+            "limits": asdict(self.limits),
+            "wins": wins,
+            "minimize": self.lowest,
+        }
         return setup_identity(self.setup) | keys
 
     def result(self, seed: int, tally: Tally, stopped: str) -> Result:
@@ -65,7 +73,7 @@ class Solving:
             found["wins"] = TRUE_WINS
         elif tally.counts:
             found["mean"] = mean_estimate(tally.counts, anytime)
-            found["_low_is_better"] = self.minimize or setup.game.low_is_better
+            found["_low_is_better"] = self.lowest
         return Result(
             _setup=setup,
             method="solver",

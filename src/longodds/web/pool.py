@@ -12,6 +12,7 @@ from longodds.rules.parcels import pack
 from longodds.views.export import Json
 
 MAX_JOBS = 6
+TOO_MANY_JOBS = f"{MAX_JOBS} jobs are running, which is the limit; stop one first"
 MAX_JOB_SECONDS = 600
 _KEPT_WARM = 2
 _MAX_EVENT_BYTES = 1 << 27
@@ -31,9 +32,7 @@ class Pool:
     async def events(self, task: str, request: Json) -> AsyncGenerator[bytes, None]:
         """A job's events, as lines. The last is its result or its error."""
         if self.jobs >= MAX_JOBS:
-            yield _line(
-                {"error": f"{MAX_JOBS} jobs are running, which is the limit; stop one first"}
-            )
+            yield _line({"error": TOO_MANY_JOBS})
             return
         self.jobs += 1
         worker, finished = None, False

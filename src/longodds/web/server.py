@@ -23,7 +23,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from longodds.errors import BadInput
 from longodds.reporting import notice
 from longodds.rules.game import Game
-from longodds.web.pool import MAX_JOBS, Pool
+from longodds.web.pool import MAX_JOBS, TOO_MANY_JOBS, Pool
 from longodds.web.tasks import TASKS, edit_mark
 
 MAX_BODY_BYTES = 65_536
@@ -85,7 +85,7 @@ def make_app(sources: list[str | Game], host: str) -> ASGIApp:
         if not isinstance(asked, dict):
             return _refuse(400, "a request must be a JSON object")
         if pool.jobs >= MAX_JOBS:
-            return _refuse(429, f"{MAX_JOBS} jobs are running, which is the limit; stop one first")
+            return _refuse(429, TOO_MANY_JOBS)
         return _Events(pool.events(task, asked), media_type="application/x-ndjson")
 
     async def status(request: Request) -> Response:
