@@ -7,7 +7,9 @@ from urllib.parse import urlsplit
 import pytest
 from helpers import wait_for
 
+from longodds import Refusal
 from longodds.web.pool import MAX_JOBS
+from longodds.web.tasks import Tasks
 
 LONG = {"game": "war", "games": "1e10", "seed": 1}
 
@@ -91,3 +93,10 @@ def test_long_jobs_are_limited_block_nothing_and_end_with_their_connection(site)
 def test_a_busy_port_is_refused(site, cli):
     run = cli("serve", "--port", urlsplit(site.url).port)
     assert (run.status, "cannot listen" in run.err) == (2, True)
+
+
+def test_a_short_typed_deck_does_not_spoil_later_advice():
+    tasks, table = Tasks([]), {"game": "red-black", "ranks": 1, "seed": 1}
+    with pytest.raises(Refusal):
+        tasks.run("advice", table | {"cards": "AH AS"})
+    assert tasks.run("advice", table)["choice"] == 0

@@ -171,7 +171,7 @@ class Tasks:
         key = repr((fingerprint(setup.game), setup.pack, setup.options))
         if self._strategy[0] != key:
             try:
-                countable = len(game.cards) == setup.pack.size <= setup.game.countable
+                countable = setup.pack.size <= setup.game.countable
                 self._strategy = key, count(setup, "best", _ADVICE).strategy if countable else None
             except Refusal:
                 self._strategy = key, None
