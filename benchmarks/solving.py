@@ -5,8 +5,8 @@ import time
 from common import report
 
 from longodds.catalogue import built_in
-from longodds.solving.solver import Limits
-from longodds.solving.work import Solving
+from longodds.engines.solve.job import Solving
+from longodds.engines.solve.solver import Limits
 
 SOLVITAIRE, LONELYBOT = 3.7, 21  # deals decided a second at a 1 s cap, on another machine
 

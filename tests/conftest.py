@@ -9,7 +9,7 @@ from types import SimpleNamespace
 import pytest
 from hypothesis import HealthCheck, settings
 
-from longodds.cli import main
+from longodds.ui.cli import main
 
 settings.register_profile(
     "seeded",

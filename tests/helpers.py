@@ -10,9 +10,9 @@ from fractions import Fraction
 from itertools import permutations
 
 from longodds import Deck, Player
-from longodds.commands.finding import find_game
-from longodds.rules.referee import Referee
-from longodds.simulation.job import Job
+from longodds.api.games import find_game
+from longodds.engines.simulate.job import Job
+from longodds.reference.referee import Referee
 
 
 def define(source, name="rule"):

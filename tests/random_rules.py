@@ -10,9 +10,9 @@ from itertools import permutations
 from helpers import define, every_order, setup_of
 
 from longodds import Deck
-from longodds.counting.budget import Budget, Meter, OverBudget
-from longodds.counting.engine import by_replay, count
-from longodds.rules.referee import Referee
+from longodds.engines.exact.budget import Budget, Meter, OverBudget
+from longodds.engines.exact.engine import by_replay, count
+from longodds.reference.referee import Referee
 
 DECKS = [{"ranks": 3, "suits": 2}, {"ranks": 2, "suits": 3}, {"ranks": 5, "suits": 1}]
 DECKS += [{"ranks": 3, "suits": 1, "packs": 2}, {"ranks": 1, "suits": 4}, {"deck": "2 A, 2 B, 1 C"}]
@@ -159,7 +159,7 @@ def assert_counted_rightly(source, random):
         referee, orders = Referee(setup), set(permutations(setup.pack.cards))
         decks = [Deck(setup.pack, order=order) for order in orders]
         scores = Counter(
-            referee.play(deck, counted.strategy._seat(deck, 0, 0), "") for deck in decks
+            referee.play(deck, counted.strategy.seat(deck, 0, 0), "") for deck in decks
         )
         expected = {score: Fraction(games, len(orders)) for score, games in scores.items()}
     assert counted.distribution == expected

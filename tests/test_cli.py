@@ -7,8 +7,8 @@ from pathlib import Path
 import pytest
 
 import longodds
-from longodds.cli.flags import FLAGS
-from longodds.views.charts import chart
+from longodds.ui.cli.flags import FLAGS
+from longodds.ui.views.charts import chart
 
 HOUSE = """
     def high(card, bar):
@@ -176,7 +176,7 @@ def test_bad_input_exits_2_with_the_cause(cli, write, words, cause):
 def test_quick_commands_import_nothing_heavy(words):
     command = [sys.executable, "-X", "importtime", "-m", "longodds", *words.split()]
     imports = subprocess.run(command, capture_output=True, text=True, check=True).stderr
-    assert "longodds.cli" in imports
+    assert "longodds.ui.cli" in imports
     assert not [heavy for heavy in ("numba", "matplotlib", "scipy") if heavy in imports]
 
 

@@ -8,9 +8,9 @@ from scipy.stats import chisquare
 
 import longodds
 from longodds import Deck
-from longodds.cards.chance import philox
-from longodds.cards.deck import dealt
-from longodds.cards.pack import Pack
+from longodds.model.cards import Pack
+from longodds.model.deck import dealt
+from longodds.model.streams import philox
 
 FINGERPRINT = """
 def rule(deck):

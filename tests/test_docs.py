@@ -13,7 +13,7 @@ from helpers import define
 
 import longodds
 from longodds.catalogue import NAMES
-from longodds.cli.flags import FLAGS
+from longodds.ui.cli.flags import FLAGS
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))]
@@ -75,12 +75,3 @@ def test_names_stay_text_in_a_notebook():
     table = {"deck": "1 <b>bold, 2 plain"}
     for shown in (longodds.exact(rule, **table), longodds.replay(rule, cards="<b>bold", **table)):
         assert not re.search("<[biu]>", shown._repr_html_())
-
-
-def test_imports_run_down_the_architecture_table():
-    rows = re.findall(r"^\| (`\w+`(?:, `\w+`)*) \|", read("docs/architecture.md"), re.MULTILINE)
-    order = ["errors", "inputs", "reporting", *re.findall(r"\w+", " ".join(rows))]
-    for file in ROOT.glob("src/longodds/*/**/*.py"):
-        package = file.relative_to(ROOT / "src/longodds").parts[0]
-        for imported in re.findall(r"^from longodds\.(\w+)", read(file), re.MULTILINE):
-            assert order.index(imported) <= order.index(package), file

@@ -13,7 +13,8 @@ from random_rules import assert_counted_rightly, random_rule
 import longodds
 from longodds import Refusal, RuleError
 from longodds.catalogue import built_in
-from longodds.simulation.job import Job
+from longodds.engines.exact.formula import Formula
+from longodds.engines.simulate.job import Job
 
 
 @settings(max_examples=int(os.environ.get("RANDOM_RULES", 120)))
@@ -238,9 +239,9 @@ def test_check_fails_a_wrong_formula():
     game = built_in("frustration")
 
     def wrong(setup, wants):
-        return game.formula(replace(setup, options={"calls": 1}), wants)
+        return game.extra(Formula).answer(replace(setup, options={"calls": 1}), wants)
 
-    checks = longodds.check(replace(game, formula=wrong), ranks=4)
+    checks = longodds.check(replace(game, extras=(Formula(wrong),)), ranks=4)
     assert not checks.passed
     assert (
         verdicts(checks)["formula against exact"]

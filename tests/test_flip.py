@@ -4,7 +4,7 @@ from itertools import product
 import pytest
 
 import longodds
-from longodds.flipping.tour import missed_start
+from longodds.engines.flip.tour import missed_start
 
 
 def ruler(cards):

@@ -9,11 +9,11 @@ from open_klondike import open_klondike
 
 import longodds
 from longodds import BadInput
-from longodds.cards.deck import dealt
-from longodds.cards.pack import Pack
 from longodds.catalogue.klondike.board import Board, IllegalMove, lay_out
-from longodds.solving.solver import Limits
-from longodds.solving.work import Solving
+from longodds.engines.solve.job import Solving
+from longodds.engines.solve.solver import Limits
+from longodds.model.cards import Pack
+from longodds.model.deck import dealt
 
 VERDICTS = [
     line.split()

@@ -8,8 +8,8 @@ import pytest
 from helpers import wait_for
 
 from longodds import Refusal
-from longodds.web.pool import MAX_JOBS
-from longodds.web.tasks import Tasks
+from longodds.ui.web.pool import MAX_JOBS
+from longodds.ui.web.tasks import Tasks
 
 LONG = {"game": "war", "games": "1e10", "seed": 1}
 

@@ -8,9 +8,9 @@ from helpers import setup_of
 from scipy.stats import binom, binomtest
 
 import longodds
+from longodds.engines.simulate.job import Job
 from longodds.results.intervals import chance_estimate, mean_estimate
 from longodds.results.streaks import at_least
-from longodds.simulation.job import Job
 
 
 def red_first(deck):

@@ -11,8 +11,8 @@ from random_rules import random_rule
 
 import longodds
 from longodds import RuleError
-from longodds.solving.rules import CompiledSolver, ReplaySolver
-from longodds.solving.solver import Limits
+from longodds.engines.solve.rule_solver import CompiledSolver, ReplaySolver
+from longodds.engines.solve.solver import Limits
 
 
 @settings(max_examples=int(os.environ.get("RANDOM_RULES", 20)))

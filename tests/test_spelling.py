@@ -4,8 +4,8 @@ import pytest
 
 import longodds
 from longodds import BadInput
-from longodds.cards.deck_list import read_deck_list
 from longodds.inputs import whole
+from longodds.model.deck_list import read_deck_list
 
 FORMS = [
     "TH AS QD 2C",

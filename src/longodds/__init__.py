@@ -1,23 +1,25 @@
 """The odds of one-player card games, from a plain Python function."""
 
-from longodds.cards.deck import Deck, Player
-from longodds.cards.pack import Card
-from longodds.commands.answering import exact, odds
-from longodds.commands.checking import check
-from longodds.commands.finding import games
-from longodds.commands.flipping import flip
-from longodds.commands.replaying import replay
-from longodds.commands.serving import serve
-from longodds.commands.simulating import simulate
-from longodds.commands.solving import solve
+from longodds.api.check import check
+from longodds.api.exact import exact
+from longodds.api.flip import flip
+from longodds.api.games import games
+from longodds.api.odds import odds
+from longodds.api.replay import replay
+from longodds.api.simulate import simulate
+from longodds.api.solve import solve
+from longodds.catalogue.frustration.hits import hit_distribution
+from longodds.engines.replay.replay import Replay
 from longodds.errors import BadInput, LongoddsError, Refusal, RuleError
-from longodds.formulas.hits import hit_distribution
+from longodds.model.cards import Card
+from longodds.model.deck import Deck, Player
+from longodds.model.games import game
 from longodds.results.quantities import Estimate
-from longodds.results.replay import Replay
 from longodds.results.result import Result
-from longodds.rules.game import game
+from longodds.ui import views as _views  # noqa: F401 (it teaches results to show themselves)
+from longodds.ui.serve import serve
+from longodds.version import __version__ as __version__
 
-__version__ = "0.1.0"
 __all__ = [
     "BadInput",
     "Card",

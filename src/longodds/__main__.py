@@ -1,6 +1,6 @@
 import sys
 
-from longodds.cli import main
+from longodds.ui.cli import main
 
 if __name__ == "__main__":
     sys.exit(main())

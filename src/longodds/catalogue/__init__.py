@@ -2,12 +2,14 @@
 
 from dataclasses import replace
 from importlib import import_module
-from typing import Any
 
 from longodds.catalogue import choice_words
+from longodds.engines.exact.budget import Countable
+from longodds.engines.replay.narrator import ChoiceWords
 from longodds.errors import BadInput
 from longodds.inputs import whole
-from longodds.rules.game import Game, Setup, as_game
+from longodds.model.games import Game, Setup, Variants, as_game
+from longodds.model.layouts import FixedLayout
 
 NAMES = (
     "accordion",
@@ -50,28 +52,23 @@ def _check_hand(setup: Setup) -> Setup:
 
 
 # What a rule that users may copy should not be cluttered with.
-_DETAILS: dict[str, dict[str, Any]] = {
-    "one-handed": {"countable": 12},
-    "aces-up": {
-        "choice_words": choice_words.gap_fillers,
-        "countable": 12,
-        "words": {"fill": ("aces", "choose")},
-        "solve_options": {"fill": "choose"},
-    },
-    "patience-sorting": {"countable": 16},
-    "red-black": {"choice_words": choice_words.turn_or_stop},
-    "card-guessing": {"choice_words": choice_words.guesses},
-    "opening-hand": {"prepare": _check_hand},
-    "clock": {"fixed_layout": True},
-    "war": {"countable": 8},
-    "cover-pairs": {"small_options": {"piles": 2}},
-    "side-by-side": {"small_options": {"first": 1, "second": 2}},
-    "golf": {
-        "choice_words": choice_words.top_cards,
-        "countable": 12,
-        "small_options": {"columns": 2, "depth": 2},
-    },
-    "black-hole": {"choice_words": choice_words.top_cards, "countable": 12},
+_VARIANTS = {
+    "aces-up": Variants({"fill": ("aces", "choose")}, solving={"fill": "choose"}),
+    "opening-hand": Variants(prepare=_check_hand),
+    "cover-pairs": Variants(small={"piles": 2}),
+    "side-by-side": Variants(small={"first": 1, "second": 2}),
+    "golf": Variants(small={"columns": 2, "depth": 2}),
+}
+_EXTRAS: dict[str, tuple[object, ...]] = {
+    "one-handed": (Countable(12),),
+    "aces-up": (Countable(12), ChoiceWords(choice_words.gap_fillers)),
+    "patience-sorting": (Countable(16),),
+    "red-black": (ChoiceWords(choice_words.turn_or_stop),),
+    "card-guessing": (ChoiceWords(choice_words.guesses),),
+    "clock": (FixedLayout(),),
+    "war": (Countable(8),),
+    "golf": (Countable(12), ChoiceWords(choice_words.top_cards)),
+    "black-hole": (Countable(12), ChoiceWords(choice_words.top_cards)),
 }
 
 
@@ -79,5 +76,9 @@ def built_in(name: str) -> Game:
     """A game's module holds `GAME`, or just a rule function of its own name."""
     spelt = name.replace("-", "_")
     module = import_module(f"{__name__}.{spelt}")
-    game: Game = getattr(module, "GAME", None) or as_game(getattr(module, spelt))
-    return replace(game, name=name, address=name, **_DETAILS.get(name, {}))
+    game: Game = getattr(module, "GAME", None) or as_game(
+        getattr(module, spelt),
+        variants=_VARIANTS.get(name, Variants()),
+        extras=_EXTRAS.get(name, ()),
+    )
+    return replace(game, name=name, address=name)

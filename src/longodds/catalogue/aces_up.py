@@ -1,4 +1,4 @@
-from longodds import Card, Deck, Player, game
+from longodds.model import Card, Deck, Player, game
 
 
 @game(title="Aces Up", wins=0, low_is_better=True, score="cards left")

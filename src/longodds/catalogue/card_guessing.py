@@ -1,4 +1,4 @@
-from longodds import Deck, Player, game
+from longodds.model import Deck, Player, game
 
 
 @game(title="Card guessing", ranks=5, suits=5, score="right guesses")

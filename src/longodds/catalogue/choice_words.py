@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from longodds.cards.pack import rank_name
+from longodds.model.cards import rank_name
 
 Variables = dict[str, Any]
 

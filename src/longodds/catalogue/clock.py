@@ -1,4 +1,4 @@
-from longodds import Deck, game
+from longodds.model import Deck, game
 
 
 @game(title="Clock", wins=0, low_is_better=True, score="cards left")

@@ -1,4 +1,4 @@
-from longodds import Deck, Player, game
+from longodds.model import Deck, Player, game
 
 
 @game(title="Golf", wins=0, low_is_better=True, score="cards left")

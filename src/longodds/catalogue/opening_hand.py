@@ -1,4 +1,4 @@
-from longodds import Deck, game
+from longodds.model import Deck, game
 
 
 @game(title="Opening-hand combo", deck="4 Spark, 4 Fuse, 52 Other")

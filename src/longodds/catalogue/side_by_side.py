@@ -1,4 +1,4 @@
-from longodds import Deck, game
+from longodds.model import Deck, game
 
 
 @game(title="Two ranks side by side")

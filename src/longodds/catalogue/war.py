@@ -1,4 +1,4 @@
-from longodds import Card, Deck, game
+from longodds.model import Card, Deck, game
 
 
 @game(title="War")

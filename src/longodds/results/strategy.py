@@ -6,12 +6,12 @@ from collections.abc import Iterable, Iterator, Sequence
 from fractions import Fraction
 from typing import NamedTuple, Protocol
 
-from longodds.cards.deck import Deck, Player
-from longodds.cards.pack import Card
-from longodds.cards.spelling import read_cards, typed_text
 from longodds.errors import BadInput
-from longodds.rules.game import Setup
-from longodds.rules.source import names_used, reads_suits
+from longodds.model.cards import Card
+from longodds.model.deck import Deck, Player
+from longodds.model.games import Setup
+from longodds.model.source import names_used, reads_suits
+from longodds.model.spelling import read_cards, typed_text
 
 
 class Advice(NamedTuple):
@@ -59,31 +59,31 @@ class Follower(Protocol):
 
 
 class Strategy(ABC):
-    _setup: Setup
+    setup: Setup
 
     @abstractmethod
-    def _follower(self) -> Follower: ...
+    def follower(self) -> Follower: ...
 
     @abstractmethod
     def table(self) -> Iterator[Situation]:
         """Each situation that best play can meet, earliest first."""
 
-    def _automaton(self) -> Automaton | None:
+    def automaton(self) -> Automaton | None:
         return None
 
-    def _seat(self, deck: Deck, seed: int, deal: int) -> Player:
+    def seat(self, deck: Deck, seed: int, deal: int) -> Player:
         return BestPlayer(self, deck)
 
     def ask(self, cards: str | Iterable[object] = "", choices: Sequence[int] = ()) -> Advice:
         """What to do once these cards have been drawn. `choices` are the picks made so far; where
         none is given before a card, the best is assumed."""
         text = typed_text(cards)
-        rule = self._setup.game.rule
+        rule = self.setup.game.rule
         repeats = "put_back" in names_used(rule)
         drawn = (
-            read_cards(text, self._setup.pack, reads_suits(rule), repeats) if text.strip() else []
+            read_cards(text, self.setup.pack, reads_suits(rule), repeats) if text.strip() else []
         )
-        follower, picks = self._follower(), list(choices)
+        follower, picks = self.follower(), list(choices)
         while drawn or picks or follower.awaits != "choose":
             if follower.awaits == "choose":
                 pick = picks.pop(0) if picks else follower.best()
@@ -101,7 +101,7 @@ class Strategy(ABC):
 
 class BestPlayer(Player):
     def __init__(self, strategy: Strategy, deck: Deck) -> None:
-        self._follower, self._drawn, self._seen = strategy._follower(), deck._history, 0
+        self._follower, self._drawn, self._seen = strategy.follower(), deck._history, 0
 
     def _pick(self, choices: int) -> int:
         self._catch_up()

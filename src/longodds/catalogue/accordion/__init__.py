@@ -5,8 +5,11 @@ from dataclasses import replace
 from longodds.catalogue.accordion.kernel import accordion_kernel
 from longodds.catalogue.accordion.narrator import AccordionNarrator
 from longodds.catalogue.accordion.rule import accordion
+from longodds.engines.exact.budget import Countable
+from longodds.engines.replay.narrator import Narration
+from longodds.engines.simulate.job import VectorKernel
 from longodds.errors import BadInput
-from longodds.rules.game import Setup, as_game
+from longodds.model.games import Setup, Variants, Wording, as_game
 
 
 def _prepare(setup: Setup) -> Setup:
@@ -18,11 +21,17 @@ def _prepare(setup: Setup) -> Setup:
 
 GAME = as_game(
     accordion,
-    score_names={1: "once in a lifetime", 2: "legendary", 3: "exceptional", 4: "great", 5: "good"},
-    words={"prefer": ("near", "far", "choose")},
-    countable=12,
-    solve_options={"prefer": "choose"},
-    prepare=_prepare,
-    kernel=accordion_kernel,
-    narrator=AccordionNarrator,
+    wording=Wording(
+        score_names={
+            1: "once in a lifetime",
+            2: "legendary",
+            3: "exceptional",
+            4: "great",
+            5: "good",
+        }
+    ),
+    variants=Variants(
+        {"prefer": ("near", "far", "choose")}, _prepare, solving={"prefer": "choose"}
+    ),
+    extras=(Countable(12), VectorKernel(accordion_kernel), Narration(AccordionNarrator)),
 )

@@ -1,4 +1,4 @@
-from longodds import Card, Deck, Player, game
+from longodds.model import Card, Deck, Player, game
 
 
 @game(title="Accordion", wins=1, low_is_better=True, score="piles")

@@ -5,8 +5,11 @@ from dataclasses import replace
 from longodds.catalogue.frustration.formula import frustration_formula
 from longodds.catalogue.frustration.narrator import FrustrationNarrator
 from longodds.catalogue.frustration.rule import frustration
+from longodds.engines.exact.budget import Countable
+from longodds.engines.exact.formula import Formula
+from longodds.engines.replay.narrator import Narration
 from longodds.inputs import whole
-from longodds.rules.game import Setup, as_game
+from longodds.model.games import Setup, Variants, as_game
 
 
 def _prepare(setup: Setup) -> Setup:
@@ -17,8 +20,6 @@ def _prepare(setup: Setup) -> Setup:
 
 GAME = as_game(
     frustration,
-    countable=28,
-    prepare=_prepare,
-    formula=frustration_formula,
-    narrator=FrustrationNarrator,
+    variants=Variants(prepare=_prepare),
+    extras=(Countable(28), Formula(frustration_formula), Narration(FrustrationNarrator)),
 )

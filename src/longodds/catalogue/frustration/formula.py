@@ -6,19 +6,19 @@ from collections.abc import Iterator
 from decimal import Decimal, localcontext
 from fractions import Fraction
 
-from longodds.formulas import hits
-from longodds.formulas.wants import NO_TABLE, Wants, within
+from longodds.catalogue.frustration import hits
+from longodds.engines.exact.formula import NO_TABLE, Wants, within
+from longodds.engines.exact.result import ExactResult, exact_result
+from longodds.model.games import Setup
 from longodds.reporting import notice
 from longodds.results.numbers import fraction_text, rounded
 from longodds.results.quantities import WIDE, as_decimal
-from longodds.results.result import Result, exact_result
-from longodds.rules.game import Setup
 
 UNASKED_TABLE_CARDS = 520
 _TERMS_SHOWN = 5
 
 
-def frustration_formula(setup: Setup, wants: Wants) -> Result:
+def frustration_formula(setup: Setup, wants: Wants) -> ExactResult:
     pack, top = setup.pack, setup.options["calls"]
     size = pack.size
     within(size, hits.MAX_CARDS, "cards", "Frustration's formula")

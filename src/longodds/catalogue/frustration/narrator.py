@@ -2,9 +2,9 @@
 
 from types import FrameType
 
-from longodds.cards.pack import Card, rank_name
-from longodds.replaying.narrator import Narrator
-from longodds.results.replay import Moment, Pile
+from longodds.engines.replay.narrator import Narrator
+from longodds.engines.replay.replay import Moment, Pile
+from longodds.model.cards import Card, rank_name
 
 
 class FrustrationNarrator(Narrator):

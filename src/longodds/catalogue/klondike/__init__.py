@@ -7,14 +7,17 @@ from longodds.catalogue.klondike.files import read_deals
 from longodds.catalogue.klondike.narrator import KlondikeNarrator
 from longodds.catalogue.klondike.rule import klondike
 from longodds.catalogue.klondike_dead.formula import dead_formula
-from longodds.formulas.wants import Wants
+from longodds.engines.exact.budget import Countable
+from longodds.engines.exact.formula import Wants
+from longodds.engines.replay.narrator import Narration
+from longodds.engines.simulate.job import Job, Overview
+from longodds.engines.solve.job import Solving
+from longodds.engines.solve.solver import Limits, Solver, TunedSolver
+from longodds.model.games import Setup, Variants, Wording, as_game
+from longodds.model.layouts import FixedLayout
 from longodds.results.result import Result
-from longodds.rules.game import Setup, as_game
-from longodds.simulation.goals import Goal
-from longodds.simulation.job import Job
-from longodds.simulation.run import run
-from longodds.solving.solver import Limits, Solver
-from longodds.solving.work import Solving
+from longodds.runtime.goals import Goal
+from longodds.runtime.run import run
 
 _SOLVED, _PLAYED, _QUICK_POSITIONS = 2000, 200_000, 500_000
 
@@ -38,13 +41,15 @@ def _three_figures(
 
 GAME = as_game(
     klondike,
-    policy="a simple policy that sees no hidden card: foundations, then runs, then the waste",
-    fixed_layout=True,
-    countable=8,
-    small_options={"columns": 2},
-    prepare=klondike_dead.check_layout,
-    narrator=KlondikeNarrator,
-    solver=_solver,
-    read_deals=read_deals,
-    overview=_three_figures,
+    wording=Wording(
+        policy="a simple policy that sees no hidden card: foundations, then runs, then the waste"
+    ),
+    variants=Variants(prepare=klondike_dead.check_layout, small={"columns": 2}),
+    extras=(
+        FixedLayout(read_deals),
+        Countable(8),
+        Narration(KlondikeNarrator),
+        TunedSolver(_solver),
+        Overview(_three_figures),
+    ),
 )

@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 
-from longodds.cards.pack import Card
 from longodds.catalogue.klondike.rule import takes
-from longodds.results.replay import Layout, Moment, Pile
-from longodds.rules.game import Setup
+from longodds.engines.replay.replay import Layout, Moment, Pile
+from longodds.model.cards import Card
+from longodds.model.games import Setup
 
 
 class IllegalMove(Exception):

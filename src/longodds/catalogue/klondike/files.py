@@ -4,11 +4,11 @@ import json
 import re
 from typing import Any
 
-from longodds.cards.pack import Card
-from longodds.cards.spelling import missing, read_cards
 from longodds.catalogue.klondike.board import gather
 from longodds.errors import BadInput
-from longodds.rules.game import Setup
+from longodds.model.cards import Card
+from longodds.model.games import Setup
+from longodds.model.spelling import missing, read_cards
 
 _STOCK_LINE = re.compile(r"^\s*(?:talon|stock)\s*:(.*)$", re.IGNORECASE | re.MULTILINE)
 _EMPTY_FOUNDATIONS = re.compile(r"\s*found\w*\s*:(?:\s*[cdhs]-0)*\s*", re.IGNORECASE)

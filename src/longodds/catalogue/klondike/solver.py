@@ -5,14 +5,14 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from longodds.cards.deck import dealt
-from longodds.cards.pack import Card
 from longodds.catalogue.klondike import search
 from longodds.catalogue.klondike.board import Board, IllegalMove, lay_out
+from longodds.engines.solve.solutions import LOST, UNDECIDED, WON, Solution
+from longodds.engines.solve.solver import Limits, Solver
 from longodds.errors import Refusal
-from longodds.results.solutions import LOST, UNDECIDED, WON, Solution
-from longodds.rules.game import Setup
-from longodds.solving.solver import Limits, Solver
+from longodds.model.cards import Card
+from longodds.model.deck import dealt
+from longodds.model.games import Setup
 
 DEFAULT_POSITIONS = 25_000_000
 MAX_STOCK = 24

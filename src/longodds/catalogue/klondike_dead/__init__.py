@@ -3,9 +3,13 @@
 from longodds.catalogue.klondike_dead.formula import dead_formula
 from longodds.catalogue.klondike_dead.narrator import DeadDealNarrator
 from longodds.catalogue.klondike_dead.rule import klondike_dead
+from longodds.engines.exact.budget import Countable
+from longodds.engines.exact.formula import Formula
+from longodds.engines.replay.narrator import Narration
 from longodds.errors import BadInput
 from longodds.inputs import whole
-from longodds.rules.game import Setup, as_game
+from longodds.model.games import Setup, Variants, Wording, as_game
+from longodds.model.layouts import FixedLayout
 
 
 def check_layout(setup: Setup) -> Setup:
@@ -23,11 +27,7 @@ def check_layout(setup: Setup) -> Setup:
 
 GAME = as_game(
     klondike_dead,
-    event="dead deal",
-    fixed_layout=True,
-    countable=16,
-    small_options={"columns": 2},
-    prepare=check_layout,
-    formula=dead_formula,
-    narrator=DeadDealNarrator,
+    wording=Wording(event="dead deal"),
+    variants=Variants(prepare=check_layout, small={"columns": 2}),
+    extras=(FixedLayout(), Countable(16), Formula(dead_formula), Narration(DeadDealNarrator)),
 )

@@ -6,18 +6,19 @@ from fractions import Fraction
 from functools import cache
 from math import comb
 
-from longodds.cards.pack import MAX_CARDS, rank_name
+from longodds.engines.exact.formula import Wants, within
+from longodds.engines.exact.result import ExactResult, exact_result
 from longodds.errors import Refusal
-from longodds.formulas.wants import Wants, within
+from longodds.model.cards import MAX_CARDS, rank_name
+from longodds.model.games import Setup
 from longodds.reporting import progress
 from longodds.results.numbers import number_text, rounded
-from longodds.results.result import TRUE_WINS, Figure, Result, exact_result
-from longodds.rules.game import Setup
+from longodds.results.result import TRUE_WINS, Figure
 
 _ROWS_SHOWN = 12
 
 
-def dead_formula(setup: Setup, wants: Wants) -> Result | None:
+def dead_formula(setup: Setup, wants: Wants) -> ExactResult | None:
     pack, columns = setup.pack, setup.options["columns"]
     within(pack.size, MAX_CARDS, "cards", "the dead-deal formula")
     if pack.suits % 2:

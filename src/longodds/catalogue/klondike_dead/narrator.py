@@ -2,10 +2,10 @@
 
 from types import FrameType
 
-from longodds.cards.pack import Card
 from longodds.catalogue.klondike_dead.rule import can_move, fits
-from longodds.replaying.narrator import Narrator
-from longodds.results.replay import Moment, Pile
+from longodds.engines.replay.narrator import Narrator
+from longodds.engines.replay.replay import Moment, Pile
+from longodds.model.cards import Card
 
 
 class DeadDealNarrator(Narrator):

@@ -5,9 +5,13 @@ from dataclasses import replace
 from longodds.catalogue.memory.formula import memory_formula
 from longodds.catalogue.memory.narrator import MemoryNarrator
 from longodds.catalogue.memory.rule import memory
+from longodds.engines.exact.budget import Countable
+from longodds.engines.exact.formula import Formula
+from longodds.engines.replay.narrator import Narration
 from longodds.errors import BadInput
 from longodds.inputs import whole
-from longodds.rules.game import Setup, as_game
+from longodds.model.games import Setup, Variants, as_game
+from longodds.model.layouts import FixedLayout
 
 
 def _prepare(setup: Setup) -> Setup:
@@ -23,11 +27,6 @@ def _prepare(setup: Setup) -> Setup:
 
 GAME = as_game(
     memory,
-    words={"count": ("moves", "lucky")},
-    fixed_layout=True,
-    countable=16,
-    small_options={"known": 0},
-    prepare=_prepare,
-    formula=memory_formula,
-    narrator=MemoryNarrator,
+    variants=Variants({"count": ("moves", "lucky")}, _prepare, small={"known": 0}),
+    extras=(FixedLayout(), Countable(16), Formula(memory_formula), Narration(MemoryNarrator)),
 )

@@ -15,13 +15,14 @@ from dataclasses import replace
 from decimal import Decimal, localcontext
 from fractions import Fraction
 
+from longodds.engines.exact.formula import NO_TABLE, Wants, within
+from longodds.engines.exact.result import ExactResult, exact_result
 from longodds.errors import Refusal
-from longodds.formulas.wants import NO_TABLE, Wants, within
+from longodds.model.games import Setup
 from longodds.reporting import progress
 from longodds.results.numbers import rounded
 from longodds.results.quantities import WIDE, as_decimal
-from longodds.results.result import Figure, Result, exact_result
-from longodds.rules.game import Setup
+from longodds.results.result import Figure
 
 MAX_EXACT_PAIRS = 100_000
 MAX_FLOAT_PAIRS = 10**9
@@ -29,7 +30,7 @@ UNASKED_TABLE_PAIRS, MAX_TABLE_PAIRS = 60, 300
 Means = tuple[Fraction, Fraction] | tuple[Decimal, Decimal]  # moves, lucky pairs
 
 
-def memory_formula(setup: Setup, wants: Wants) -> Result:
+def memory_formula(setup: Setup, wants: Wants) -> ExactResult:
     pairs, known, lucky = (
         setup.options["pairs"],
         setup.options["known"],
@@ -91,7 +92,7 @@ def _terms(pairs: int, known: int) -> Iterator[tuple[int, int, int, int, int]]:
 
 
 def exact_means(pairs: int, known: int) -> tuple[Fraction, Fraction]:
-    from longodds.formulas.bignum import nested_sum
+    from longodds.catalogue.bignum import nested_sum
 
     terms = list(_terms(pairs, known))
     progress("summing lucky pairs", 0, 2)
@@ -131,7 +132,7 @@ def _one_move(pairs: int, known: int) -> list[tuple[str, int, int, int, int, int
 
 
 def distribution(pairs: int, known: int, lucky: bool) -> dict[int, Fraction]:
-    from longodds.formulas.bignum import ratio
+    from longodds.catalogue.bignum import ratio
 
     start = 2 * pairs - known
     # By unseen cards, then pairs left, then score so far: the orders of the cards turned.

@@ -4,11 +4,11 @@ from collections.abc import Callable
 from types import FrameType
 from typing import Any
 
-from longodds.cards.pack import Card
-from longodds.replaying.narrator import Narrator
-from longodds.results.replay import Moment, Pile
-from longodds.rules.game import Setup
-from longodds.rules.steps import Spy
+from longodds.engines.replay.narrator import Narrator
+from longodds.engines.replay.replay import Moment, Pile
+from longodds.model.cards import Card
+from longodds.model.games import Setup
+from longodds.reference.steps import Spy
 
 _MOST_SHOWN = 60
 

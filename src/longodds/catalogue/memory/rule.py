@@ -1,4 +1,4 @@
-from longodds import Deck, game
+from longodds.model import Deck, game
 
 
 @game(title="Memory", ranks="pairs", suits=2, low_is_better=True, score="moves")

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from longodds.cards.pack import Card
 from longodds.errors import BadInput
+from longodds.model.cards import Card
 
 
 @dataclass

@@ -1,0 +1,55 @@
+"""Arguments that several commands share."""
+
+import re
+from collections.abc import Mapping, Sequence
+
+from longodds.compiler.lowering import may_choose
+from longodds.errors import BadInput, nearest
+from longodds.inputs import Count, whole
+from longodds.model.games import Setup
+from longodds.model.streams import MAX_DEAL, MAX_SEED
+from longodds.reporting import notice
+from longodds.runtime.chunks import MAX_THREADS
+
+Options = Mapping[str, object]
+PLAYERS = ("first", "random", "best")
+
+
+def optional(value: Count | None, name: str, least: int, most: int) -> int | None:
+    return None if value is None else whole(value, name, least, most)
+
+
+def read_seed(seed: Count | None) -> int | None:
+    return optional(seed, "seed", 0, MAX_SEED)
+
+
+def read_deal(deal: Count | None) -> int | None:
+    return optional(deal, "deal", 0, MAX_DEAL)
+
+
+def read_max_steps(max_steps: Count | None) -> int | None:
+    return optional(max_steps, "max_steps", 1, 2**62)
+
+
+def read_threads(threads: Count | None) -> int | None:
+    return optional(threads, "threads", 1, MAX_THREADS)
+
+
+def one_of(value: str | None, name: str, known: Sequence[str]) -> str | None:
+    if value is not None and value not in known:
+        raise BadInput(
+            f"{name} must be one of {', '.join(known)}, not {value!r}.{nearest(str(value), known)}"
+        )
+    return value
+
+
+def read_player(player: str | None, setup: Setup) -> str:
+    if player is None and may_choose(setup):
+        others = " or ".join(PLAYERS[1:])
+        notice(f"the player always takes the first choice; --player may also be {others}")
+    return one_of(player, "player", PLAYERS) or "first"
+
+
+def read_choices(choices: str | Sequence[int] | None) -> list[int]:
+    picks = re.findall(r"[^\s,;\[\]]+", choices) if isinstance(choices, str) else choices
+    return [whole(pick, "each choice") for pick in picks or ()]

@@ -1,0 +1,103 @@
+"""`exact`."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+
+from longodds.api.arguments import (
+    PLAYERS,
+    Options,
+    one_of,
+    read_choices,
+    read_max_steps,
+)
+from longodds.api.games import GameName, find_game
+from longodds.compiler.lowering import may_choose
+from longodds.engines.exact.budget import Budget, OverBudget
+from longodds.engines.exact.engine import count, smaller_deck
+from longodds.engines.exact.formula import Formula, Wants
+from longodds.engines.exact.result import ExactResult
+from longodds.errors import BadInput, Refusal
+from longodds.inputs import Count, positive, whole
+from longodds.model.games import DeckList, Setup
+from longodds.reporting import notice
+from longodds.results.result import Result, read_streak
+from longodds.results.strategy import Strategy
+
+
+def exact(
+    game: GameName,
+    *,
+    options: Options | None = None,
+    ranks: Count | None = None,
+    suits: Count | None = None,
+    packs: Count | None = None,
+    deck: DeckList | None = None,
+    player: str | None = None,
+    minimize: bool = False,
+    distribution: bool = False,
+    explain: bool = False,
+    strategy: bool = False,
+    ask: str | Iterable[object] | None = None,
+    choices: str | Sequence[int] | None = None,
+    played: Count | None = None,
+    won: Count | None = None,
+    seconds: float | str = Budget.seconds,
+    max_states: Count = Budget.states,
+    max_memory: Count = Budget.megabytes,
+    max_steps: Count | None = None,
+) -> Result:
+    """An exact answer, or a `Refusal`; never an estimate.
+
+    Choices are made by best play for the highest mean, or the lowest with `minimize`. `strategy`
+    shows its table. `ask` lists the cards drawn so far, and `choices` the picks, to get its advice.
+    `max_memory` is in megabytes.
+    """
+    setup = find_game(game).setup(options, ranks, suits, packs, deck)
+    budget = Budget(
+        positive(seconds, "seconds"),
+        whole(max_states, "max_states", 1),
+        whole(max_memory, "max_memory", 1),
+    )
+    policy = one_of(player, "player", PLAYERS) or "best"
+    result = by_formula(setup, Wants(distribution, explain), played, won)
+    if result is None:
+        result = count_or_advise(setup, policy, budget, minimize, read_max_steps(max_steps))
+    asked = ask is not None or choices is not None
+    if (strategy or asked) and result.strategy is None:
+        raise BadInput("there is no strategy to show: this answer involves no best play")
+    if asked and result.strategy:
+        result = replace(result, advice=result.strategy.ask(ask or "", read_choices(choices)))
+    return replace(result, shows_strategy=strategy).with_streak(played, won)
+
+
+def count_or_advise(
+    setup: Setup, player: str, budget: Budget, minimize: bool, max_steps: int | None
+) -> ExactResult:
+    try:
+        return count(setup, player, budget, minimize, max_steps)
+    except OverBudget as refusal:
+        cause = str(refusal)  # and let go of the states that its traceback holds
+    smaller = smaller_deck(setup, player, budget, minimize)
+    raise Refusal(f"no exact answer: {cause}. {smaller}. simulate gives an estimate")
+
+
+def best_strategy(setup: Setup, minimize: bool, max_steps: int | None) -> Strategy | None:
+    """None for a game with no choices."""
+    if not may_choose(setup):
+        return None
+    return count_or_advise(setup, "best", Budget(), minimize, max_steps).strategy
+
+
+def by_formula(
+    setup: Setup, wants: Wants, played: Count | None, won: Count | None
+) -> ExactResult | None:
+    asks_streak = read_streak(played, won) is not None
+    formula = setup.game.extra(Formula)
+    if formula is None:
+        if wants.explanation:
+            notice("only a game with a formula has working to explain")
+        return None
+    result = formula.answer(setup, wants)
+    if result and asks_streak and result.probability is None and result.distribution is None:
+        result = formula.answer(setup, replace(wants, distribution=True))
+    return result

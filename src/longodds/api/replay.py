@@ -1,0 +1,51 @@
+"""`replay`."""
+
+from collections.abc import Iterable, Sequence
+
+from longodds.api.arguments import (
+    Options,
+    read_choices,
+    read_max_steps,
+    read_player,
+)
+from longodds.api.deals import read_table
+from longodds.api.exact import best_strategy
+from longodds.api.games import GameName, find_game
+from longodds.engines.replay.replay import Replay
+from longodds.engines.replay.watch import watch_game
+from longodds.errors import BadInput
+from longodds.inputs import Count, FilePath
+from longodds.model.deck import SEATS
+from longodds.model.games import DeckList
+
+
+def replay(
+    game: GameName,
+    *,
+    seed: Count | None = None,
+    deal: Count | None = None,
+    cards: str | Iterable[object] | None = None,
+    file: FilePath | None = None,
+    player: str | None = None,
+    choices: str | Sequence[int] | None = None,
+    minimize: bool = False,
+    options: Options | None = None,
+    ranks: Count | None = None,
+    suits: Count | None = None,
+    packs: Count | None = None,
+    deck: DeckList | None = None,
+    max_steps: Count | None = None,
+) -> Replay:
+    """One game, step by step: deal `deal` of `seed`, or typed `cards`, or those in `file`.
+
+    `choices` are the player's first picks; `player` makes any others.
+    """
+    setup = find_game(game).setup(options, ranks, suits, packs, deck)
+    start, number, order = read_table(setup, seed, deal, cards, file)
+    policy = read_player(player or (None if choices is None else "first"), setup)
+    steps = read_max_steps(max_steps)
+    best = best_strategy(setup, minimize, steps) if policy == "best" else None
+    if best and order and len(order) < setup.pack.size:
+        raise BadInput("best play is worked out for the whole deck, so list every card")
+    seat = best.seat if best else SEATS.get(policy, SEATS["first"])
+    return watch_game(setup, start, number, order, read_choices(choices), seat, steps)

@@ -1,1 +1,0 @@
-"""Holding the engines against one another on one game."""

@@ -1,1 +1,0 @@
-"""The public functions, one for each command. They check arguments and pick an engine."""

@@ -1,0 +1,131 @@
+"""The native twin of `cards.chance` and `cards.deck`."""
+
+from longodds.compiler.native.ir import Code, Word, vector
+from longodds.model import streams
+from longodds.model.cards import Card, Pack
+
+BATCH = 64  # steps made at a time: eight Philox blocks side by side
+
+
+def card_bits(card: Card) -> int:
+    return card.rank | card.suit << 16
+
+
+def philox(counter: list[Word], seed: Word, lanes: int) -> list[Word]:
+    """Philox4x32-10 on vectors. Words sit in 64-bit lanes, whose upper halves hold rubbish."""
+    a, b, c, d = counter
+    keys = [seed, seed >> 32]
+    for _ in range(streams.PHILOX_ROUNDS):
+        left = (a & streams.WORD) * streams.PHILOX_MULTIPLIERS[0]
+        right = (c & streams.WORD) * streams.PHILOX_MULTIPLIERS[1]
+        low_key, high_key = (key.spread(lanes) for key in keys)
+        a, b, c, d = right >> 32 ^ (b ^ low_key), right, left >> 32 ^ (d ^ high_key), left
+        keys = [key + step for key, step in zip(keys, streams.PHILOX_KEY_STEPS, strict=True)]
+    return [a, b, c, d]
+
+
+def fill_numbers(code: Code) -> None:
+    """Write the 16-bit numbers of the batch of steps that starts at a multiple of eight."""
+    address, seed, deal, stream, step = code.parameters
+    blocks = (step >> 3).spread(8) + code.lanes(range(8), "i64")
+    a, b, c, d = philox([blocks, *(part.spread(8) for part in (stream, deal, deal >> 32))], seed, 8)
+    low, high = a & streams.WORD | b << 32, c & streams.WORD | d << 32
+    in_turn = [lane + 8 * half for lane in range(8) for half in range(2)]
+    address.memory(vector(16, "i64"))[0] = low.mix(high, in_turn)
+    code.give(0)
+
+
+def careful_step(code: Code) -> None:
+    """One whole step, rejections and all, for when the quick test cannot rule them out."""
+    seed, deal, purpose, step, bound = code.parameters
+    numbers, stream = code.stack("i16", BATCH), code.slot(purpose)
+    with code.loop():
+        code.call(
+            code.module.once(fill_numbers, 5), numbers.address, seed, deal, stream.value, step
+        )
+        product = numbers[step & 7].to("i64") * bound
+        with code.when((product & 0xFFFF) >= code.constant(streams.MAX_BOUND).remainder(bound)):
+            code.give(product >> 16)
+        stream.value += streams.RETRY
+
+
+class Stream:
+    def __init__(self, code: Code, purpose: int, seed: Word, deal: Word) -> None:
+        self._code, self._address = code, (seed, deal, purpose)
+        self._numbers = code.stack("i16", BATCH, "numbers")
+        self.step = code.slot(0)
+
+    def fill(self, step: Word | int) -> None:
+        name = self._code.module.once(fill_numbers, 5)
+        self._code.call(name, self._numbers.address, *self._address, step)
+
+    def at(self, step: Word, bound: Word, filled: bool = False) -> Word:
+        code = self._code
+        if not filled:
+            with code.when((step & BATCH - 1).equals(0)):
+                self.fill(step)
+        product = self._numbers[step & BATCH - 1].to("i64") * bound
+        number = code.slot(product >> 16)
+        with code.when((product & 0xFFFF) < bound, rarely=True):
+            name = code.module.once(careful_step, 5, "noinline")
+            number.value = code.call(name, *self._address, step, bound)
+        return number.value
+
+    def below(self, bound: Word) -> Word:
+        step = self.step.value
+        self.step.value = step + 1
+        return self.at(step, bound)
+
+
+class Deck:
+    """Written at the start of each game. A `settled` deck is shuffled whole, there and then."""
+
+    def __init__(
+        self, code: Code, pack: Pack, size: int, seed: Word, deal: Word, settled: bool
+    ) -> None:
+        self._code, self.size, self._settled = code, size, False
+        self.cards = code.stack("i32", max(size, 2), "deck")
+        code.copy(self.cards, code.table([*map(card_bits, pack.cards)], "i32"), 4 * size)
+        self.drawn = code.slot(0)
+        self._dealing = Stream(code, streams.DEAL, seed, deal)
+        self.shuffling = Stream(code, streams.SHUFFLE, seed, deal)
+        self.putting = Stream(code, streams.PUT_BACK, seed, deal)
+        if size <= BATCH:
+            self._dealing.fill(0)
+        if settled:
+            with code.counting(0, size) as place:
+                self.cards[place] = self._card_for(place)
+            self._settled = True
+
+    @property
+    def left(self) -> Word:
+        return self._code.constant(self.size) - self.drawn.value
+
+    def _card_for(self, place: Word) -> Word:
+        if self._settled:
+            return self.cards[place]
+        bound = self._code.constant(self.size) - place
+        other = place + self._dealing.at(place, bound, filled=self.size <= BATCH)
+        card = self.cards[other]
+        self.cards[other] = self.cards[place]
+        return card
+
+    def draw(self, fault: str) -> Word:
+        place = self.drawn.value
+        self._code.jump_if(place >= self.size, fault, rarely=True)
+        self.drawn.value = place + 1
+        return self._card_for(place).to("i64")
+
+    def put_back(self, card: Word, fault: str) -> None:
+        """Needs a settled deck, in which the cards before `drawn` are the ones that are out."""
+        code, cards, found = self._code, self.cards, self._code.label()
+        top = self.drawn.value - 1
+        with code.counting(top, -1, -1) as place, code.when(cards[place].equals(card.to("i32"))):
+            cards[place] = cards[top]
+            code.jump(found)
+        code.jump(fault)
+        code.place(found)
+        self.drawn.value = top
+        depth = self.putting.below(self.left)
+        code.copy(cards.after(top), cards.after(top + 1), depth * 4)
+        cards[top + depth] = card.to("i32")

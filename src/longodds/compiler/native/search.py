@@ -1,0 +1,228 @@
+"""Depth-first search over a rule's choices on one deal, with a table of the positions seen.
+
+Each new position is appended to a store as a record: a header, then its snapshot. The records are
+also the search's stack, since each links to its parent and knows the next choice to try. The table
+holds a record's address under its hash, and positions are compared whole.
+"""
+
+from collections.abc import Iterator
+
+from longodds.compiler.lowering.program import Block, Program
+from longodds.compiler.native.dealing import BATCH, Deck, Stream
+from longodds.compiler.native.ir import Memory, Word
+from longodds.compiler.native.machine import HEAP_WORDS, UNFINISHED, Machine
+from longodds.compiler.native.snapshots import MARGIN_BYTES, Snapshots
+from longodds.model.games import Setup
+from longodds.reference.referee import MAX_SCORE
+
+MAX_PATH = 1 << 16
+# The entry's arguments, then what it writes back.
+SEED, DEAL, ORDER, HEAP, STORE, STORE_BYTES, TABLE, TABLE_SLOTS, LIMIT, PATH = range(10)
+POSITIONS, BEST, PATH_LENGTH = range(10, 13)
+EXHAUSTED, FOUND, GAVE_UP = range(3)  # what it returns, unless that is a Machine's fault
+
+_PARENT, _HASH, _NEXT, _CHOICES, _WORDS = range(5)  # a record's header, in 32-bit fields
+_HEADER_WORDS = 3
+_FIRST_SLOTS = 1 << 10
+_MIX = -0x61C8864680B583EB
+
+
+class Searcher(Machine):
+    """Stops at the first score in `wins`; otherwise finds the best, the highest for `sign` 1."""
+
+    def __init__(
+        self,
+        program: Program,
+        setup: Setup,
+        size: int,
+        max_steps: int,
+        wins: frozenset[int],
+        sign: int,
+    ) -> None:
+        super().__init__(program, setup.pack, max_steps)
+        self._size, self._wins, self._sign = size, wins, sign
+
+    def write(self) -> None:
+        code = self.code
+        job = self._job = code.parameters[0].memory("i64")
+        self._store, self._table = (
+            job[STORE].memory("i64", "tally"),
+            job[TABLE].memory("i32", "tally"),
+        )
+        self._record, self._top = code.slot(0), code.slot(1)  # in words; 0 is no record
+        self._slots, self._positions = code.slot(_FIRST_SLOTS), code.slot(0)
+        self._choice, verdict = code.slot(0), code.slot(EXHAUSTED)
+        self._back, self._give_up, self._enter, finish = (code.label() for _ in range(4))
+        self._resumes: list[str] = []
+        self._clear_table()
+
+        deck = Deck(code, self.pack, self._size, job[SEED], job[DEAL], settled=True)
+        with code.when(job[ORDER].differs(0)):
+            code.copy(deck.cards, job[ORDER].memory("i32"), 4 * self._size)
+        self.begin(deck, job[HEAP], marked=True)
+        self._snapshots = Snapshots(self.values, job[HEAP], self.pack.ranks, self._give_up)
+        self._snapshots.end.value = job[STORE] + job[STORE_BYTES] - MARGIN_BYTES
+        best = code.slot(UNFINISHED)
+        outcome = self.play()
+
+        with code.when(outcome.equals(UNFINISHED)):
+            verdict.value = GAVE_UP
+            code.jump(self._back)
+        faulty, won = outcome < -MAX_SCORE, code.constant(0, "i1")
+        for low, high in _runs(self._wins):
+            won |= (outcome >= low) & (outcome <= high)
+        with code.when(faulty | won | (outcome * self._sign > best.value), rarely=True):
+            best.value, job[BEST] = outcome * self._sign, outcome
+            self._write_path()
+            with code.when(faulty | won):
+                verdict.value = faulty.pick(outcome, FOUND)
+                code.jump(finish)
+
+        code.place(self._back)
+        code.jump_if(self._record.value.equals(0), finish)
+        header = self._header(self._record.value)
+        self._choice.value = header[_NEXT].to("i64")
+        with code.when(header[_NEXT].equals(header[_CHOICES])):
+            self._record.value = header[_PARENT].to("i64")
+            code.jump(self._back)
+        header[_NEXT] += 1
+        code.place(self._enter)
+        self._snapshots.open(self._store.after(self._record.value + _HEADER_WORDS).address)
+        self.values.lists.top.value = job[HEAP]
+        site = self._snapshots.get()
+        for number, label in enumerate(self._resumes):
+            code.jump_if(site.equals(number), label)
+
+        code.place(self._give_up)
+        verdict.value = GAVE_UP
+        code.place(finish)
+        job[POSITIONS] = self._positions.value
+        code.give(verdict.value)
+
+    def choose(self, choices: Word, block: Block) -> Word:
+        code, snapshots, deck = self.code, self._snapshots, self.deck
+        live = [
+            name
+            for name in self.program.blocks[block.exits[0]].live
+            if name != block.steps[-1].dest
+        ]
+        streams = [deck.shuffling] * self.program.uses("roll") + [deck.putting] * self.program.uses(
+            "put_back"
+        )
+        moved_cards = self._size * self.program.uses("put_back")
+        resume, onward = code.label(), code.label()
+
+        snapshots.open(self._store.after(self._top.value + _HEADER_WORDS).address)
+        code.jump_if(snapshots.cursor.value > snapshots.end.value, self._give_up, rarely=True)
+        snapshots.put(len(self._resumes))
+        for number in (
+            choices,
+            deck.drawn.value,
+            *(s.step.value for s in streams),
+        ):
+            snapshots.put(number)
+        with code.counting(0, moved_cards) as place:
+            snapshots.put(deck.cards[place].to("i64"))
+        for name in live:
+            snapshots.write(self.variables[name].value, self.shapes[name])
+        self._add_position(choices)
+        # The first choice needs no restoring, except now and then to clear the heap.
+        self._choice.value = 0
+        code.jump_if(
+            self.values.lists.top.value - self._job[HEAP] > HEAP_WORDS, self._enter, rarely=True
+        )
+        code.jump(onward)
+
+        self._resumes.append(resume)
+        code.place(resume)
+        snapshots.get()
+        deck.drawn.value = snapshots.get()
+        for stream in streams:
+            _rewind(stream, snapshots.get())
+        with code.counting(0, moved_cards) as place:
+            deck.cards[place] = snapshots.get().to("i32")
+        for name in live:
+            self.variables[name].value = snapshots.read(self.shapes[name])
+        code.place(onward)
+        self.steps_left.value = self.max_steps
+        return self._choice.value
+
+    def _header(self, record: Word) -> Memory:
+        return self._store.after(record).viewed("i32")
+
+    def _add_position(self, choices: Word) -> None:
+        """Make the snapshot just written the current record, or go back if it has been seen."""
+        code, job, top = self.code, self._job, self._top.value
+        key, end = self._store.after(top + _HEADER_WORDS), self._snapshots.cursor.value
+        end.memory("i64", "tally")[0] = 0
+        words, mixed = (end - key.address + 7) >> 3, code.slot(0)
+        with code.counting(0, words) as at:
+            product = (mixed.value ^ key[at]) * _MIX
+            mixed.value = product ^ product >> 29
+        digest = (mixed.value * _MIX >> 32).to("i32")
+        slot = code.slot(digest.to("i64"))
+        with code.loop() as vacant:
+            slot.value &= self._slots.value - 1
+            other = self._table[slot.value].to("i64")
+            code.jump_if(other.equals(0), vacant)
+            header, differs = self._header(other), code.label()
+            with code.when(header[_HASH].equals(digest) & header[_WORDS].equals(words.to("i32"))):
+                with code.counting(0, words) as at:
+                    code.jump_if(self._store[other + _HEADER_WORDS + at].differs(key[at]), differs)
+                code.jump(self._back)
+            code.place(differs)
+            slot.value += 1
+        code.jump_if(self._positions.value >= job[LIMIT], self._give_up, rarely=True)
+        header = self._header(top)
+        header[_PARENT], header[_HASH], header[_NEXT] = self._record.value.to("i32"), digest, 1
+        header[_CHOICES], header[_WORDS] = choices.to("i32"), words.to("i32")
+        self._table[slot.value] = top.to("i32")
+        self._record.value, self._top.value = top, top + _HEADER_WORDS + words
+        self._positions.value += 1
+        with code.when(self._positions.value * 2 > self._slots.value, rarely=True):
+            code.jump_if(self._slots.value * 2 > job[TABLE_SLOTS], self._give_up)
+            self._slots.value = (self._slots.value * 4).at_most(job[TABLE_SLOTS])
+            self._refill_table()
+
+    def _clear_table(self) -> None:
+        code = self.code
+        zero, plain = code.constant(0, "i8"), code.constant(0, "i1")
+        code.intrinsic(
+            "memset.p0.i64", "void", self._table.start, zero, self._slots.value * 4, plain
+        )
+
+    def _refill_table(self) -> None:
+        code, record = self.code, self.code.slot(1)
+        self._clear_table()
+        with code.loop() as done:
+            code.jump_if(record.value.equals(self._top.value), done)
+            header = self._header(record.value)
+            slot = code.slot(header[_HASH].to("i64"))
+            with code.loop() as vacant:
+                slot.value &= self._slots.value - 1
+                code.jump_if(self._table[slot.value].equals(0), vacant)
+                slot.value += 1
+            self._table[slot.value] = record.value.to("i32")
+            record.value += header[_WORDS].to("i64") + _HEADER_WORDS
+
+    def _write_path(self) -> None:
+        """The choices that led here, last first. Past MAX_PATH they are only counted."""
+        code, path = self.code, self._job[PATH].memory("i32")
+        record, length = code.slot(self._record.value), code.slot(0)
+        with code.loop() as done:
+            code.jump_if(record.value.equals(0), done)
+            header = self._header(record.value)
+            path[length.value.at_most(MAX_PATH)] = header[_NEXT] - 1
+            record.value, length.value = header[_PARENT].to("i64"), length.value + 1
+        self._job[PATH_LENGTH] = length.value
+
+
+def _rewind(stream: Stream, step: Word) -> None:
+    stream.step.value = step
+    stream.fill(step & -BATCH)
+
+
+def _runs(scores: frozenset[int]) -> Iterator[tuple[int, int]]:
+    """The lowest and highest of each run of consecutive scores."""
+    lows = sorted(score for score in scores if score - 1 not in scores)
+    return zip(lows, sorted(score for score in scores if score + 1 not in scores), strict=True)

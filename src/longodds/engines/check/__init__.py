@@ -1,0 +1,1 @@
+"""Holding the engines against one another."""

@@ -1,0 +1,246 @@
+"""The checks. Each gives a finding; one that does not apply says why."""
+
+import time
+from collections.abc import Iterator
+from dataclasses import replace
+from fractions import Fraction
+from functools import cached_property
+
+from longodds.compiler.lowering import may_choose
+from longodds.engines.check.findings import Finding
+from longodds.engines.exact.budget import Budget, Meter, worth_counting
+from longodds.engines.exact.engine import by_replay, count
+from longodds.engines.exact.formula import Formula, Wants
+from longodds.engines.simulate.job import Job, VectorKernel
+from longodds.errors import LongoddsError, Refusal, RuleError
+from longodds.model.cards import Card, Pack
+from longodds.model.deck import SEATS, Deck
+from longodds.model.games import Setup
+from longodds.reference.referee import Referee
+from longodds.reporting import Silence, listening, progress
+from longodds.results.numbers import rounded
+from longodds.results.result import Result
+from longodds.runtime.goals import Goal
+from longodds.runtime.run import run
+
+BUDGET = Budget(seconds=4, megabytes=500)
+DEALS, DEAL_SECONDS = 1000, 1.5
+SUSPICIOUS = 1e-7  # a simulated count less likely than this fails
+_SMALL_DECKS = ((3, 2), (2, 3), (4, 2), (2, 2), (2, 4), (3, 3), (6, 1), (2, 1))
+
+
+class Checker:
+    def __init__(self, setup: Setup, seed: int) -> None:
+        self.setup, self.seed = setup, seed
+        self._players = ["first", "random"] if may_choose(setup) else ["first"]
+
+    def findings(self) -> list[Finding]:
+        found: list[Finding] = []
+        checks = self._native, self._brute_force, self._formula, self._simulation, self._decks
+        for done, check in enumerate(checks):
+            progress("checking", done, len(checks))
+            with listening(Silence()):
+                found += check()
+        return found
+
+    def _native(self) -> Iterator[Finding]:
+        from longodds.engines.simulate.compiled import CompiledDealer
+
+        for backend in ("compiled", "vector")[: 1 + bool(self.setup.game.extra(VectorKernel))]:
+            name, player = f"CPython against {backend}", self._players[-1]
+            try:
+                dealer = Job(self.setup, player, backend=backend).dealer()
+            except Refusal as refusal:
+                yield Finding(name, "skipped", str(refusal))
+                continue
+            assert isinstance(dealer, CompiledDealer)
+            expected = self._plain_scores
+            pairs = zip(expected, dealer.scores(self.seed, 0, len(expected)), strict=True)
+            wrong = [f"deal {deal}: {a} against {b}" for deal, (a, b) in enumerate(pairs) if a != b]
+            yield _finding(name, wrong[:1], f"{len(expected):,} deals, score for score")
+
+    @cached_property
+    def _plain_scores(self) -> list[int | None]:
+        referee, began, scores = Referee(self.setup), time.monotonic(), []
+        for deal in range(DEALS):
+            scores.append(referee.play_deal(self.seed, deal, self._players[-1]))
+            if time.monotonic() - began > DEAL_SECONDS:
+                break
+        return scores
+
+    @cached_property
+    def _small(self) -> tuple[Setup, Result, Result] | None:
+        """A deck small enough to replay every game of, with that answer and the engine's."""
+        deadline = time.monotonic() + 2 * BUDGET.seconds
+        for setup in _small_setups(self.setup):
+            budget = replace(BUDGET, seconds=min(BUDGET.seconds, deadline - time.monotonic()))
+            try:
+                replayed = by_replay(setup, "best", setup.game.low_is_better, Meter(budget))
+                return setup, replayed, count(setup, "best", BUDGET)
+            except LongoddsError:
+                continue
+        return None
+
+    @cached_property
+    def _counted(self) -> Result | None:
+        try:
+            small_enough = worth_counting(self.setup)
+            return count(self.setup, "best", BUDGET) if small_enough else None
+        except Refusal:
+            return None
+
+    def _brute_force(self) -> Iterator[Finding]:
+        name = "exact against brute force"
+        if self._small is None:
+            yield Finding(
+                name, "skipped", "no small deck was found on which every game can be replayed"
+            )
+        elif self._small[2].remarks:
+            yield Finding(name, "skipped", self._small[2].remarks[0])
+        else:
+            setup, replayed, counted = self._small
+            yield _finding(name, _differences(counted, replayed), f"every game on {setup.pack}")
+
+    def _formula(self) -> Iterator[Finding]:
+        name = "formula against exact"
+        counted = [result for result in (self._small and self._small[2], self._counted) if result]
+        pairs = [(formula, result) for result in counted if (formula := _by_formula(result.setup))]
+        if pairs:
+            wrong = [line for pair in pairs for line in _differences(*pair)]
+            yield _finding(
+                name, wrong, "on " + " and ".join(str(result.setup.pack) for _, result in pairs)
+            )
+        else:
+            why = (
+                "no deck was small enough to count"
+                if self.setup.game.extra(Formula)
+                else "this game has no formula"
+            )
+            yield Finding(name, "skipped", why)
+
+    def _simulation(self) -> Iterator[Finding]:
+        from scipy.stats import binomtest
+
+        name = "exact against simulation"
+        known = _by_formula(self.setup) or self._counted or (self._small and self._small[2])
+        if not known or known.distribution is None:
+            yield Finding(name, "skipped", "there is no exact distribution to compare with")
+            return
+        job = Job(known.setup, known.player or "first", strategy=known.strategy)
+        sampled = run(job, Goal(), self.seed, None, DEAL_SECONDS)
+        counts, games, chances = sampled.counts or {}, sampled.games or 0, known.distribution
+        # Each score, and each tail, since many small errors on one side add up.
+        scores = sorted(chances.keys() | counts.keys())
+        events = [[score] for score in scores] + [
+            scores[:cut] for cut in range(2, len(scores), len(scores) // 20 + 1)
+        ]
+        wrong = []
+        for event in events:
+            seen, chance = (
+                sum(counts.get(s, 0) for s in event),
+                sum(chances.get(s, 0) for s in event),
+            )
+            if binomtest(seen, games, float(chance)).pvalue < SUSPICIOUS / len(events):
+                label = f"score {event[0]}" if len(event) == 1 else f"scores up to {event[-1]}"
+                wrong.append(
+                    f"{label} came up {seen:,} times, not about {rounded(Fraction(chance) * games)}"
+                )
+        yield _finding(name, wrong[:1], f"{games:,} games on {known.setup.pack}")
+
+    def _decks(self) -> Iterator[Finding]:
+        setup, referee = self.setup, Referee(self.setup)
+        scores: list[int] = []
+        notes = []
+        for label, order in _structured(setup.pack).items():
+            deck = Deck(setup.pack, self.seed, order=order)
+            try:
+                score = referee.play(deck, SEATS["first"](deck, 0, 0), f"the deck of {label}")
+            except RuleError:
+                if sorted(map(str, order)) == sorted(map(str, setup.pack.cards)):
+                    raise
+                notes.append(f"{label} fails")  # not a real deck, so not the rule's fault
+                continue
+            scores += [] if score is None else [score]
+            notes.append(f"{label} {'unfinished' if score is None else score}")
+        yield Finding("structured decks", "pass", "scores: " + ", ".join(notes))
+
+        runs = [
+            run(Job(setup, player), Goal(), self.seed, None, DEAL_SECONDS)
+            for player in self._players
+        ]
+        seen = {score for result in runs for score in result.counts or ()}
+        games, unfinished = (
+            sum(result.games or 0 for result in runs),
+            sum(result.unfinished for result in runs),
+        )
+        detail = f"{games:,} games" + (f", scores {min(seen)} to {max(seen)}" if seen else "")
+        if unfinished:
+            yield Finding(
+                "random decks", "warning", f"{detail}; {unfinished:,} passed the step limit"
+            )
+        else:
+            yield Finding("random decks", "pass", detail)
+
+        wins, name = runs[0].wins, "a win can happen"
+        if wins is None:
+            yield Finding(
+                name, "skipped", "no score is named as a win: see @longodds.game(wins=...)"
+            )
+        elif wins & (seen | set(scores)):
+            yield Finding(
+                name, "pass", "in a random deal" if wins & seen else "in a structured deck only"
+            )
+        else:
+            best = (min if setup.game.low_is_better else max)([*seen, *scores], default=None)
+            yield Finding(
+                name, "warning", f"the winning score was never reached; the best was {best}"
+            )
+
+
+def _finding(name: str, wrong: list[str], detail: str) -> Finding:
+    return Finding(name, "fail", "; ".join(wrong)) if wrong else Finding(name, "pass", detail)
+
+
+def _by_formula(setup: Setup) -> Result | None:
+    formula = setup.game.extra(Formula)
+    try:
+        result = formula.answer(setup, Wants(distribution=True)) if formula else None
+    except Refusal:
+        return None
+    return result and replace(result, setup=setup)
+
+
+def _differences(one: Result, other: Result) -> list[str]:
+    # Equally good choices may spread the scores differently, so best play is judged by its mean.
+    for name in ("mean",) if one.play == "best" else ("probability", "mean", "distribution"):
+        ours, theirs = getattr(one, name), getattr(other, name)
+        if ours != theirs:
+            values = "" if name == "distribution" else f": {ours} against {theirs}"
+            return [f"the {name} differs on {one.setup.pack}{values}"]
+    return []
+
+
+def _small_setups(setup: Setup) -> Iterator[Setup]:
+    game, pack = setup.game, setup.pack
+    if pack.size <= 8:
+        yield setup
+    if pack.names:
+        for most in (2, 4, 8):
+            yield replace(setup, pack=Pack.named({name: min(n, most) for name, n in pack.names}))
+        return
+    for ranks, suits in _SMALL_DECKS:
+        try:
+            yield setup.with_deck(ranks, suits, game.variants.small)
+        except LongoddsError:
+            continue
+
+
+def _structured(pack: Pack) -> dict[str, list[Card]]:
+    cards = list(pack.cards)
+    return {
+        "sorted by suit": cards,
+        "sorted by rank": sorted(cards, key=lambda card: card.rank),
+        "reversed": cards[::-1],
+        "one suit": [pack.card(card.rank, 0) for card in cards],
+        "one rank": [pack.card(pack.ranks, card.suit) for card in cards],
+    }

@@ -1,0 +1,60 @@
+"""Best play flattened into one array of integers, for compiled code to follow."""
+
+from array import array
+from collections.abc import Callable
+from itertools import product
+
+from longodds.engines.exact.graph import Graph
+from longodds.engines.exact.space import BITS, FULL, Event
+from longodds.engines.exact.symmetry import SUIT
+from longodds.reporting import progress
+from longodds.results.strategy import Automaton
+
+Turn = tuple[int, list[list[int]]]  # the next node, and for each side each old slot's new one
+MAX_LINKS = 2_000_000
+
+
+def flatten(graph: Graph, turn: Callable[[int, Event], Turn], opening: Turn) -> Automaton | None:
+    """None if the table would take longer to build than it could save."""
+    axes = graph.space.symmetry.axes
+    widths = [len(axis.slots) for axis in axes]
+    cells = list(product(range(widths[0]), range(widths[1])))
+    if len(cells) * len(graph.reached) > MAX_LINKS:
+        return None
+    table = array(
+        "i", [0] * 2 * len(cells)
+    )  # place 0 stands for every state with no choice to come
+    places: dict[int, int] = {}
+    for node in graph.reached:
+        if (kind := graph.states[node][0].kind) in ("draw", "choose"):
+            places[node] = len(table)
+            table.extend([0] * (2 * len(cells) if kind == "draw" else 4))
+    relabellings = {tuple(slot for width in widths for slot in range(width)): 0}
+
+    def link(at: int, target: int, moves: list[list[int]]) -> None:
+        key = tuple(
+            slot for new, width in zip(moves, widths, strict=True) for slot in new or range(width)
+        )
+        if key not in relabellings:
+            relabellings[key] = len(table)
+            table.extend(key)
+        table[at], table[at + 1] = places.get(target, 0), relabellings[key]
+
+    for done, (node, place) in enumerate(places.items()):
+        progress("tabulating best play", done, len(places))
+        position, deck = graph.states[node]
+        if position.kind == "draw":
+            for cell, (rank, suit) in enumerate(cells):
+                if deck[rank] >> BITS * suit & FULL:
+                    link(place + 2 * cell, *turn(node, (rank, suit)))
+        else:
+            event = graph.best_event(node)
+            link(place, *turn(node, event))
+            first = len(axes[0].first_slots) if position.guess == SUIT else 0
+            table[place + 2], table[place + 3] = event, -1 if position.guess is None else first
+    slots = [
+        new[slot] if new else slot
+        for axis, new in zip(axes, opening[1], strict=True)
+        for _, slot in sorted(axis.first_slots.items())
+    ]
+    return Automaton(table, places.get(opening[0], 0), slots, *widths)

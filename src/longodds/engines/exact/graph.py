@@ -1,0 +1,154 @@
+"""Counting a game with choices, shuffles or loops, over the whole graph of its states."""
+
+import math
+from collections import defaultdict
+from fractions import Fraction
+
+from longodds.engines.exact.budget import Meter
+from longodds.engines.exact.linear import NeverEnds, components, solve
+from longodds.engines.exact.space import Event, Position, Space, State, Weight
+from longodds.errors import Refusal
+
+
+class Graph:
+    """`values` are mean scores times left!, under best play; `best` is the move that gets each."""
+
+    def __init__(self, space: Space, meter: Meter, sign: int) -> None:
+        self.space, self._meter, self._sign = space, meter, sign
+        self.states = [space.start]
+        self.numbers: dict[State, int] = {space.start: 0}
+        self.targets: list[list[int]] = []
+        self.weights: list[list[Weight]] = []
+        self.events: dict[int, list[Event]] = {}  # at each choice of the best player
+        self.values: dict[int, Weight] = {}
+        self.best: dict[int, int] = {}
+        self._explore()
+        try:
+            if self.events:
+                for component in components(self.targets):
+                    self._choose(component)
+            self.distribution = self._spread()
+        except NeverEnds as loop:
+            at = space.line(self.states[loop.args[0]][0])
+            raise Refusal(f"{at}: some games go on for ever, so there is no exact answer") from None
+
+    def _explore(self) -> None:
+        space, numbers, states = self.space, self.numbers, self.states
+        for number, state in enumerate(states):
+            self._meter.spend()
+            moves = [] if state[0].kind == "return" else space.moves(state)
+            targets = []
+            for _, _, after in moves:
+                targets.append(numbers.setdefault(after, len(states)))
+                if targets[-1] == len(states):
+                    states.append(after)
+            self.targets.append(targets)
+            self.weights.append([weight for _, weight, _ in moves])
+            if state[0].kind == "choose" and space.player == "best":
+                self.events[number] = [event for event, _, _ in moves]
+
+    def played(self, node: int) -> list[tuple[int, Weight]]:
+        """The moves that happen, with their weights."""
+        moves = list(zip(self.targets[node], self.weights[node], strict=True))
+        return [moves[self.best[node]]] if node in self.best else moves
+
+    def best_event(self, node: int) -> int:
+        event = self.events[node][self.best[node]]
+        assert isinstance(event, int)
+        return event
+
+    def mean(self, node: int) -> Fraction:
+        return Fraction(self.values[node]) / math.factorial(self.states[node][0].left)
+
+    def worths(self, node: int) -> list[Weight]:
+        return [
+            weight * self.values[to]
+            for to, weight in zip(self.targets[node], self.weights[node], strict=True)
+        ]
+
+    def _improve(self, node: int) -> bool:
+        worths = [self._sign * worth for worth in self.worths(node)]
+        if node in self.best and worths[self.best[node]] == max(worths):
+            return False
+        self.best[node] = worths.index(max(worths))
+        return True
+
+    def _choose(self, component: list[int]) -> None:
+        self._meter.spend(0)
+        node = component[0]
+        position = self.states[node][0]
+        if len(component) > 1 or node in self.targets[node]:
+            self._choose_in_loop(component)
+        elif position.kind == "return":
+            self.values[node] = position.argument * math.factorial(position.left)
+        elif node in self.events:
+            self._improve(node)
+            self.values[node] = self.worths(node)[self.best[node]]
+        else:
+            self.values[node] = sum(self.worths(node))
+
+    def _choose_in_loop(self, component: list[int]) -> None:
+        """Policy iteration, from a policy that heads for the way out. Strict improvements never
+        close the way out again, so the player is the best of those who finish."""
+        inside = set(component)
+        sources = defaultdict(list)
+        for node in component:
+            for move, target in enumerate(self.targets[node]):
+                sources[target].append((node, move))
+        leaving = [target for target in sources if target not in inside]
+        unsettled = set(inside)
+        for target in leaving:
+            for node, move in sources[target]:
+                if node in unsettled:
+                    unsettled.remove(node)
+                    leaving.append(node)
+                    if node in self.events:
+                        self.best[node] = move
+        if unsettled:
+            raise NeverEnds(component[0])
+
+        def row_of(node: int) -> tuple[Weight, dict[int, Weight]]:
+            row: defaultdict[int, Weight] = defaultdict(int)
+            for target, weight in self.played(node):
+                row[target] += weight
+            known = sum(row.pop(target) * self.values[target] for target in row.keys() - inside)
+            return known, row
+
+        improved = True
+        while improved:
+            self.values |= solve(component, row_of, self._meter)
+            improved = bool(
+                [node for node in component if node in self.events and self._improve(node)]
+            )
+
+    def _spread(self) -> dict[int, Fraction]:
+        """Carry the weight forwards from the start to the endings."""
+        played = [self.played(node) for node in range(len(self.states))] if self.best else None
+        targets = [[target for target, _ in moves] for moves in played] if played else self.targets
+        weights: defaultdict[int, Weight] = defaultdict(int, {0: 1})
+        endings: defaultdict[Position, Weight] = defaultdict(int)
+        self.reached: list[int] = []
+        for component in reversed(list(components(targets))):
+            self._meter.spend(0)
+            self.reached += component
+            if len(component) > 1 or component[0] in targets[component[0]]:
+                weights.update(self._visits(component, weights))
+            for node in component:
+                if self.states[node][0].kind == "return":
+                    endings[self.states[node][0]] += weights[node]
+            for node, weight in [(node, weights[node]) for node in component]:
+                for target, ways in self.played(node):
+                    weights[target] += weight * ways
+            for node in component:
+                del weights[node]
+        return self.space.distribution(endings)
+
+    def _visits(self, component: list[int], arriving: dict[int, Weight]) -> dict[int, Weight]:
+        sources: dict[int, defaultdict[int, Weight]] = {
+            node: defaultdict(int) for node in component
+        }
+        for node in component:
+            for target, weight in self.played(node):
+                if target in sources:
+                    sources[target][node] += weight
+        return solve(component[::-1], lambda node: (arriving[node], sources[node]), self._meter)

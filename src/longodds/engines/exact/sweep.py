@@ -1,0 +1,128 @@
+"""Counting a game that only draws: one layer of states at a time, forgetting the layer before."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from fractions import Fraction
+from itertools import islice
+from operator import itemgetter
+from typing import TypeVar
+
+from longodds.engines.exact.budget import Meter
+from longodds.engines.exact.space import BITS, FULL, Counts, Plan, Position, Space, Weight
+from longodds.engines.exact.symmetry import RANK, SUIT
+
+Deck = TypeVar("Deck", int, Counts)
+_STRIDE = 4096  # states between looks at the budget
+
+
+def sweep(space: Space, meter: Meter) -> dict[int, Fraction]:
+    if not any(axis.relabels for axis in space.symmetry.axes):
+        return space.distribution(_sweep_packed(space, meter))
+    if len(space.symmetry.axes[SUIT].slots) == 1:
+        return space.distribution(_sweep_ranks(space, meter))
+    endings: defaultdict[Position, Weight] = defaultdict(int)
+    layer: dict[tuple[Position, Counts], Weight] = {space.start: 1}
+    while layer:
+        onward: defaultdict[tuple[Position, Counts], Weight] = defaultdict(int)
+        for state, weight in layer.items():
+            if state[0].kind == "return":
+                endings[state[0]] += weight
+                continue
+            meter.spend()
+            for _, ways, after in space.moves(state):
+                onward[after] += weight * ways
+        layer = onward
+    return space.distribution(endings)
+
+
+def _sweep_ranks(space: Space, meter: Meter) -> dict[Position, Weight]:
+    """Interchangeable ranks and no suits: what `Space.moves` does, but a slot at a time."""
+    endings: defaultdict[Position, Weight] = defaultdict(int)
+    layer: dict[Position, dict[Counts, int]] = {space.start[0]: {space.start[1]: 1}}
+    while layer:
+        onward: defaultdict[Position, dict[Counts, int]] = defaultdict(dict)
+        for position, batch in _batches(layer, endings, meter):
+            held = position.held[RANK]
+            for span in space.symmetry.axes[RANK].spans:
+                for slot in span:
+                    # Free slots are sorted by count, and the last of equals acts for them all.
+                    free, last = span.start + len(held.intersection(span)), span.stop - 1
+                    draws = [
+                        (deck, weight * count * (deck[free : slot + 1].count(count) or 1))
+                        for deck, weight in batch
+                        if (count := deck[slot])
+                        and (slot < free or slot == last or deck[slot + 1] < count)
+                    ]
+                    if not draws:
+                        continue
+                    edge = space.edge(position, (slot, 0))
+                    if edge.target.kind == "return":
+                        endings[edge.target] += sum(weight for _, weight in draws)
+                    else:
+                        _draw_into(onward[edge.target], draws, slot, edge.plans[RANK])
+        layer = onward
+    return endings
+
+
+def _draw_into(
+    into: dict[Counts, int], draws: list[tuple[Counts, int]], slot: int, plan: Plan
+) -> None:
+    order = [old for held, rest in plan for old in (*held, *rest)]
+    arrange, drawn = itemgetter(*order), order.index(slot)
+    loose = [slice(order.index(rest[0]), order.index(rest[-1]) + 1) for _, rest in plan if rest[1:]]
+    for deck, weight in draws:
+        counts = [*arrange(deck)]
+        counts[drawn] -= 1
+        for part in loose:
+            counts[part] = sorted(counts[part], reverse=True)
+        after = tuple(counts)
+        into[after] = into.get(after, 0) + weight
+
+
+def _batches(
+    layer: dict[Position, dict[Deck, int]], endings: dict[Position, Weight], meter: Meter
+) -> Iterator[tuple[Position, list[tuple[Deck, int]]]]:
+    """Empty a layer, a position and some of its decks at a time."""
+    while layer:
+        position, decks = layer.popitem()
+        if position.kind == "return":
+            endings[position] += sum(decks.values())
+            continue
+        entries = iter(decks.items())
+        while batch := list(islice(entries, _STRIDE)):
+            meter.spend(len(batch))
+            yield position, batch
+
+
+def _sweep_packed(space: Space, meter: Meter) -> dict[Position, Weight]:
+    """With no relabelling a deck is one small integer, and a draw is a subtraction."""
+    cells, full, shift = [], 0, 0
+    for rank, row in enumerate(space.full_deck):
+        for suit in range(len(space.symmetry.axes[SUIT].slots)):
+            count = row >> BITS * suit & FULL
+            cells.append(((rank, suit), shift, (1 << count.bit_length()) - 1))
+            full, shift = full | count << shift, shift + count.bit_length()
+    endings: defaultdict[Position, Weight] = defaultdict(int)
+    layer: dict[Position, dict[int, int]] = {space.start[0]: {full: 1}}
+    while layer:
+        onward: defaultdict[Position, dict[int, int]] = defaultdict(dict)
+        for position, batch in _batches(layer, endings, meter):
+            for cell, shift, mask in cells:
+                one, present = 1 << shift, mask << shift
+                # The rule is never shown a card that no deck here still holds.
+                if not any(deck & present for deck, _ in batch):
+                    continue
+                target = space.edge(position, cell).target
+                if target.kind == "return":
+                    endings[target] += sum(
+                        weight * (deck >> shift & mask) for deck, weight in batch
+                    )
+                    continue
+                into = onward[target]
+                known = into.get
+                for deck, weight in batch:
+                    if count := deck >> shift & mask:
+                        deck -= one
+                        into[deck] = known(deck, 0) + weight * count
+        layer = onward
+    return endings

@@ -1,0 +1,1 @@
+"""Playing many deals and counting the scores."""

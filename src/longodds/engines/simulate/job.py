@@ -1,0 +1,146 @@
+"""A simulation: what is played, the fastest way to play it, and what its tally means."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from longodds.compiler.lowering import Unsupported, lower, may_choose
+from longodds.compiler.native.batches import Kernel
+from longodds.engines.exact.budget import Budget
+from longodds.engines.exact.engine import count
+from longodds.errors import Refusal
+from longodds.model.deck import SEATS, Seat
+from longodds.model.games import Setup
+from longodds.reference.purity import outside_influence
+from longodds.reference.referee import Referee
+from longodds.reference.steps import default_step_limit
+from longodds.reporting import notice
+from longodds.results.intervals import chance_estimate, mean_estimate
+from longodds.results.result import TRUE_WINS, Result
+from longodds.results.sampled import SampledResult
+from longodds.results.strategy import Strategy
+from longodds.runtime.tally import Tally
+from longodds.runtime.work import Dealer, PythonDealer, setup_identity
+
+BACKENDS = ("python", "compiled", "vector")
+
+
+@dataclass(frozen=True)
+class VectorKernel:
+    """An extra: tuned code for many games at once, or None for a setup that it cannot play."""
+
+    write: "Callable[[Setup], Kernel | None]"
+
+
+@dataclass(frozen=True)
+class Overview:
+    """An extra: what `odds` gives if that is several figures, from the games, seed and threads."""
+
+    answer: Callable[[Setup, int | None, int | None, int | None], Result]
+
+
+@dataclass(frozen=True)
+class Job:
+    """All that decides the outcome of each deal, and optionally the back end to insist on."""
+
+    setup: Setup
+    player: str = "first"
+    max_steps: int | None = None
+    backend: str | None = None
+    minimize: bool = False
+    strategy: Strategy | None = None  # for the best player, if there are choices
+
+    @property
+    def seat(self) -> Seat:
+        return self.strategy.seat if self.strategy else SEATS.get(self.player, SEATS["first"])
+
+    @property
+    def step_limit(self) -> int:
+        return self.max_steps or default_step_limit(self.setup.pack.size)
+
+    @cached_property
+    def _chooses(self) -> bool:
+        """Kept, since it lowers the rule and a watched run asks for its result many times."""
+        return may_choose(self.setup)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A strategy is too big to send, so a worker works it out again."""
+        arguments = self.setup, self.player, self.max_steps, self.backend, self.minimize
+        return (_with_best_play if self.strategy else Job), arguments
+
+    def identity(self) -> dict[str, Any]:
+        player = self.player + " (lowest)" * (self.player == "best" and self.minimize)
+        keys = {"command": "simulate", "player": player, "max_steps": self.step_limit}
+        return setup_identity(self.setup) | keys
+
+    def winning_scores(self, seed: int, tally: Tally) -> frozenset[int] | None:
+        """The game's own, or 1 if the rule answers True or False, which only CPython can tell."""
+        if self.setup.game.wins is not None or not tally.counts or tally.counts.keys() - {0, 1}:
+            return self.setup.game.wins
+        referee = Referee(self.setup, self.step_limit)
+        answers = (referee.play_deal(seed, deal, self.seat) for deal in tally.examples.values())
+        return TRUE_WINS if any(isinstance(answer, bool) for answer in answers) else None
+
+    def result(self, seed: int, tally: Tally, stopped: str) -> SampledResult:
+        wins, anytime = self.winning_scores(seed, tally), stopped != "games"
+        probability = mean = None
+        if wins is not None:
+            won = sum(tally.counts[score] for score in wins & tally.counts.keys())
+            probability = chance_estimate(won, tally.games, tally.unfinished, anytime)
+        if wins == TRUE_WINS and not tally.counts.keys() - {0, 1} and not tally.unfinished:
+            mean = probability
+        elif tally.counts:
+            mean = mean_estimate(tally.counts, anytime)
+        player = self.player if self._chooses else None
+        replay_with = {"player": player, "max_steps": self.max_steps, "minimize": self.minimize}
+        return SampledResult(
+            setup=self.setup,
+            method="simulation",
+            play="best" if self.strategy else "fixed",
+            player=player,
+            wins=wins,
+            probability=probability,
+            mean=mean,
+            **tally.fields(),
+            seed=seed,
+            stopped=stopped,
+            replay_with={name: value for name, value in replay_with.items() if value},
+            low_is_better=self.minimize or self.setup.game.low_is_better,
+        )
+
+    def dealer(self) -> Dealer:
+        wanted = self.strategy if self.backend != "python" else None
+        player = wanted.automaton() if wanted else self.player
+        if player is None and self.backend is not None:
+            raise Refusal("this strategy is too large to compile")
+        if self.backend == "python" or player is None:
+            return PythonDealer(Referee(self.setup, self.step_limit), self.seat)
+        from longodds.compiler.native.batches import rule_kernel
+        from longodds.engines.simulate.compiled import CompiledDealer
+
+        setup, details = self.setup, (self.setup, self.seat, self.step_limit)
+        # A tuned kernel counts no steps, so it stands in only under the default limit.
+        tuned = setup.game.extra(VectorKernel)
+        if tuned and self.backend != "compiled" and self.max_steps is None:
+            if setup.pack.cards and (kernel := tuned.write(setup)):
+                return CompiledDealer("vector", kernel, *details)
+        if self.backend == "vector":
+            raise Refusal(f"{setup.game.name} has no vector kernel for this deck and these options")
+        try:
+            kernel = rule_kernel(lower(setup), setup, self.step_limit, player)
+        except Unsupported as reason:
+            if self.backend == "compiled":
+                raise Refusal(f"cannot compile {reason}") from None
+            influence = outside_influence(setup.game.rule)
+            caution = f". Counts may not repeat, since {influence}" if influence else ""
+            notice(f"running in CPython, far more slowly. Cannot compile {reason}{caution}")
+            return PythonDealer(Referee(self.setup, self.step_limit), self.seat)
+        return CompiledDealer("compiled", kernel, *details)
+
+
+def _with_best_play(
+    setup: Setup, player: str, max_steps: int | None, backend: str | None, minimize: bool
+) -> Job:
+    strategy = count(setup, player, Budget(seconds=3600), minimize, max_steps).strategy
+    return Job(setup, player, max_steps, backend, minimize, strategy)

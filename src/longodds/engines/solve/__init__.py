@@ -1,0 +1,1 @@
+"""Open play: could a deal be won by someone who knew all of it?."""

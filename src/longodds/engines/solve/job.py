@@ -1,0 +1,87 @@
+"""Solving as work for the run loop: the share of deals that can be won."""
+
+from dataclasses import asdict, dataclass, replace
+from functools import cached_property
+from typing import Any
+
+from longodds.compiler.lowering import Unsupported, lower
+from longodds.compiler.lowering.answers import answers_yes_or_no
+from longodds.engines.solve.solver import Limits, Solver, TunedSolver
+from longodds.model.games import Setup
+from longodds.reference.referee import Referee
+from longodds.results.intervals import chance_estimate, mean_estimate
+from longodds.results.result import TRUE_WINS
+from longodds.results.sampled import SampledResult
+from longodds.runtime.tally import Tally
+from longodds.runtime.work import setup_identity
+
+
+@dataclass(frozen=True)
+class Solving:
+    setup: Setup
+    limits: Limits
+    minimize: bool = False
+    size: int | None = None  # of a typed deck that is shorter than the pack
+
+    @property
+    def lowest(self) -> bool:
+        return self.minimize or self.setup.game.low_is_better
+
+    @cached_property
+    def wins(self) -> frozenset[int] | None:
+        game = self.setup.game
+        if game.wins is not None or game.extra(TunedSolver) is not None:
+            return TRUE_WINS if game.wins is None else game.wins
+        try:
+            yes_or_no = answers_yes_or_no(lower(self.setup))
+        except Unsupported:
+            yes_or_no = None
+        if yes_or_no is None:
+            referee = Referee(self.setup, self.limits.steps)
+            answers = [referee.play_deal(0, deal, "random") for deal in range(8)]
+            yes_or_no = all(answer is None or isinstance(answer, bool) for answer in answers)
+        return TRUE_WINS if yes_or_no else None
+
+    def dealer(self) -> Solver:
+        setup = self.setup
+        if tuned := setup.game.extra(TunedSolver):
+            return tuned.make(setup, self.limits)
+        from longodds.engines.solve.rule_solver import rule_solver
+
+        sign = -1 if self.lowest else 1
+        return rule_solver(setup, self.wins, sign, self.limits, self.size or setup.pack.size)
+
+    def identity(self) -> dict[str, Any]:
+        wins = None if self.wins is None else sorted(self.wins)
+        keys = {
+            "command": "solve",
+            "limits": asdict(self.limits),
+            "wins": wins,
+            "minimize": self.lowest,
+        }
+        return setup_identity(self.setup) | keys
+
+    def result(self, seed: int, tally: Tally, stopped: str) -> SampledResult:
+        setup, anytime = self.setup, stopped != "games"
+        found: dict[str, Any] = {}
+        if self.wins is not None:
+            # The scores are now 1 for winnable and 0 for not, whatever the game itself counts.
+            wording = replace(setup.game.wording, score_names={})
+            setup = replace(setup, game=replace(setup.game, score="score", wording=wording))
+            found["probability"] = chance_estimate(
+                tally.counts[1], tally.games, tally.unfinished, anytime
+            )
+            found["wins"] = TRUE_WINS
+        elif tally.counts:
+            found["mean"] = mean_estimate(tally.counts, anytime)
+            found["low_is_better"] = self.lowest
+        return SampledResult(
+            setup=setup,
+            method="solver",
+            play="open",
+            **tally.fields(),
+            seed=seed,
+            stopped=stopped,
+            replay_with={"minimize": True} if self.minimize else {},
+            **found,
+        )

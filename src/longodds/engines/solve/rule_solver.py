@@ -1,0 +1,192 @@
+"""Solving any rule with choices: compiled, with a table of positions, or else by replay."""
+
+import threading
+from abc import abstractmethod
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from longodds.compiler.lowering import Unsupported, lower
+from longodds.compiler.native import search
+from longodds.compiler.native.dealing import card_bits
+from longodds.compiler.native.jit import compile_module
+from longodds.compiler.native.machine import FAULT, HEAP_WORDS, OVERFLOW, UNFINISHED
+from longodds.engines.simulate.compiled import overflow_error
+from longodds.engines.solve.solutions import LOST, UNDECIDED, WON, Solution
+from longodds.engines.solve.solver import Limits, Solver
+from longodds.errors import Refusal, RuleError
+from longodds.model.cards import Card
+from longodds.model.deck import Deck, Player
+from longodds.model.games import Setup
+from longodds.model.source import first_line
+from longodds.reference.referee import Referee, deal_name
+from longodds.reporting import notice
+
+DEFAULT_POSITIONS = 20_000_000
+DEFAULT_REPLAYS = 50_000
+_MAX_REPLAYED_CHOICES = 1000
+
+
+class Finding(NamedTuple):
+    complete: bool  # whether every line of play was followed to its end
+    score: int | None
+    choices: list[int]
+    positions: int
+
+
+class ScriptedPlayer(Player):
+    """Makes the given choices, then always the first, and notes how many there were each time."""
+
+    def __init__(self, script: Sequence[int], most: int | None = None) -> None:
+        self.script, self._most = list(script), most
+        self.counts: list[int] = []
+
+    def _pick(self, choices: int) -> int:
+        if len(self.counts) == self._most:
+            raise _TooLong
+        self.counts.append(choices)
+        self.script += [0] * (len(self.counts) - len(self.script))
+        return self.script[len(self.counts) - 1]
+
+
+class _TooLong(BaseException):
+    pass
+
+
+class RuleSolver(Solver):
+    def __init__(
+        self, setup: Setup, wins: frozenset[int] | None, sign: int, limits: Limits
+    ) -> None:
+        self.setup, self.wins, self.sign, self.limits = setup, wins, sign, limits
+        self._scratch = threading.local()
+
+    @abstractmethod
+    def search(self, seed: int, deal: int, order: Sequence[Card] | None) -> Finding: ...
+
+    def solve(
+        self, seed: int, deal: int, order: Sequence[Card] | None = None, told: bool = True
+    ) -> Solution:
+        complete, score, choices, positions = self.search(seed, deal, order)
+        if self.wins and self.setup.game.wins is None and score not in (0, 1, None):
+            raise RuleError(
+                f"{first_line(self.setup.game.rule)}: the rule returns both True or False and "
+                "scores; say which win with @longodds.game(wins=...)"
+            )
+        verdict: str | None = LOST if self.wins is not None else None
+        if self.wins is not None and score in self.wins:
+            verdict = WON
+        elif not complete:
+            verdict = UNDECIDED
+        if told and score is not None:
+            replayed = self.replay(seed, deal, order, ScriptedPlayer(choices))
+            if replayed is None:
+                raise Refusal("the line that was found passes the step limit; raise --max-steps")
+            if replayed != score:
+                raise Refusal(
+                    f"the solver scored {score} where CPython scores {replayed}; please report this"
+                )
+        return Solution(verdict, positions, choices, score)
+
+    @property
+    def referee(self) -> Referee:
+        if not hasattr(self._scratch, "referee"):
+            self._scratch.referee = Referee(self.setup, self.limits.steps)
+        referee: Referee = self._scratch.referee
+        return referee
+
+    def replay(
+        self, seed: int, deal: int, order: Sequence[Card] | None, player: ScriptedPlayer
+    ) -> int | None:
+        where = deal_name(seed, deal, typed=bool(order))
+        where += f" with choices {','.join(map(str, player.script))}" * bool(player.script)
+        return self.referee.play(Deck(self.setup.pack, seed, deal, order), player, where)
+
+
+class ReplaySolver(RuleSolver):
+    """The plain twin: play every run of choices in CPython. It sees no loop, only its length."""
+
+    backend, parallel = "python", False
+
+    def search(self, seed: int, deal: int, order: Sequence[Card] | None) -> Finding:
+        script: list[int] = []
+        best, line, complete = None, script, True
+        limit = self.limits.positions or DEFAULT_REPLAYS
+        for played in range(1, limit + 1):
+            player = ScriptedPlayer(script, _MAX_REPLAYED_CHOICES)
+            try:
+                score = self.replay(seed, deal, order, player)
+            except _TooLong:
+                score = None
+            script, complete = player.script, complete and score is not None
+            if score in (self.wins or ()):
+                return Finding(complete, int(score or 0), script, played)
+            if score is not None and (best is None or self.sign * score > self.sign * best):
+                best, line = int(score), list(script)
+            while script and script[-1] + 1 == player.counts[len(script) - 1]:
+                script.pop()
+            if not script:
+                return Finding(complete, best, line, played)
+            script[-1] += 1
+        return Finding(False, best, line, limit)
+
+
+class CompiledSolver(RuleSolver):
+    def __init__(
+        self, setup: Setup, wins: frozenset[int] | None, sign: int, limits: Limits, size: int
+    ) -> None:
+        super().__init__(setup, wins, sign, limits)
+        searcher = search.Searcher(
+            lower(setup, size), setup, size, self.referee.max_steps, wins or frozenset(), sign
+        )
+        self._entry = compile_module(searcher.module())
+        self._overflow_lines = searcher.overflow_lines
+
+    def search(self, seed: int, deal: int, order: Sequence[Card] | None) -> Finding:
+        scratch = self._scratch
+        if not hasattr(scratch, "job"):
+            # Pages are touched only as the search needs them.
+            memory = self.limits.megabytes << 20
+            slots = 1 << (memory // 24).bit_length() - 1
+            scratch.heap, scratch.table = np.empty(HEAP_WORDS, np.int64), np.empty(slots, np.int32)
+            scratch.store = np.empty(memory - 4 * slots, np.uint8)
+            scratch.path = np.empty(search.MAX_PATH + 1, np.int32)
+            job = scratch.job = np.zeros(search.PATH_LENGTH + 1, np.int64)
+            for field, array in (
+                (search.HEAP, scratch.heap),
+                (search.TABLE, scratch.table),
+                (search.STORE, scratch.store),
+                (search.PATH, scratch.path),
+            ):
+                job[field] = array.ctypes.data
+            job[search.STORE_BYTES], job[search.TABLE_SLOTS] = len(scratch.store), slots
+            job[search.LIMIT] = self.limits.positions or DEFAULT_POSITIONS
+        job, cards = scratch.job, np.array([*map(card_bits, order or ())], np.int32)
+        job.view(np.uint64)[search.SEED], job[search.DEAL] = seed, deal
+        job[search.ORDER] = cards.ctypes.data if order else 0
+        job[search.BEST], job[search.PATH_LENGTH] = UNFINISHED, 0
+        status = self._entry(job.ctypes.data)
+        positions, best, length = job[search.POSITIONS :].tolist()
+        if length > search.MAX_PATH:
+            return Finding(False, None, [], positions)
+        choices = scratch.path[:length].tolist()[::-1]
+        if status == FAULT:  # the rule's own error, unless the game outgrew the scratch memory
+            self.replay(seed, deal, order, ScriptedPlayer(choices))
+            return Finding(False, None, [], positions)
+        if status < 0:
+            raise overflow_error(self._overflow_lines[status - OVERFLOW], deal_name(seed, deal))
+        return Finding(
+            status != search.GAVE_UP, None if best == UNFINISHED else best, choices, positions
+        )
+
+
+def rule_solver(
+    setup: Setup, wins: frozenset[int] | None, sign: int, limits: Limits, size: int
+) -> Solver:
+    try:
+        return CompiledSolver(setup, wins, sign, limits, size)
+    except Unsupported as reason:
+        notice(
+            f"searching in CPython, slowly and with no table of positions. Cannot compile {reason}"
+        )
+        return ReplaySolver(setup, wins, sign, limits)

@@ -1,0 +1,32 @@
+"""What the solver found for particular deals."""
+
+from dataclasses import dataclass, field
+
+from longodds.engines.replay.replay import Moment
+from longodds.model.games import Setup
+from longodds.results.shown import Shown
+
+WON, LOST, UNDECIDED = "won", "lost", "undecided"
+
+
+@dataclass(frozen=True)
+class Solution:
+    """`moves` are a Klondike win in words, or a rule's choices for the best score found.
+
+    A game that names no win has no verdict once its best score is certain.
+    """
+
+    verdict: str | None
+    positions: int
+    moves: list[str] | list[int] = field(default_factory=list)
+    score: int | None = None
+    _steps: list[Moment] = field(default_factory=list, repr=False)
+
+
+@dataclass(frozen=True, repr=False, kw_only=True)
+class Solutions(Shown):
+    setup: Setup
+    deals: list[Solution]
+    seed: int | None = None
+    deal: int | None = None
+    _cards: str | None = None  # as typed, for the replay command

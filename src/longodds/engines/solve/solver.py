@@ -1,0 +1,47 @@
+"""What every solver has in common, so that one run loop serves them all."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from longodds.engines.solve.solutions import UNDECIDED, WON, Solution
+from longodds.model.cards import Card
+from longodds.model.games import Setup
+from longodds.runtime.tally import Tally
+
+DEFAULT_MEGABYTES = 1000
+
+
+@dataclass(frozen=True)
+class Limits:
+    """For each deal. Positions are counted, not seconds, so that verdicts repeat."""
+
+    positions: int | None = None  # None for the solver's own default, about ten seconds' worth
+    megabytes: int = DEFAULT_MEGABYTES
+    steps: int | None = None
+
+
+class Solver(ABC):
+    backend, parallel = "compiled", True
+
+    @abstractmethod
+    def solve(
+        self, seed: int, deal: int, order: Sequence[Card] | None = None, told: bool = True
+    ) -> Solution:
+        """Solve a numbered deal, or `order`. Unless `told`, the moves may be left out."""
+
+    def play(self, seed: int, start: int, stop: int) -> Tally:
+        """Count 1 for a winnable deal and 0 for a lost one, or else the best score."""
+        tally = Tally()
+        for deal in range(start, stop):
+            found = self.solve(seed, deal, told=False)
+            outcome = found.score if found.verdict is None else int(found.verdict == WON)
+            tally.record(None if found.verdict == UNDECIDED else outcome, deal)
+        return tally
+
+
+@dataclass(frozen=True)
+class TunedSolver:
+    """An extra: a solver written for this one game."""
+
+    make: Callable[[Setup, Limits], Solver]

@@ -1,1 +1,0 @@
-"""Mathematics that the built-in formulas share."""

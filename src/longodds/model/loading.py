@@ -1,0 +1,88 @@
+"""Loading the games in a rule file."""
+
+import linecache
+import sys
+import traceback
+from pathlib import Path
+from types import FunctionType, ModuleType
+
+from longodds.errors import BadInput, RuleError, nearest
+from longodds.model.games import Game, as_game, is_marked, positional
+from longodds.model.source import names_read
+
+_MODULE = "longodds_rules"
+_neighbours: set[str] = set()  # modules that rule files imported from their own folders
+
+
+def load_game(file: str, function: str | None) -> Game:
+    functions = _functions(file)
+    if function is not None:
+        if function not in functions:
+            hint = nearest(function, functions) or f" It has: {', '.join(functions) or 'none'}"
+            raise BadInput(f"{file} has no function {function}.{hint}")
+        return as_game(functions[function], name=function, address=f"{file}:{function}")
+    names = _game_names(file, functions)
+    if len(names) > 1:
+        raise BadInput(f"{file} holds {', '.join(names)}. Name one, as in {file}:{names[0]}")
+    return as_game(functions[names[0]], name=names[0], address=file)
+
+
+def load_games(file: str) -> list[Game]:
+    functions = _functions(file)
+    return [
+        as_game(functions[name], name=name, address=f"{file}:{name}")
+        for name in _game_names(file, functions)
+    ]
+
+
+def _game_names(file: str, functions: dict[str, FunctionType]) -> list[str]:
+    """Marked functions, and those that take a deck and are no other such function's helper."""
+    own = {name: f for name, f in functions.items() if f.__module__ == _MODULE}
+    public = [name for name, f in own.items() if positional(f) and not name.startswith("_")]
+    takers = [name for name in public if positional(own[name])[0] == "deck"]
+    takers = takers or [name for name in public if len(positional(own[name])) <= 2]
+    helpers = {used for name in takers for used in names_read(own[name].__code__) - {name}}
+    names = [name for name in own if is_marked(own[name]) or name in set(takers) - helpers]
+    fitting = [name for name in names if positional(own[name])[1:] in ((), ("player",))]
+    if not names:
+        raise BadInput(f"{file} holds no game. A game is a function such as: def my_game(deck):")
+    return fitting or names
+
+
+def _functions(file: str) -> dict[str, FunctionType]:
+    path = Path(file)
+    try:
+        source = path.read_bytes()
+    except OSError as error:
+        raise BadInput(f"cannot read {file}: {error.strerror}") from None
+    folder = path.resolve().parent
+    # Forget earlier imports and write no bytecode, so that an edit always takes effect.
+    while _neighbours:
+        sys.modules.pop(_neighbours.pop(), None)
+    sys.path_importer_cache.pop(str(folder), None)
+    linecache.cache.pop(str(path.resolve()), None)
+    before, wrote_no_bytecode = set(sys.modules), sys.dont_write_bytecode
+    # Registered while it runs, as dataclasses expect; then forgotten, so that it travels by value.
+    module = sys.modules[_MODULE] = ModuleType(_MODULE)
+    module.__file__, namespace = str(path.resolve()), vars(module)
+    sys.path.insert(0, str(folder))
+    sys.dont_write_bytecode = True
+    try:
+        exec(compile(source, path.resolve(), "exec", dont_inherit=True), namespace)
+    except SyntaxError as error:
+        raise RuleError(f"{error.filename or file}, line {error.lineno}: {error.msg}") from None
+    except (Exception, SystemExit) as error:
+        frames = traceback.extract_tb(error.__traceback__)
+        lines = [frame.lineno for frame in frames if frame.filename == namespace["__file__"]]
+        where = f"{file}, line {lines[-1]}" if lines else file
+        raise RuleError(f"{where}: {type(error).__name__}: {error}") from None
+    finally:
+        del sys.modules[_MODULE]
+        sys.path.remove(str(folder))
+        sys.dont_write_bytecode = wrote_no_bytecode
+        for name in set(sys.modules) - before:
+            top = folder / name.partition(".")[0]
+            origin = Path(getattr(sys.modules[name], "__file__", None) or "")
+            if origin == top.with_suffix(".py") or top in origin.parents:
+                _neighbours.add(name)
+    return {name: value for name, value in namespace.items() if isinstance(value, FunctionType)}

@@ -1,0 +1,1 @@
+"""CPython playing the rule as written: the reference that every engine must equal."""

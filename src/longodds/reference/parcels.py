@@ -1,0 +1,51 @@
+"""Sending a rule to another process, with its helpers and their source. No disk is shared."""
+
+import io
+import linecache
+import marshal
+import pickle
+import sys
+from contextlib import ExitStack
+from types import CodeType, FunctionType
+from typing import Any
+
+from longodds.errors import Refusal
+from longodds.model.source import file_text, is_users, reached, users_functions
+
+
+def pack(contents: object, rule: FunctionType) -> bytes:
+    """`contents`, which holds `rule`, for the same version of Python."""
+    import cloudpickle
+
+    class Packer(cloudpickle.Pickler):  # type: ignore[misc]
+        def reducer_override(self, thing: object) -> Any:
+            if isinstance(thing, CodeType):  # cloudpickle would drop the file's name
+                return marshal.loads, (marshal.dumps(thing),)
+            return super().reducer_override(thing)
+
+    own = (thing for _, thing in reached(rule) if is_users(thing, rule))
+    names = {getattr(thing, "__module__", None) or thing.__name__ for thing in own}
+    names = (names - cloudpickle.list_registry_pickle_by_value()) & sys.modules.keys()
+    sources = {
+        function.__code__.co_filename: file_text(function) for function in users_functions(rule)
+    }
+    parcel = io.BytesIO()
+    with ExitStack() as stack:
+        for module in (sys.modules[name] for name in names if not name.startswith("longodds.")):
+            cloudpickle.register_pickle_by_value(module)
+            stack.callback(cloudpickle.unregister_pickle_by_value, module)
+        try:
+            Packer(parcel).dump((contents, sources))
+        except Exception as error:
+            raise Refusal(f"the rule cannot be sent to another process: {error}") from None
+    return parcel.getvalue()
+
+
+def unpack(parcel: bytes) -> Any:
+    try:
+        contents, sources = pickle.loads(parcel)
+    except ImportError as error:
+        raise Refusal(f"a worker lacks a library that the rule uses: {error}") from None
+    for file, text in sources.items():
+        linecache.cache[file] = len(text), None, text.splitlines(keepends=True), file
+    return contents

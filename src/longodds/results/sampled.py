@@ -1,0 +1,20 @@
+"""An answer that was estimated from numbered deals."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from longodds.results.result import Result
+
+
+@dataclass(frozen=True, repr=False, kw_only=True)
+class SampledResult(Result):
+    games: int
+    seed: int
+    counts: Mapping[int, int]
+    examples: Mapping[int, int]
+    stopped: str  # games, precision, limit, seconds or interrupt
+    backend: str | None = None
+    unfinished: int = 0
+    first_unfinished: int | None = None
+    resumed_games: int | None = None
+    replay_with: Mapping[str, object] = field(default_factory=dict)  # further arguments of replay

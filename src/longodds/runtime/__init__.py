@@ -1,0 +1,1 @@
+"""Running games: the chunk loop, under threads, checkpoints and Dask."""

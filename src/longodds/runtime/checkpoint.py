@@ -1,0 +1,113 @@
+"""A run's tally on disk. docs/long-runs.md gives the format, which later releases must open."""
+
+import hashlib
+import json
+import os
+import time
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any
+
+from longodds.errors import BadInput, Refusal
+from longodds.inputs import FilePath, read_text
+from longodds.reporting import notice
+from longodds.runtime.tally import Tally
+
+FORMAT = 1
+KIND = "longodds checkpoint"
+SAVE_SECONDS = 2
+
+
+class Checkpoint:
+    def __init__(self, path: Path, identity: dict[str, Any]) -> None:
+        self._path, self._identity = path, json.loads(json.dumps(identity))
+        self._saved_at, self._failing = time.monotonic(), False
+
+    def resume(self, seed: int | None) -> tuple[int, Tally] | None:
+        """The stored seed and tally, if there is a file."""
+        if not self._path.exists():
+            return None
+        stored = self._read()
+        wanted = self._identity | ({} if seed is None else {"seed": seed})
+        for key, value in wanted.items():
+            if stored.get(key) != value:
+                differs = f"{json.dumps(stored.get(key))} there, {json.dumps(value)} here"
+                why = "the rule is not the same" if key == "rule" else f"{key} is {differs}"
+                raise Refusal(f"{self._path} is from another run: {why}")
+        counts, examples = (
+            {int(k): v for k, v in stored[key].items()} for key in ("counts", "examples")
+        )
+        games = stored["ranges"][0][1]
+        return stored["seed"], Tally(
+            games, Counter(counts), examples, stored["unfinished"], stored["first_unfinished"]
+        )
+
+    def _read(self) -> dict[str, Any]:
+        try:
+            stored = json.loads(read_text(self._path))
+        except (ValueError, RecursionError):
+            stored = None
+        if not isinstance(stored, dict) or stored.get("kind") != KIND:
+            raise Refusal(f"{self._path} is damaged, or is not a checkpoint")
+        if stored.get("format") != FORMAT:
+            raise Refusal(
+                f"{self._path} has format {stored.get('format')}; a later longodds may read it"
+            )
+        if stored.pop("checksum", None) != _checksum(stored):
+            raise Refusal(f"{self._path} is damaged: its checksum does not match")
+        return stored
+
+    def save(self, seed: int, tally: Tally) -> None:
+        """Write a new file beside the old one and swap them, so that one is always whole."""
+        stored = {"format": FORMAT, "kind": KIND, **self._identity, "seed": seed}
+        stored["ranges"] = [[0, tally.games]]
+        for key, by_score in (("counts", tally.counts), ("examples", tally.examples)):
+            stored[key] = {str(score): by_score[score] for score in sorted(by_score)}
+        stored |= {"unfinished": tally.unfinished, "first_unfinished": tally.first_unfinished}
+        draft = self._path.with_name(self._path.name + ".tmp")
+        try:
+            with draft.open("w") as file:
+                json.dump(stored | {"checksum": _checksum(stored)}, file, indent=1)
+                file.flush()
+                os.fsync(file.fileno())
+            draft.replace(self._path)
+        except OSError as error:
+            with suppress(OSError):
+                draft.unlink()
+            raise BadInput(f"cannot write {self._path}: {error.strerror}") from None
+
+    def keep_up(self, seed: int, tally: Tally, now: bool = False) -> None:
+        """Save if it is time. A full disk does not stop the run, whose answer is still good."""
+        if now or time.monotonic() - self._saved_at >= SAVE_SECONDS:
+            self._saved_at = time.monotonic()
+            try:
+                self.save(seed, tally)
+                self._failing = False
+            except BadInput as error:
+                if not self._failing:
+                    notice(f"{error}. The run goes on, and the last checkpoint stands")
+                self._failing = True
+
+
+@contextmanager
+def open_checkpoint(file: FilePath, identity: dict[str, Any]) -> Iterator[Checkpoint]:
+    """Hold the file for this run alone. The system frees the lock however the process ends."""
+    from filelock import FileLock, Timeout
+
+    path = Path(file).resolve() if Path(file).is_symlink() else Path(file)
+    if path.is_dir() or not path.parent.is_dir():
+        raise BadInput(f"a checkpoint is a file in a folder that exists, not {file}")
+    try:
+        lock = FileLock(f"{path}.lock").acquire(timeout=0)
+    except Timeout:
+        raise Refusal(f"{file} is in use by another run") from None
+    except OSError as error:
+        raise BadInput(f"cannot write {file}: {error.strerror}") from None
+    with lock:
+        yield Checkpoint(path, identity)
+
+
+def _checksum(stored: dict[str, Any]) -> str:
+    return hashlib.sha256(json.dumps(stored, sort_keys=True).encode()).hexdigest()

@@ -1,0 +1,72 @@
+"""When a run ends: after so many games, at a precision, or after so many seconds."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from longodds.errors import BadInput
+from longodds.inputs import Count, positive, whole
+from longodds.reporting import notice
+from longodds.results.quantities import Estimate
+from longodds.runtime.tally import Tally
+
+MAX_GAMES = 10**15
+PATIENCE = 60  # seconds to wait for a relative precision to mean something
+
+
+@dataclass(frozen=True)
+class Goal:
+    games: int | None = None
+    seconds: float | None = None
+    half_width: float | None = None
+    relative: bool = False
+
+    @classmethod
+    def read(
+        cls, games: Count | None, precision: float | str | None, seconds: float | str | None
+    ) -> "Goal":
+        relative = str(precision).strip().endswith("%")
+        half_width = None
+        if precision is not None:
+            try:
+                half_width = positive(str(precision).strip().removesuffix("%"), "precision")
+            except BadInput:
+                raise BadInput(
+                    f"precision is a half-width such as 0.001 or 1%, not {precision!r}"
+                ) from None
+            half_width /= 100 if relative else 1
+        return cls(
+            None if games is None else whole(games, "games", 1, MAX_GAMES),
+            None if seconds is None else positive(seconds, "seconds"),
+            half_width,
+            relative,
+        )
+
+    def next_stop(self, after: int) -> int:
+        """Where a chunk must end. Precision is judged only at fixed counts of games, so that the
+        run ends on the same deal whatever the threads do."""
+        stop = self.games or MAX_GAMES
+        if self.half_width is None:
+            return stop
+        look = 1000
+        while look <= after:
+            look += look // 20
+        return min(look, stop)
+
+    def reached(
+        self, tally: Tally, seconds: float, estimate: Callable[[Tally], Estimate | None]
+    ) -> str | None:
+        if tally.games >= (self.games or MAX_GAMES):
+            return "games"
+        if self.seconds is not None and seconds >= self.seconds and tally.games:
+            return "seconds"
+        if self.half_width is not None and tally.games == self.next_stop(tally.games - 1):
+            now = estimate(tally)
+            if now and (now.high - now.low) / 2 <= self.half_width * (
+                abs(now.value) if self.relative else 1
+            ):
+                return "precision"
+            hopeless = now is None or (self.relative and now.low <= 0 <= now.high)
+            if hopeless and seconds > PATIENCE and not (self.games or self.seconds):
+                notice("stopped short of the precision, since the answer cannot yet be told from 0")
+                return "seconds"
+        return None

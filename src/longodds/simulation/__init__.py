@@ -1,1 +1,0 @@
-"""Playing numbered deals in chunks, on any back end, and counting the scores."""

@@ -1,1 +1,0 @@
-"""Open play: with the whole deal known, can the game be won?"""

@@ -1,0 +1,203 @@
+"""The flags of each command, taken from its function's parameters."""
+
+import argparse
+import inspect
+import os
+import sys
+from collections.abc import Sequence
+from contextlib import redirect_stdout
+from typing import Any, NoReturn
+
+from longodds.api.games import find_game
+from longodds.catalogue import ALIASES, NAMES
+from longodds.errors import BadInput, nearest
+from longodds.inputs import read_text
+from longodds.ui.commands import FUNCTIONS
+from longodds.version import __version__
+
+COMMANDS = {
+    "games": "list the built-in games",
+    "odds": "the best answer to be had within seconds",
+    "simulate": "play many games and count the scores",
+    "exact": "an exact answer or a refusal, never an estimate",
+    "check": "hold the engines against one another on a game",
+    "solve": "could a deal be won, by someone who knew all of it?",
+    "serve": "open the local web page",
+    "flip": "the blind card flip puzzle",
+    "replay": "show one game step by step",
+}
+# Each flag's placeholder (None for a switch) and help.
+FLAGS: dict[str, tuple[str | None, str]] = {
+    "games": ("N", "games to play, as 1000000, 1e6 or 700M"),
+    "seed": ("S", "which series of deals; one is picked and printed if you give none"),
+    "deal": ("K", "the deal's number, from 0"),
+    "cards": ("TEXT", 'the cards, first drawn first, as "10H AS QD"'),
+    "file": ("F", "a file of cards"),
+    "threads": ("T", "threads to use (default: all cores)"),
+    "precision": ("P", "stop at this half-width of the interval: 0.001, or 1%% of the value"),
+    "seconds": ("S", "stop after this long"),
+    "player": ("WHO", "who makes the choices: first, random or best"),
+    "choices": ("LIST", "the player's picks, as 0,1,1"),
+    "ranks": ("N", "ranks in the deck"),
+    "suits": ("N", "suits in the deck"),
+    "packs": ("N", "packs shuffled together"),
+    "deck": ("LIST", 'named cards, as "4 Bolt, 56 Other", or a file that lists them'),
+    "played": ("N", "with --won: the chance of at least that many wins in N games"),
+    "won": ("K", "see --played (default: 1)"),
+    "max_steps": ("N", "loop passes after which a game counts as unfinished"),
+    "distribution": (None, "give the chance of every score, even at a large size"),
+    "minimize": (None, "a low score is better"),
+    "strategy": (None, "show best play as a table"),
+    "ask": ("CARDS", "give the best choice once these cards have been drawn"),
+    "max_states": ("N", "give up past this many states (default: 50M)"),
+    "max_memory": ("MB", "the most memory to use, in megabytes"),
+    "checkpoint": ("FILE", "save progress here, and go on from it"),
+    "cluster": ("ADDRESS", "run on the Dask cluster with this scheduler"),
+    "device": ("NAME", "cpu; there is no GPU back end"),
+    "max_positions": ("N", "positions to search in each deal (default: about 10 s of work)"),
+    "port": ("P", "the port to listen on (default: 8052; 0 takes any free one)"),
+    "host": ("ADDRESS", "the address to listen on (default: 127.0.0.1, this machine alone)"),
+    "explain": (None, "show the working"),
+    "verify": ("FLIPS", 'check your own sequence, as "1 2 1 3 1 2 1" or a file'),
+    "start": ("UDDU", "say when this arrangement is solved, card 1 first"),
+    "step": ("K", "give flip number K alone"),
+    "cycle": (None, "end where the sequence began"),
+    "backend": ("NAME", "insist on python, compiled or vector"),
+}
+_ABOUT = "The odds of one-player card games, from a plain Python function."
+_GAME_HELP = "a built-in name, rules.py or rules.py:function"
+_OPTIONS_HELP = (
+    "A game's own options are flags too, as in --prefer far. `longodds games` lists them."
+)
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise BadInput(f"{message}. See {self.prog} --help")
+
+
+def parse(argv: Sequence[str]) -> dict[str, Any]:
+    """The command, the arguments of its function, and the output flags."""
+    parser = _Parser(prog="longodds", description=_ABOUT, allow_abbrev=False)
+    parser.add_argument("--version", action="version", version=f"longodds {__version__}")
+    choices = parser.add_subparsers(dest="command", metavar="COMMAND", required=True)
+    flags = {
+        name: _add_flags(
+            name, choices.add_parser(name, help=text, description=text, allow_abbrev=False)
+        )
+        for name, text in COMMANDS.items()
+    }
+    name, *rest = argv or ["--help"]
+    if not name.startswith("-") and name not in COMMANDS:
+        raise BadInput(
+            f"there is no command {name}.{nearest(name, COMMANDS)} Try: longodds odds accordion"
+        )
+    known = flags.get(name, [])
+    rest, loose = _split_options(rest, known) if "--set" in known else (rest, {})
+    arguments = {
+        key: value
+        for key, value in vars(parser.parse_args([name, *rest])).items()
+        if value is not None
+    }
+    if "game" in arguments:
+        with redirect_stdout(sys.stderr):
+            arguments["game"] = game = find_game(arguments["game"])
+        options = dict(
+            _match_option(flag, value, game.defaults, known) for flag, value in loose.items()
+        )
+        for setting in arguments.pop("set", []):
+            option, equals, value = setting.partition("=")
+            if not equals:
+                raise BadInput(f"--set takes name=value, not {setting}")
+            options[option.strip()] = value
+        arguments["options"] = options
+    for flag in {"deck", "verify"} & arguments.keys():
+        is_file = os.path.isfile(arguments[flag])  # noqa: PTH113 (Path's raises on long text)
+        if is_file or arguments[flag].endswith((".txt", ".csv")):
+            arguments[flag] = read_text(arguments[flag])
+    return arguments
+
+
+def _add_flags(name: str, parser: argparse.ArgumentParser) -> list[str]:
+    flags = ["--help"]
+
+    def add(flag: str, **details: Any) -> None:
+        flags.append(flag)
+        parser.add_argument(flag, default=None, **details)
+
+    parameters = inspect.signature(FUNCTIONS[name]).parameters
+    for parameter in parameters:
+        if parameter == "game":
+            parser.add_argument("game", metavar="GAME", help=_GAME_HELP)
+            parser.epilog = _OPTIONS_HELP
+        elif (name, parameter) == ("flip", "cards"):
+            parser.add_argument("cards", metavar="N", help="the number of cards")
+        elif parameter == "rules":
+            parser.add_argument("rules", nargs="*", metavar="RULES.py", help="your own games")
+        elif parameter == "options":
+            add(
+                "--set", action="append", metavar="NAME=VALUE", help="set one of the game's options"
+            )
+        else:
+            placeholder, text = FLAGS[parameter]
+            how = {"metavar": placeholder} if placeholder else {"action": "store_true"}
+            add(f"--{parameter.replace('_', '-')}", help=text, **how)
+    if name != "serve":
+        add("--json", action="store_true", help="print the answer as JSON")
+    if "played" in parameters:
+        add(
+            "--csv",
+            nargs="?",
+            const="-",
+            metavar="FILE",
+            help="write the score table, to standard output if no file is given",
+        )
+    if "played" in parameters or name == "flip":
+        add("--plot", metavar="FILE", help="save charts as PNG or SVG")
+    return flags
+
+
+def _split_options(words: list[str], known: list[str]) -> tuple[list[str], dict[str, str | None]]:
+    """Take out the flags that the command does not know, which may be the game's options."""
+    rest: list[str] = []
+    loose: dict[str, str | None] = {}
+    waiting = words[::-1]
+    game = next((word for word in words if _names_a_game(word)), None)
+    while waiting:
+        word = waiting.pop()
+        flag, equals, value = word.partition("=")
+        if not word.startswith("--") or flag in known:
+            rest.append(word)
+        elif equals:
+            loose[flag] = value
+        else:
+            bare = not waiting or waiting[-1].startswith("--") or waiting[-1] is game
+            loose[flag] = None if bare else waiting.pop()
+    return rest, loose
+
+
+def _names_a_game(word: str) -> bool:
+    return (
+        word in (*NAMES, *ALIASES)
+        or word.rpartition(":")[0].endswith(".py")
+        or word.endswith(".py")
+    )
+
+
+def _match_option(
+    flag: str, value: str | None, defaults: dict[str, Any], known: list[str]
+) -> tuple[str, str]:
+    name = flag[2:].replace("-", "_")
+    if (
+        name not in defaults
+        and value is None
+        and isinstance(defaults.get(name.removeprefix("no_")), bool)
+    ):
+        return name.removeprefix("no_"), "false"
+    if name not in defaults:
+        own = [f"--{option.replace('_', '-')}" for option in defaults]
+        listed = f" The game's options: {', '.join(own)}" if own else ""
+        raise BadInput(f"there is no option {flag}.{nearest(flag, [*known, *own])}{listed}")
+    if value is None and not isinstance(defaults[name], bool):
+        raise BadInput(f"{flag} needs a value")
+    return name, "true" if value is None else value

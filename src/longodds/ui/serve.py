@@ -1,0 +1,22 @@
+"""`serve`."""
+
+import os
+
+from longodds.api.games import GameName, find_game
+from longodds.inputs import Count, whole
+from longodds.model.games import Game
+from longodds.model.loading import load_games
+
+
+def serve(*rules: GameName, port: Count = 8052, host: str = "127.0.0.1") -> None:
+    """Serve the web page until interrupted. `rules` are files or functions with your own games."""
+    from longodds.ui.web.server import run_server
+
+    sources: list[str | Game] = []
+    for rule in rules:
+        if isinstance(rule, str | os.PathLike) and os.fspath(rule).lower().endswith(".py"):
+            load_games(os.fspath(rule))  # to refuse a faulty file now
+            sources.append(os.fspath(rule))
+        else:
+            sources.append(find_game(rule))
+    run_server(sources, host, whole(port, "port", 0, 65535))

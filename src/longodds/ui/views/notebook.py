@@ -1,0 +1,109 @@
+"""Results as HTML for a notebook. It carries no script, so it survives being shared."""
+
+import io
+from collections.abc import Iterable, Sequence
+from fractions import Fraction
+from html import escape
+
+from longodds.engines.replay.replay import Moment, Pile, Replay
+from longodds.results.numbers import fraction_text, percent
+from longodds.results.result import Result
+from longodds.results.shown import as_html
+from longodds.ui.views import report
+from longodds.ui.views.curve import curve
+
+_PIPS = dict(zip("CDHS", "♣♦♥♠", strict=True))
+_CELL = "text-align:left;padding:2px 12px 2px 0"
+_CARD = "display:inline-block;background:#fff;border-radius:4px;padding:1px 4px;margin:1px"
+
+
+@as_html.register
+def _result(result: Result) -> str:
+    exact = (result.probability, result.mean, result.variance)
+    typeset = {
+        fraction_text(n): _fraction(n)
+        for n in exact
+        if isinstance(n, Fraction) and n.denominator > 1
+    }
+
+    def cell(text: str) -> str:
+        decimal, equals, fraction = text.rpartition(" = ")
+        return escape(decimal + equals) + typeset.get(fraction, escape(fraction))
+
+    parts = [
+        f"<h4>{escape(report.heading(result.setup))}</h4><p>{escape(report.method_text(result))}</p>",
+        _table((escape(label), cell(text)) for label, text in report.facts(result)),
+    ]
+    if result.best_first or curve(result):
+        from longodds.ui.views.charts import chart
+
+        drawing = io.StringIO()
+        chart(result, titled=False).savefig(drawing, format="svg")
+        svg = drawing.getvalue().partition("<svg")[2]
+        parts.append(f'<svg style="max-width:100%;height:auto" role="img"{svg}')
+    if result.best_first and not report.is_yes_no(result):
+        head = escape(result.setup.game.score.capitalize()), "Chance", "This good or better", ""
+        rows = [
+            (
+                row.label,
+                percent(row.share, 3),
+                report.or_better_text(row.or_better),
+                escape(row.name),
+            )
+            for row in report.rows(result)
+        ]
+        parts.append(f"<details><summary>Every score</summary>{_table([head, *rows])}</details>")
+    if result.explanation:
+        parts.append("<pre>{}</pre>".format(escape("\n".join(result.explanation))))
+    parts += [f"<p>{escape(remark)}</p>" for remark in report.remarks(result)]
+    parts += [
+        f"<p>{escape(label)}: <code>{escape(text)}</code></p>"
+        for label, text in report.replays(result)
+    ]
+    return f"<div>{''.join(parts)}</div>"
+
+
+def _fraction(number: Fraction) -> str:
+    top, bottom = fraction_text(number).split("/")
+    return f'<math displaystyle="true"><mfrac><mn>{top}</mn><mn>{bottom}</mn></mfrac></math>'
+
+
+@as_html.register
+def _replay(replay: Replay) -> str:
+    named = bool(replay.setup.pack.names)
+
+    def card(name: str, marked: bool) -> str:
+        suit = "" if named else name[-1]
+        text = name[:-1].replace("T", "10") + _PIPS[suit] if suit in _PIPS else name
+        colour = "#b3261e" if suit in ("D", "H") else "#111"
+        border = "2px solid #c98a00" if marked else "1px solid #999"
+        return f'<span style="{_CARD};color:{colour};border:{border}">{escape(text)}</span>'
+
+    def pile(pile: Pile) -> str:
+        under = f"<sub>+{pile.under}</sub>" if pile.under else ""
+        return "".join(card(name, pile.marked) for name in pile.cards) + under
+
+    def state(step: Moment) -> str:
+        lines = [
+            f"{escape(name)}: {' '.join(map(pile, piles))}"
+            for name, piles in step.layout.items()
+            if piles and (name in step.changes or not step.changes)
+        ]
+        lines += [
+            f"<code>{escape(f'{name} = {text}')}</code>"
+            for name, text in step.changes.items()
+            if name not in step.layout
+        ]
+        return "<br>".join(lines)
+
+    table = _table((escape(step.text), state(step)) for step in replay.steps)
+    head = f"<h4>{escape(report.heading(replay.setup))}</h4>"
+    summary = escape(f"{report.deal_text(replay)}. {report.ending(replay)}")
+    return (
+        f'<div>{head}<p>{summary}</p><div style="max-height:28em;overflow:auto">{table}</div></div>'
+    )
+
+
+def _table(rows: Iterable[Sequence[str]]) -> str:
+    lines = ("".join(f'<td style="{_CELL}">{cell}</td>' for cell in row) for row in rows)
+    return f"<table>{''.join(f'<tr>{line}</tr>' for line in lines)}</table>"

@@ -1,0 +1,72 @@
+"""A worker process. It reads requests as lines of JSON, and answers each with lines of events.
+
+The first line holds the user's games. The server stops a job by killing its worker.
+"""
+
+import json
+import os
+import signal
+import sys
+import time
+import traceback
+from collections.abc import Callable
+from typing import TextIO
+
+from longodds.errors import LongoddsError
+from longodds.reference.parcels import unpack
+from longodds.reporting import Listener, listening
+from longodds.results.result import Result
+from longodds.results.shown import Json
+from longodds.ui.web.payloads import result_payload
+from longodds.ui.web.tasks import Tasks
+
+_UPDATE_SECONDS = 0.25
+
+
+class _Relay(Listener):
+    def __init__(self, pipe: TextIO) -> None:
+        self._pipe = pipe
+        self._due = {"progress": 0.0, "partial": 0.0}
+
+    def send(self, event: Json) -> None:
+        print(json.dumps(event), file=self._pipe, flush=True)
+
+    def _is_due(self, kind: str) -> bool:
+        due = time.monotonic() >= self._due[kind]
+        if due:
+            self._due[kind] = time.monotonic() + _UPDATE_SECONDS
+        return due
+
+    def notice(self, text: str) -> None:
+        self.send({"notice": text})
+
+    def progress(self, text: str, done: float, total: float | None) -> None:
+        if self._is_due("progress"):
+            self.send({"progress": {"text": text, "share": done / total if total else None}})
+
+    def so_far(self, answer: Callable[[], object]) -> None:
+        if self._is_due("partial") and isinstance(result := answer(), Result):
+            self.send({"partial": result_payload(result)})
+
+
+def main() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the server's business
+    relay = _Relay(os.fdopen(os.dup(1), "w"))
+    os.dup2(2, 1)  # whatever a rule prints must not get into the events
+    sources = json.loads(sys.stdin.readline() or "[]")
+    tasks = Tasks([one.get("file") or unpack(bytes.fromhex(one["parcel"])) for one in sources])
+    for line in sys.stdin:
+        try:
+            with listening(relay):
+                relay.send({"result": tasks.run(*json.loads(line))})
+        except BrokenPipeError:
+            os._exit(0)
+        except LongoddsError as error:
+            relay.send({"error": str(error)})
+        except Exception as error:
+            traceback.print_exc()
+            relay.send({"error": f"longodds itself failed: {type(error).__name__}: {error}"})
+
+
+if __name__ == "__main__":
+    main()
