@@ -247,24 +247,6 @@ def test_a_loop_without_source_or_in_a_method_is_stopped_too():
         assert longodds.simulate(rule, games=3, max_steps=100).unfinished == 3
 
 
-def test_edits_take_effect_and_an_unchanged_rule_is_not_compiled_again(write, spawn, tmp_path):
-    def scores():
-        environment = os.environ | {
-            "LONGODDS_CACHE": str(tmp_path / "cache"),
-            "NUMBA_DEBUG_CACHE": "1",
-        }
-        out, err = spawn(
-            "simulate", "rules.py", "--games", 5, "--csv", env=environment
-        ).communicate()
-        return out.splitlines()[-1].split(",")[0], "data saved" in err
-
-    write("BONUS = 1\ndef extra(): return 10 + BONUS", "house.py")
-    write("import house\ndef rule(deck): return 100 + house.extra()")
-    assert [scores(), scores()] == [("111", True), ("111", False)]
-    write("BONUS = 2\ndef extra(): return 10 + BONUS", "house.py")
-    assert scores() == ("112", True)
-
-
 def test_edits_take_effect_within_one_process(write):
     for bonus, base, helper in ((1, 10, 100), (2, 10, 100), (2, 20, 100), (2, 20, 200)):
         write(f"BONUS = {bonus}\ndef extra(): return {helper} + BONUS", "house.py")

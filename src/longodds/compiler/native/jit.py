@@ -1,71 +1,95 @@
-"""Handing generated IR to Numba, with a cache that cannot go stale.
+"""Turning LLVM IR into a function that Python can call."""
 
-Numba's own cache misses changes to callees and constants. So each piece of IR gets a generated
-module named by its hash: whatever changes the code changes the name.
-"""
-
+import ctypes
+import functools
 import hashlib
-import os
-import sys
 import threading
 from collections.abc import Callable
-from pathlib import Path
-from types import ModuleType
-from typing import Any
 
-import numba
-import platformdirs
-from llvmlite import binding, ir
-from numba.extending import intrinsic
+import llvmlite
+from llvmlite import binding
 
-from longodds.compiler.native.ir import ENTRY, Module
+from longodds.compiler.native import cache
+from longodds.version import __version__
 
+ENTRY = "longodds_entry"
 Entry = Callable[[int], int]  # takes the address of its arguments, and releases the GIL
-_WRAPPER = "def entry(address):\n    return body(address)\n"
-_compiled: dict[str, Entry] = {}
+
+_SIGNATURE = ctypes.CFUNCTYPE(ctypes.c_int64, ctypes.c_int64)
+_SPEED_LEVEL = 3
+_entries: dict[str, Entry] = {}
 _lock = threading.Lock()
 
 
-def cache_folder() -> Path:
-    return Path(os.environ.get("LONGODDS_CACHE") or platformdirs.user_cache_path("longodds"))
-
-
-def compile_module(module: Module) -> Entry:
+def compile_module(module: object) -> Entry:
+    """`str(module)` is IR that defines `i64 @longodds_entry(i64)`."""
     text = str(module)
-    name = "rule_" + hashlib.sha256(text.encode()).hexdigest()[:32]
+    return compile_source(text, lambda: text)
+
+
+def compile_source(source: str, write_ir: Callable[[], str]) -> Entry:
+    """For IR that is slow to write. `source` is any text that changes whenever the IR would."""
     with _lock:
-        if name not in _compiled:
-            try:
-                _compiled[name] = _compile(name, text, _write_wrapper(name))
-            except Exception:  # an unwritable or damaged cache costs time, never the answer
-                _compiled[name] = _compile(name, text, None)
-        return _compiled[name]
+        key = _key(source)
+        if key not in _entries:
+            code = cache.fetch(key)
+            if code is None:
+                code = _object_code(write_ir())
+                cache.store(key, code)
+            _entries[key] = _load(code)
+        return _entries[key]
 
 
-def _write_wrapper(name: str) -> Path:
-    path = cache_folder().resolve() / f"{name}.py"
-    if not path.exists():
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_text(_WRAPPER)
-    return path
+def _key(source: str) -> str:
+    versions = __version__, llvmlite.__version__, binding.llvm_version_info
+    return hashlib.sha256(repr((versions, _host(), _SPEED_LEVEL, source)).encode()).hexdigest()
 
 
-def _compile(name: str, text: str, path: Path | None) -> Entry:
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        parsed = binding.parse_assembly(text.replace(f"@{ENTRY}(", f"@{name}("))
-        parsed.triple = builder.module.triple
-        parsed.verify()
-        context.active_code_library.add_llvm_module(parsed)
-        word = ir.IntType(64)
-        return builder.call(
-            ir.Function(builder.module, ir.FunctionType(word, [word]), name), arguments
-        )
+@functools.cache
+def _host() -> tuple[str, str, str]:
+    """This machine's triple, CPU and features."""
+    binding.initialize_native_target()
+    binding.initialize_native_asmprinter()
+    try:
+        features = binding.get_host_cpu_features().flatten()
+    except RuntimeError:  # LLVM cannot list them on every system
+        features = ""
+    return binding.get_process_triple(), binding.get_host_cpu_name(), features
 
-    def body(context: Any, address: Any) -> Any:
-        return numba.int64(numba.int64), generate
 
-    wrapper = sys.modules[f"longodds_{name}"] = ModuleType(f"longodds_{name}")
-    vars(wrapper)["body"] = intrinsic(body)
-    exec(compile(_WRAPPER, path or "<longodds>", "exec"), vars(wrapper))
-    entry: Entry = numba.njit("int64(int64)", nogil=True, cache=path is not None)(wrapper.entry)
+def _target_machine() -> binding.TargetMachine:
+    triple, cpu, features = _host()
+    target = binding.Target.from_triple(triple)
+    # The relocation models that LLVM's loader of machine code supports.
+    relocation = "default"
+    if target.name.startswith("x86"):
+        relocation = "static"
+    elif target.name.startswith("ppc"):
+        relocation = "pic"
+    return target.create_target_machine(cpu, features, _SPEED_LEVEL, relocation, jit=True)
+
+
+def _object_code(text: str) -> bytes:
+    machine = _target_machine()
+    module = binding.parse_assembly(text)
+    module.triple = binding.get_process_triple()
+    module.data_layout = str(machine.target_data)
+    module.verify()
+    tuning = binding.create_pipeline_tuning_options(speed_level=_SPEED_LEVEL)
+    passes = binding.create_pass_builder(machine, tuning)
+    passes.getModulePassManager().run(module, passes)
+    code: bytes = machine.emit_object(module)
+    return code
+
+
+def _load(code: bytes) -> Entry:
+    engine = binding.create_mcjit_compiler(binding.parse_assembly(""), _target_machine())
+    engine.add_object_file(binding.ObjectFileRef.from_data(code))
+    engine.finalize_object()
+    address = engine.get_function_address(ENTRY)
+    if not address:
+        raise LookupError(f"the IR defines no {ENTRY}")
+    # The engine owns the code's memory. It is never freed, since any thread may be running it.
+    engine.detach()
+    entry: Entry = _SIGNATURE(address)
     return entry
