@@ -12,6 +12,7 @@ from longodds.api.games import find_game
 from longodds.catalogue import ALIASES, NAMES
 from longodds.errors import BadInput, nearest
 from longodds.inputs import read_text
+from longodds.model.deck_list import FILE_ENDINGS
 from longodds.ui.commands import FUNCTIONS
 from longodds.version import __version__
 
@@ -113,7 +114,7 @@ def parse(argv: Sequence[str]) -> dict[str, Any]:
         arguments["options"] = options
     for flag in {"deck", "verify"} & arguments.keys():
         is_file = os.path.isfile(arguments[flag])  # noqa: PTH113 (Path's raises on long text)
-        if is_file or arguments[flag].endswith((".txt", ".csv")):
+        if is_file or arguments[flag].lower().endswith(FILE_ENDINGS):
             arguments[flag] = read_text(arguments[flag])
     return arguments
 

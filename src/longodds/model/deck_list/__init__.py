@@ -1,0 +1,76 @@
+"""Reading a deck of named cards: "4 Bolt, 20 Land", or a list exported from a deck builder."""
+
+from collections.abc import Mapping
+from os import PathLike
+
+from longodds.errors import BadInput
+from longodds.inputs import FilePath, read_text, whole
+from longodds.model.cards import Pack
+from longodds.model.deck_list.entries import DECK, Entry, cards_in, in_words
+from longodds.model.deck_list.structured import read_json, read_xml, read_ydk
+from longodds.model.deck_list.tables import read_table
+from longodds.model.deck_list.text import read_plain_text
+from longodds.reporting import notice
+
+MAX_CHARACTERS = 1_000_000
+MAX_LINES = 20_000
+FILE_ENDINGS = (".txt", ".csv", ".tsv", ".dek", ".dec", ".cod", ".ydk", ".mwdeck", ".xml", ".json")
+_MOST_NAMED = 3  # a notice names the cards that were left out, if they are this few
+
+
+def read_deck_list(deck: str | Mapping[str, int] | FilePath, packs: int = 1) -> Pack:
+    """The cards that are shuffled. A string is the list itself, never the name of a file."""
+    if isinstance(deck, PathLike):
+        deck = read_text(deck)
+    if isinstance(deck, str):
+        entries = _read(deck)
+    else:
+        entries = [
+            Entry(str(name), whole(count, f"the count of {name}")) for name, count in deck.items()
+        ]
+    counts: dict[str, int] = {}
+    spellings: dict[str, str] = {}
+    for entry in entries:
+        if not entry.name:
+            raise BadInput(f"the deck list has a count, {entry.count}, with no name")
+        if entry.zone == DECK:
+            name = spellings.setdefault(entry.name.casefold(), entry.name)
+            counts[name] = counts.get(name, 0) + entry.count
+    size, left_out = sum(counts.values()), _left_out(entries)
+    if not size and left_out:
+        raise BadInput(
+            f'the deck list holds only {left_out}; put "Deck" above the cards to shuffle'
+        )
+    if not size:
+        raise BadInput('the deck list holds no cards; write it like "4 Bolt, 20 Land, 36 Other"')
+    if left_out:
+        notice(f"left out {left_out}; the deck has {in_words(size)}")
+    return Pack.named({name: count for name, count in counts.items() if count}, packs)
+
+
+def _read(text: str) -> list[Entry]:
+    if len(text) > MAX_CHARACTERS:
+        raise BadInput(f"the deck list is past the limit of {MAX_CHARACTERS:,} characters")
+    if len(text.splitlines()) > MAX_LINES:
+        raise BadInput(f"the deck list is past the limit of {MAX_LINES:,} lines")
+    text = text.lstrip("\ufeff")
+    # Each of these gives None for a text that is not in its form.
+    for reader in (read_json, read_xml, read_ydk, read_table):
+        entries = reader(text)
+        if entries is not None:
+            return entries
+    return read_plain_text(text)
+
+
+def _left_out(entries: list[Entry]) -> str:
+    zones: dict[str, list[Entry]] = {}
+    for entry in entries:
+        if entry.zone != DECK and entry.count:
+            zones.setdefault(entry.zone, []).append(entry)
+    parts = []
+    for zone, members in zones.items():
+        contents = in_words(cards_in(members))
+        if len(members) <= _MOST_NAMED:
+            contents += ": " + "; ".join(member.name for member in members)
+        parts.append(f"the {zone} ({contents})")
+    return " and ".join(parts)

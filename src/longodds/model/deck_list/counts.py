@@ -1,0 +1,73 @@
+"""Finding the counts and names on a line."""
+
+import csv
+import re
+from typing import NamedTuple
+
+MAX_ENTRY = 1_000  # characters
+
+_COUNT_FIRST = re.compile(r"(-?\d+|[1-9]\d?(?:,\d{3})+)(?:\s*[x×])?\s+(\S.*)", re.IGNORECASE)
+_COUNT_LAST = re.compile(r"(\S.*?)(?:\s+[x×]\s*|\s*[:=]\s*)(-?\d+)", re.IGNORECASE)
+_THOUSANDS = r"(?<!\S)[1-9]\d{0,2}(?:,\d{3})+(?!\d)"
+_COMMAS = re.compile(
+    # The first three hold commas that part nothing: 100,000, [Ramp,2 drops] and ^Have,#37d67a^.
+    _THOUSANDS + r"|(?<= )\[\w[^\[\]]{0,200}\]|\^[^^]{0,200},#\w+\^"
+    r"|(?P<parting>,(?=\s*-?\d+(?:,\d{3})?\s*[x×]?\s+\S)|(?<=\d),)",
+    re.IGNORECASE,
+)
+
+
+class Counted(NamedTuple):
+    name: str
+    number: str
+
+
+def count_first(text: str) -> Counted | None:
+    """From "4 Bolt" or "4x Bolt"."""
+    found = _COUNT_FIRST.fullmatch(text)
+    return Counted(found[2], found[1]) if found else None
+
+
+def counted(text: str) -> Counted | None:
+    """From a count that comes first, or from "Bolt x4" or "Bolt: 4"."""
+    if first := count_first(text):
+        return first
+    found = _COUNT_LAST.fullmatch(text)
+    return Counted(found[1], found[2]) if found else None
+
+
+def spreadsheet_row(line: str) -> Counted | None:
+    """From two cells, of which just one is a number."""
+    if len(line) > MAX_ENTRY:
+        return None
+    for separator in ";,":
+        row = next(csv.reader([line], delimiter=separator, skipinitialspace=True))
+        cells = [cell.strip() for cell in row if cell.strip()]
+        if len(cells) == 2 and cells[0].isdecimal() != cells[1].isdecimal():
+            count, name = cells if cells[0].isdecimal() else reversed(cells)
+            return Counted(name, count)
+    return None
+
+
+def starts_with_thousands(line: str) -> bool:
+    return re.match(_THOUSANDS, line) is not None
+
+
+def at_semicolons(line: str) -> list[str]:
+    return [part.strip(", ") for part in line.split(";") if part.strip(", ")]
+
+
+def at_commas(text: str) -> list[str]:
+    """The text, cut at each comma that could end an entry."""
+    pieces = []
+    start = 0
+    for comma in _COMMAS.finditer(text):
+        if comma["parting"]:
+            pieces.append(text[start : comma.start()])
+            start = comma.end()
+    pieces.append(text[start:])
+    return [piece.strip(", ") for piece in pieces if piece.strip(", ")]
+
+
+def pieces_of(line: str) -> list[str]:
+    return [piece for part in at_semicolons(line) for piece in at_commas(part)]

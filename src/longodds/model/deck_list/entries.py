@@ -1,0 +1,48 @@
+"""What every form of deck list is read into."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from longodds.errors import BadInput
+from longodds.inputs import whole
+
+# Zones, named as a notice names them. Only DECK is shuffled.
+DECK = "deck"
+SIDEBOARD = "sideboard"
+MAYBEBOARD = "maybeboard"
+COMMANDER = "commander"
+COMPANION = "companion"
+TOKENS = "tokens"
+EXTRA_DECK = "extra deck"
+
+# Where a list can be read in two ways, the one that gives such a deck is the likelier.
+USUAL_SIZES = (40, 52, 60, 80, 99, 100)
+
+# What a spreadsheet shows for a failed formula, in any language: #DIV/0!, #N/A, #WERT!, Err:502.
+ERROR_CELL = re.compile(r"#[¡¿]?[A-ZÀ-ÞА-Я][A-ZÀ-ÞА-Я/0_]+[!?]|#N/?[ADV]\b|Err:\d{3}")
+
+
+@dataclass
+class Entry:
+    name: str
+    count: int
+    zone: str = DECK
+    line: int = 0
+    after_gap: bool = False  # a blank line stands above it, and no heading says what that means
+
+
+def cards_in(entries: Iterable[Entry]) -> int:
+    return sum(entry.count for entry in entries)
+
+
+def in_words(cards: int) -> str:
+    return "1 card" if cards == 1 else f"{cards:,} cards"
+
+
+def read_count(text: str, name: str, line: int) -> int:
+    return whole(text, f"line {line} of the deck list: the count of {name}")
+
+
+def refusal(line: int, why: str) -> BadInput:
+    return BadInput(f"line {line} of the deck list: {why}")

@@ -1,0 +1,94 @@
+"""Telling the headings of a list from its cards."""
+
+import re
+from dataclasses import dataclass, replace
+
+from longodds.model.deck_list.counts import count_first, counted
+from longodds.model.deck_list.entries import MAYBEBOARD, SIDEBOARD
+from longodds.model.deck_list.lines import Line
+from longodds.model.deck_list.words import CARD_TYPES, SURE_GROUPS, TOTALS, ZONES
+
+_LONGEST = 80
+# "Sideboard", "SIDEBOARD:", "Lands (24)", "Trainer: 12", "// 15 Sideboard", "## Deck - 60 cards"
+_HEADING = re.compile(
+    r"\W*(?:(?P<before>\d+) )?(?P<label>.*?\w)(?:\(s\))?(?:\W+(?P<after>\d+)(?: cards?)?)?\W*"
+)
+_KNOWN = {*ZONES, *SURE_GROUPS, *CARD_TYPES, *TOTALS}
+
+
+@dataclass(frozen=True)
+class Heading:
+    line: Line
+    label: str  # in lower case, with no count or decoration
+    size: int | None
+    doubtful: bool = False  # it may instead be a card whose count was forgotten
+    is_category: bool = False  # the card below repeats it in brackets, as Archidekt's do
+
+    @property
+    def is_known(self) -> bool:
+        return self.label in _KNOWN or self.is_category
+
+
+def find_headings(lines: list[Line]) -> dict[int, Heading]:
+    """The headings, by the number of their line. Every comment counts as one."""
+    counts_lead = any(line.leading_count is not None for line in lines)
+    headings = {}
+    card_like = []
+    for place, line in enumerate(lines):
+        heading = _as_heading(line)
+        heads_cards = place + 1 < len(lines) and lines[place + 1].leading_count is not None
+        if line.is_comment or _is_sure(heading, counts_lead):
+            headings[line.number] = heading
+        elif not heads_cards or not heading.label:
+            continue
+        elif line.has_count:
+            if heading.is_known or (line.leading_count is None and ":" in line.text):
+                card_like.append(heading)
+        elif heading.size is not None or line.text.endswith(":"):
+            headings[line.number] = heading
+        elif f"[{heading.label}" in lines[place + 1].text.lower():
+            headings[line.number] = replace(heading, is_category=True)
+        elif line.after_blank or (place == 0 and heading.is_known):
+            headings[line.number] = replace(heading, doubtful=not heading.is_known)
+    # The first line is a title, unless bare words head other groups too.
+    if any(heading.doubtful for heading in headings.values()) and not lines[0].has_count:
+        headings.setdefault(lines[0].number, _as_heading(lines[0]))
+    return headings | _that_add_up(card_like, lines, headings)
+
+
+def _as_heading(line: Line) -> Heading:
+    found = _HEADING.fullmatch(line.text.lower()) if len(line.text) <= _LONGEST else None
+    if not found:
+        return Heading(line, "", None)
+    size = found["before"] or found["after"]
+    return Heading(line, found["label"], int(size) if size else None)
+
+
+def _is_sure(heading: Heading, counts_lead: bool) -> bool:
+    line = heading.line
+    if count_first(line.text) or not heading.is_known or heading.label in CARD_TYPES:
+        return False
+    if not line.has_count or heading.label in (SIDEBOARD, MAYBEBOARD):
+        return True
+    # "Energy: 12" is a heading only in a list whose cards are written count first.
+    return counts_lead and counted(line.text) is not None and ":" in line.text
+
+
+def _that_add_up(
+    card_like: list[Heading], lines: list[Line], sure: dict[int, Heading]
+) -> dict[int, Heading]:
+    """Lines like "24 Lands" and "Ramp: 10" are headings if each is the sum of the cards below."""
+    found = {heading.line.number: heading for heading in card_like}
+    sums = dict.fromkeys(found, 0)
+    above = None
+    for line in lines:
+        if line.number in found:
+            above = line.number
+        elif line.number in sure or line.after_blank:
+            above = None
+        elif above is not None:
+            sums[above] += line.leading_count or 0
+    all_add_up = all(heading.size == sums[number] for number, heading in found.items())
+    # A single match could be chance.
+    has_others = len(found) > 1 or any(heading.label in SURE_GROUPS for heading in sure.values())
+    return found if all_add_up and has_others else {}

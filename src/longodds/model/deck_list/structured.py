@@ -1,0 +1,85 @@
+"""Deck lists with a fixed grammar: JSON, the XML of MTGO and Cockatrice, and .ydk."""
+
+import json
+import re
+from xml.etree import ElementTree
+
+from longodds.errors import BadInput
+from longodds.inputs import whole
+from longodds.model.deck_list.entries import DECK, EXTRA_DECK, SIDEBOARD, Entry, refusal
+from longodds.model.deck_list.words import ZONES
+
+_JSON_START = re.compile(r'\s*\{\s*"')
+_XML_START = re.compile(r"\s*<(?:\?xml|!|deck\b|cockatrice_deck\b)", re.IGNORECASE)
+_YDK_ZONES = {"#main": DECK, "#extra": EXTRA_DECK, "!side": SIDEBOARD}
+_YDK_CARD = re.compile(r"(\d+)(?:\s*(?:--|#).*)?")
+
+
+def read_json(text: str) -> list[Entry] | None:
+    """{"Bolt": 4, "Land": 20}, in which a name is taken exactly as it stands."""
+    if not _JSON_START.match(text):
+        return None
+    try:
+        # As pairs, because a dict would lose the first count of a name that is given twice.
+        pairs = json.loads(text, object_pairs_hook=list)
+    except (ValueError, RecursionError) as error:
+        raise BadInput(f"the deck list is not sound JSON: {error}") from None
+    for name, count in pairs:
+        if isinstance(count, list):
+            raise BadInput(f'{name!r} has no count; write JSON like {{"Bolt": 4, "Land": 20}}')
+    return [Entry(name, whole(count, f"the count of {name}")) for name, count in pairs]
+
+
+def read_xml(text: str) -> list[Entry] | None:
+    if not _XML_START.match(text):
+        return None
+    try:
+        root = ElementTree.fromstring(text.strip())
+    except ElementTree.ParseError as error:
+        raise BadInput(f"the deck list is not sound XML ({error}); export it again") from None
+    if root.tag == "Deck":
+        return [_mtgo_entry(card) for card in root.iter("Cards")]
+    if root.tag == "cockatrice_deck":
+        return [entry for zone in root.iter("zone") for entry in _cockatrice_entries(zone)]
+    raise BadInput(
+        f"the deck list is XML that starts with <{root.tag}>, which is neither MTGO's .dek "
+        "nor Cockatrice's .cod; export it as text"
+    )
+
+
+def _mtgo_entry(card: ElementTree.Element) -> Entry:
+    sideboard = card.get("Sideboard", "false").lower()
+    if sideboard not in ("true", "false"):
+        raise BadInput(f"Sideboard must be true or false for {card.get('Name')}, not {sideboard!r}")
+    zone = SIDEBOARD if sideboard == "true" else DECK
+    return _xml_entry(card.get("Name", ""), card.get("Quantity", ""), zone)
+
+
+def _cockatrice_entries(zone: ElementTree.Element) -> list[Entry]:
+    label = zone.get("name", "")
+    where = ZONES.get(label.lower(), f"zone {label!r}")
+    return [
+        _xml_entry(card.get("name", ""), card.get("number", ""), where)
+        for card in zone.iter("card")
+    ]
+
+
+def _xml_entry(name: str, count: str, zone: str) -> Entry:
+    return Entry(name.strip(), whole(count, f"the count of {name}"), zone)
+
+
+def read_ydk(text: str) -> list[Entry] | None:
+    """A Yu-Gi-Oh! deck has a line for each copy. A card's number serves as its name."""
+    lines = [line.strip().lower() for line in text.splitlines()]
+    if "#main" not in lines or not any(_YDK_CARD.fullmatch(line) for line in lines):
+        return None
+    entries = []
+    zone = DECK
+    for number, line in enumerate(lines, 1):
+        if line in _YDK_ZONES:
+            zone = _YDK_ZONES[line]
+        elif card := _YDK_CARD.fullmatch(line):
+            entries.append(Entry(card[1], 1, zone, number))
+        elif line and not line.startswith("#"):
+            raise refusal(number, f"{line!r} is not a card's number; a .ydk file has one to a line")
+    return entries

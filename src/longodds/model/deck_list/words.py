@@ -1,0 +1,57 @@
+"""The words that head a part of a deck list, in lower case."""
+
+from longodds.model.deck_list.entries import (
+    COMMANDER,
+    COMPANION,
+    DECK,
+    EXTRA_DECK,
+    MAYBEBOARD,
+    SIDEBOARD,
+    TOKENS,
+)
+
+
+def _listed(text: str) -> frozenset[str]:
+    return frozenset(text.split(", "))
+
+
+# Arena and Pokémon TCG Live write their headings in the player's language.
+_ZONE_WORDS = {
+    DECK: "deck, main, main deck, maindeck, mainboard, main board, decklist, deck list, "
+    "mazo, mazzo, baralho, колода, デッキ, 덱, 套牌",
+    SIDEBOARD: "sideboard, side board, side, side deck, sb, réserve, reserva, banquillo, "
+    "сайдборд, дополнительная колода, サイドボード, 사이드보드, 备牌, 備牌",
+    MAYBEBOARD: "maybeboard, maybe board, maybe, considering, acquire, acquireboard",
+    COMMANDER: "commander, commanders, command zone, oathbreaker, signature spell, commandant, "
+    "comandante, kommandeur, командир, 統率者, 커맨더, 사령관, 指挥官, 指揮官",
+    COMPANION: "companion, companions, compagnon, compañero, compagno, companheiro, gefährte, "
+    "спутник, 相棒, 단짝, 行侣, 行侶",
+    TOKENS: "tokens, tokens & extras",
+    EXTRA_DECK: "extra deck, extra, attractions, stickers, contraptions, planes, schemes",
+}
+ZONES = {word: zone for zone, words in _ZONE_WORDS.items() for word in _listed(words)}
+
+POKEMON_GROUPS = _listed(
+    "pokémon, pokemon, trainer, trainers, trainer cards, energy, dresseur, énergie, "
+    "entrenador, energía, allenatore, treinador, energia, energie"
+)
+# These are headings wherever they stand.
+SURE_GROUPS = POKEMON_GROUPS | _listed("creatures, spells, lands")
+# These may as well be the names of cards, as in "20 Land".
+CARD_TYPES = _listed(
+    "creature, land, spell, instant, instants, sorcery, sorceries, artifact, artifacts, "
+    "enchantment, enchantments, planeswalker, planeswalkers, battle, battles, other spells, "
+    "monster, monsters, trap, traps"
+)
+TOTALS = _listed(
+    "total, totals, total cards, grand total, sum, total de cartas, cartas totales, "
+    "total de cartes, cartes totales, carte totali, totale carte, karten insgesamt"
+)
+
+
+def zone_of_category(category: str) -> str:
+    """The zone of a category that a player made up, where "Tokens" are cards that make tokens."""
+    category = category.strip().lower()
+    if category in (COMMANDER, COMPANION, SIDEBOARD, MAYBEBOARD, EXTRA_DECK, "commanders"):
+        return ZONES[category]
+    return TOKENS if category == "tokens & extras" else DECK
