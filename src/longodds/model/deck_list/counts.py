@@ -8,10 +8,11 @@ MAX_ENTRY = 1_000  # characters
 
 _COUNT_FIRST = re.compile(r"(-?\d+|[1-9]\d?(?:,\d{3})+)(?:\s*[x×])?\s+(\S.*)", re.IGNORECASE)
 _COUNT_LAST = re.compile(r"(\S.*?)(?:\s+[x×]\s*|\s*[:=]\s*)(-?\d+)", re.IGNORECASE)
+_WHOLE_NUMBER = re.compile(r"(\d+)(?:\.00?)?")
 _THOUSANDS = r"(?<!\S)[1-9]\d{0,2}(?:,\d{3})+(?!\d)"
 _COMMAS = re.compile(
-    # The first three hold commas that part nothing: 100,000, [Ramp,2 drops] and ^Have,#37d67a^.
-    _THOUSANDS + r"|(?<= )\[\w[^\[\]]{0,200}\]|\^[^^]{0,200},#\w+\^"
+    # Some commas part nothing: those in 100,000, [Ramp,2 drops], ^Have,#37d67a^ and a comment.
+    _THOUSANDS + r"|(?<= )\[\w[^\[\]]{0,200}\]|\^[^^]{0,200},#\w+\^|(?<= )# [^\W\d].*"
     r"|(?P<parting>,(?=\s*-?\d+(?:,\d{3})?\s*[x×]?\s+\S)|(?<=\d),)",
     re.IGNORECASE,
 )
@@ -43,9 +44,12 @@ def spreadsheet_row(line: str) -> Counted | None:
     for separator in ";,":
         row = next(csv.reader([line], delimiter=separator, skipinitialspace=True))
         cells = [cell.strip() for cell in row if cell.strip()]
-        if len(cells) == 2 and cells[0].isdecimal() != cells[1].isdecimal():
-            count, name = cells if cells[0].isdecimal() else reversed(cells)
-            return Counted(name, count)
+        if len(cells) == 2:
+            first, second = (_WHOLE_NUMBER.fullmatch(cell) for cell in cells)
+            if first and not second:
+                return Counted(cells[1], first[1])
+            if second and not first:
+                return Counted(cells[0], second[1])
     return None
 
 

@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass, replace
 
-from longodds.model.deck_list.counts import count_first, counted
+from longodds.model.deck_list.counts import MAX_ENTRY, count_first, counted, spreadsheet_row
 from longodds.model.deck_list.entries import MAYBEBOARD, SIDEBOARD
 from longodds.model.deck_list.lines import Line
 from longodds.model.deck_list.words import CARD_TYPES, SURE_GROUPS, TOTALS, ZONES
@@ -32,11 +32,13 @@ class Heading:
 def find_headings(lines: list[Line]) -> dict[int, Heading]:
     """The headings, by the number of their line. Every comment counts as one."""
     counts_lead = any(line.leading_count is not None for line in lines)
-    headings = {}
+    headings = _totals(lines)
     card_like = []
     for place, line in enumerate(lines):
         heading = _as_heading(line)
         heads_cards = place + 1 < len(lines) and lines[place + 1].leading_count is not None
+        if line.number in headings:
+            continue
         if line.is_comment or _is_sure(heading, counts_lead):
             headings[line.number] = heading
         elif not heads_cards or not heading.label:
@@ -91,4 +93,22 @@ def _that_add_up(
     all_add_up = all(heading.size == sums[number] for number, heading in found.items())
     # A single match could be chance.
     has_others = len(found) > 1 or any(heading.label in SURE_GROUPS for heading in sure.values())
-    return found if all_add_up and has_others else {}
+    is_sideboard = any(heading.label == SIDEBOARD for heading in found.values())
+    return found if all_add_up and (has_others or is_sideboard) else {}
+
+
+def _totals(lines: list[Line]) -> dict[int, Heading]:
+    """A first or last line such as "60 cards" or "Total,60" that is the sum of all the others."""
+    counts = {}
+    for line in lines:
+        if line.has_count and len(line.text) <= MAX_ENTRY:
+            if entry := counted(line.text) or spreadsheet_row(line.text):
+                counts[line] = (entry.name.lower(), int(entry.number.replace(",", "")))
+    if len(counts) <= 2:
+        return {}  # "30 Cards" beside "30 Blanks" is no total
+    everything = sum(count for _, count in counts.values())
+    for line in (lines[0], lines[-1]):
+        name, count = counts.get(line, ("", 0))
+        if (name in TOTALS or name == "cards") and 2 * count == everything:
+            return {line.number: Heading(line, "total", count)}
+    return {}

@@ -1,6 +1,7 @@
 """The lines of a list in plain text."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -15,6 +16,9 @@ from longodds.model.deck_list.entries import ERROR_CELL, refusal
 
 _COMMENTS = ("#", "//", "**")
 _BULLET = re.compile(r"^[-*•] (?=\d+x? )")
+_OPEN_CELL = re.compile(r'(?:^|[,;\t])"[^"]*$')
+_CLOSED_CELL = re.compile(r'[^"]*"(?:[,;\t]|$)')
+_MOST_LINES_IN_CELL = 10
 _INVISIBLE = dict.fromkeys(map(ord, "\ufeff\u200b"))
 
 
@@ -44,7 +48,7 @@ def read_lines(text: str) -> list[Line]:
     """The lines that hold something, with single spaces, and a semicolon for each tab."""
     lines = []
     after_blank = False
-    for number, raw in enumerate(text.translate(_INVISIBLE).splitlines(), 1):
+    for number, raw in _numbered(text.translate(_INVISIBLE)):
         if not raw.strip():
             after_blank = True
             continue
@@ -56,6 +60,21 @@ def read_lines(text: str) -> list[Line]:
         lines.append(line)
         after_blank = False
     return lines
+
+
+def _numbered(text: str) -> Iterator[tuple[int, str]]:
+    """A quoted cell may hold a new line, which then does not end its row."""
+    raws = text.splitlines()
+    place = 0
+    while place < len(raws):
+        end = place + 1
+        if _OPEN_CELL.search(raws[place]) and raws[place].count('"') % 2:
+            ahead = range(end, min(end + _MOST_LINES_IN_CELL, len(raws)))
+            closing = next((at for at in ahead if '"' in raws[at]), None)
+            if closing is not None and _CLOSED_CELL.match(raws[closing]):
+                end = closing + 1
+        yield place + 1, " ".join(raws[place:end])
+        place = end
 
 
 def _check(line: Line) -> None:

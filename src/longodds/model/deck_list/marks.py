@@ -14,7 +14,7 @@ _CATEGORIES = r"\[[^\[\]]+\]"
 
 # "(M10) 146" and "(plst) ORI-221". All that follows a printing is marks, whatever it holds.
 _PRINTING = re.compile(
-    rf"(?P<name>.+?) ?(?:\((?:{_SET}|[a-z0-9]{{2,6}}|)\)|\[{_SET}\]) [^\s\[#*^]*\d\S*"
+    rf"(?P<name>.+?) ?(?:\((?:{_SET}|[a-z0-9]{{2,6}}|)\)|\[{_SET}\]) [^\s\[#*^]*[\d★]\S*"
     r"(?P<marks> [*\[(^#].*)?"
 )
 # Deckstats and Magic Workstation: "[M10#146] Bolt", "[M10:146] Bolt", "[M10] Bolt", "[] Bolt".
@@ -26,7 +26,7 @@ _SURE_MARK = re.compile(
     r"| \[(?:Commander|Companion|Sideboard|Maybeboard)(?:,[^\[\]]*)?\])$"
 )
 # Marks that a name typed by hand may also end in.
-_TAGS = re.compile(r" # ?[^\W\d].*$")
+_TAGS = re.compile(r" #(?: |\d*)[^\W\d].*$")
 _CATEGORY = re.compile(rf" {_CATEGORIES}$")
 _SMALL_SET = re.compile(r" \([a-z0-9]{3,5}\)$")
 _POKEMON_SET = re.compile(

@@ -19,6 +19,7 @@ from longodds.reporting import notice
 
 _PREFIX = re.compile(r"([^\W\d][\w ]{1,20}): ?(\S.*)")
 _BARE_COUNT = re.compile(r"\d+ ?(?:[,;]|$)")  # "Commander: 1" is a card and its count
+_BOARD = re.compile(rf"(?:my |the )?({SIDEBOARD}|{MAYBEBOARD})\b")  # "// Sideboard ideas"
 _MOST_COMMANDERS = 3
 
 
@@ -48,6 +49,8 @@ class Sections:
             self.total = heading.size
         elif heading.label in ZONES:
             self._enter(ZONES[heading.label])
+        elif self.cards and (board := _BOARD.match(heading.label)):
+            self._enter(board[1])
         else:
             if self._zone != DECK and not self._cards_in_zone:
                 self._has_subheadings = True
