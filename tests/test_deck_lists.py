@@ -289,6 +289,12 @@ def test_a_name_comes_out_whole_and_clean(form, name, capsys):
     assert deck == [("Spark", 4), (name, 1), ("Other", 55)]
 
 
+def test_a_total_that_looks_like_a_card_is_told(capsys):
+    deck, said = read(f"{MAIN}60 Total", capsys)
+    assert deck == SIXTY
+    assert "skipped line 3, which gives the total" in said
+
+
 def test_basic_energy_keeps_its_name(capsys):
     deck, said = read("Energy: 1\n3 Basic {P} Energy Energy 13\n\nTotal Cards: 60", capsys)
     assert deck == [("Basic {P} Energy", 3)]

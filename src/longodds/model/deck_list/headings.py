@@ -7,6 +7,7 @@ from longodds.model.deck_list.counts import MAX_ENTRY, count_first, counted, spr
 from longodds.model.deck_list.entries import MAYBEBOARD, SIDEBOARD
 from longodds.model.deck_list.lines import Line
 from longodds.model.deck_list.words import CARD_TYPES, SURE_GROUPS, TOTALS, ZONES
+from longodds.reporting import notice
 
 _LONGEST = 80
 # "Sideboard", "SIDEBOARD:", "Lands (24)", "Trainer: 12", "// 15 Sideboard", "## Deck - 60 cards"
@@ -32,7 +33,7 @@ class Heading:
 def find_headings(lines: list[Line]) -> dict[int, Heading]:
     """The headings, by the number of their line. Every comment counts as one."""
     counts_lead = any(line.leading_count is not None for line in lines)
-    headings = _totals(lines)
+    headings = _totals(lines, counts_lead)
     card_like = []
     for place, line in enumerate(lines):
         heading = _as_heading(line)
@@ -97,7 +98,7 @@ def _that_add_up(
     return found if all_add_up and (has_others or is_sideboard) else {}
 
 
-def _totals(lines: list[Line]) -> dict[int, Heading]:
+def _totals(lines: list[Line], counts_lead: bool) -> dict[int, Heading]:
     """A first or last line such as "60 cards" or "Total,60" that is the sum of all the others."""
     counts = {}
     for line in lines:
@@ -110,5 +111,7 @@ def _totals(lines: list[Line]) -> dict[int, Heading]:
     for line in (lines[0], lines[-1]):
         name, count = counts.get(line, ("", 0))
         if (name in TOTALS or name == "cards") and 2 * count == everything:
+            if not _is_sure(_as_heading(line), counts_lead):
+                notice(f"skipped line {line.number}, which gives the total")
             return {line.number: Heading(line, "total", count)}
     return {}

@@ -44,7 +44,7 @@ CARD_TYPES = _listed(
     "monster, monsters, trap, traps"
 )
 TOTALS = _listed(
-    "total, totals, total cards, grand total, sum, total de cartas, cartas totales, "
+    "total, totals, total cards, grand total, total de cartas, cartas totales, "
     "total de cartes, cartes totales, carte totali, totale carte, karten insgesamt"
 )
 
