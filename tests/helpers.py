@@ -9,6 +9,8 @@ from collections import Counter
 from fractions import Fraction
 from itertools import permutations
 
+import psutil
+
 from longodds import Deck, Player
 from longodds.api.games import find_game
 from longodds.engines.simulate.job import Job
@@ -60,3 +62,11 @@ def wait_for(condition):
     while not condition():
         assert time.monotonic() < deadline
         time.sleep(0.05)
+
+
+def has_ended(process):
+    """Of a `psutil.Process`. In a container, nothing may come to collect an orphan."""
+    try:
+        return process.status() == psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return True

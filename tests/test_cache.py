@@ -2,6 +2,8 @@
 
 import os
 import pwd
+import subprocess
+import sys
 
 import pytest
 
@@ -122,3 +124,20 @@ def test_edits_take_effect_and_an_unchanged_rule_is_not_compiled_again(write, sp
     assert [scores(), scores()] == [("111", True), ("111", False)]
     write("BONUS = 2\ndef extra(): return 10 + BONUS", "house.py")
     assert scores() == ("112", True)
+
+
+def test_the_klondike_search_is_verified_too_and_starts_warm_without_numba(folder):
+    script = (
+        "import sys, longodds\n"
+        "(found,) = longodds.solve('klondike', seed=1, deal=0).deals\n"
+        "print(found.verdict, found.positions, 'numba' in sys.modules)"
+    )
+
+    def solve():
+        return subprocess.check_output([sys.executable, "-c", script], text=True).split()
+
+    assert solve() == ["won", "89458", "True"]
+    assert solve() == ["won", "89458", "False"]
+    (file,) = folder.iterdir()
+    file.write_bytes(DAMAGE["zeroed"](file.read_bytes()))
+    assert solve() == ["won", "89458", "True"]

@@ -7,6 +7,9 @@ import signal
 import socket
 import subprocess
 import sys
+import time
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
@@ -15,6 +18,8 @@ from helpers import define, wait_for
 import longodds
 from longodds import Refusal, RuleError
 from longodds.reporting import Listener, listening
+from longodds.runtime import cluster as clusters
+from longodds.runtime.checkpoint import open_checkpoint
 
 RULES = "BAR = 5\ndef rule(deck, *, extra=0):\n    return deck.draw().rank // BAR + extra\n"
 FORMAT_1 = Path(__file__).with_name("checkpoint_format_1.json")
@@ -40,6 +45,26 @@ def test_a_broken_run_goes_on_and_is_locked_meanwhile(spawn, tmp_path, how):
     unbroken = longodds.simulate("accordion", games=resumed.games, seed=resumed.seed)
     assert (resumed.counts, resumed.examples) == (unbroken.counts, unbroken.examples)
     assert resumed.resumed_games == done
+    assert not Path(f"{file}.lock").exists()
+
+
+def test_runs_that_race_for_a_checkpoint_never_share_it_and_leave_no_lock(tmp_path):
+    holders, crowds = [], []
+
+    def contend():
+        for _ in range(300):
+            with suppress(Refusal), open_checkpoint(tmp_path / "run.json", {}):
+                holders.append(1)
+                time.sleep(0.0002)
+                crowds.append(len(holders))
+                holders.pop()
+
+    with ThreadPoolExecutor(4) as pool:
+        for racer in [pool.submit(contend) for _ in range(4)]:
+            racer.result()
+    contend()
+    assert set(crowds) == {1}
+    assert list(tmp_path.iterdir()) == []
 
 
 def test_a_full_disk_loses_nothing(write, monkeypatch, capsys):
@@ -128,11 +153,11 @@ def cluster(tmp_path_factory):
         return start("worker", address, "--nthreads", "1", "--no-nanny", "--host", "127.0.0.1")
 
     try:
-        start("scheduler", "--host", "127.0.0.1", "--port", address.partition(":")[2])
+        scheduler = start("scheduler", "--host", "127.0.0.1", "--port", address.partition(":")[2])
         workers = [add_worker(), add_worker()]
         with Client(address, timeout=60, set_as_default=False) as client:
             client.wait_for_workers(2, timeout=60)
-            yield client, workers, add_worker
+            yield client, workers, add_worker, scheduler
     finally:
         for process in processes:
             process.kill()
@@ -140,7 +165,7 @@ def cluster(tmp_path_factory):
 
 
 def test_workers_may_die_and_join(cluster):
-    client, workers, add_worker = cluster
+    client, workers, add_worker, _ = cluster
 
     class Saboteur(Listener):
         def progress(self, text, done, total):
@@ -176,6 +201,77 @@ def test_rules_travel_and_versions_must_match(cluster, write, cli):
     client.run(exec, "import longodds; longodds.__version__ = '0.0.1'")
     with pytest.raises(Refusal, match="has longodds version 0.0.1"):
         longodds.simulate("accordion", games=9, cluster=client)
+
+
+def test_a_limit_stops_the_game_on_the_workers_too(cluster):
+    client = cluster[0]
+    endless = define("""
+        from longodds.stopping import current_flag
+        def rule(deck):
+            while True:
+                current_flag().check()
+    """)
+    with pytest.raises(Refusal, match="first game had not finished"):
+        longodds.simulate(endless, seconds=1, max_steps=2**62, backend="python", cluster=client)
+
+    def busy(dask_worker):
+        return len(dask_worker.active_threads)
+
+    wait_for(lambda: not any(client.run(busy).values()))
+
+
+# The rule kills the worker that plays it, for as long as there is a file to use up.
+KILLER = """
+    import os, pathlib
+    def rule(deck, *, folder=""):
+        for life in pathlib.Path(folder).glob("*.life"):
+            if os.getpid() != int(life.read_text()):
+                life.unlink()
+                os._exit(1)
+        return deck.draw().rank
+"""
+
+
+def killing(count, folder):
+    for number in range(count):
+        (folder / f"{number}.life").write_text(str(os.getpid()))
+    return {"game": define(KILLER), "options": {"folder": str(folder)}, "games": 1, "seed": 1}
+
+
+def test_a_chunk_outlives_four_workers_and_a_rule_that_kills_them_all_is_named(
+    cluster, tmp_path, monkeypatch
+):
+    client, workers, add_worker, _ = cluster
+    workers += [add_worker() for _ in range(3)]
+    client.wait_for_workers(5, timeout=60)
+    run = killing(4, tmp_path)
+    assert longodds.simulate(**run, cluster=client).counts == longodds.simulate(**run).counts
+    assert not list(tmp_path.glob("*.life"))
+    monkeypatch.setattr(clusters, "WORKER_WAIT_SECONDS", 1)
+    with pytest.raises(Refusal, match=r"every worker has died.*The rule rule \(.*line 2\)"):
+        longodds.simulate(**killing(9, tmp_path), cluster=client)
+
+
+def test_a_chunk_is_not_sent_again_for_ever(cluster, tmp_path):
+    client = cluster[0]
+    client.run_on_scheduler(lambda dask_scheduler: setattr(dask_scheduler, "allowed_failures", 0))
+    cluster[2]()
+    client.wait_for_workers(3, timeout=60)
+    with pytest.raises(Refusal, match="3 workers died while playing deals 0 to 0 .* The rule rule"):
+        longodds.simulate(**killing(9, tmp_path), cluster=client)
+
+
+def test_a_killed_scheduler_is_one_line_and_the_checkpoint_stands(cluster, spawn, tmp_path):
+    client, _, _, scheduler = cluster
+    file = tmp_path / "run.json"
+    words = "--games", "1e13", "--cluster", client.scheduler.address, "--checkpoint", file
+    process = spawn("simulate", "accordion", *words)
+    wait_for(lambda: games_in(file))
+    client.close()
+    scheduler.kill()
+    _, err = process.communicate(timeout=60)
+    assert (process.returncode, err.count("\n")) == (2, 1), err
+    assert err.startswith("error: lost the cluster") and games_in(file)
 
 
 def test_an_unreachable_scheduler(cli):

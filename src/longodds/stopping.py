@@ -5,9 +5,22 @@ flag of their thread, and raise `Stopped` once it is set.
 """
 
 import ctypes
-from collections.abc import Iterator
+import threading
+from collections.abc import Callable, Iterator
+from concurrent.futures import Future, wait
 from contextlib import contextmanager
-from contextvars import ContextVar
+from contextvars import ContextVar, copy_context
+from typing import TypeVar
+
+from longodds.errors import Refusal
+
+Answer = TypeVar("Answer")
+POLL_SECONDS = 0.1  # on Windows, Ctrl-C does not end a wait, so no wait may be long
+GRACE_SECONDS = 0.5  # for work to see its flag. A rule asleep in a library call never will
+
+
+class NoThread(Refusal):
+    """A thread could not be started."""
 
 
 class Stopped(BaseException):
@@ -25,6 +38,9 @@ class StopFlag:
 
     def set(self) -> None:
         self._word.value = 1
+
+    def is_set(self) -> bool:
+        return bool(self._word.value)
 
     def check(self) -> None:
         if self._word.value:
@@ -46,3 +62,46 @@ def obeying(flag: StopFlag) -> Iterator[None]:
         yield
     finally:
         _flag.reset(token)
+
+
+def interruptible(work: Callable[[], Answer]) -> Answer:
+    """Call `work` so that Ctrl-C stops it, even inside compiled code.
+
+    Python hears Ctrl-C only on the main thread, between bytecodes. So the work goes to another
+    thread, and the main one waits.
+    """
+    if threading.current_thread() is not threading.main_thread():
+        return work()
+    flag = StopFlag()
+    started: list[Future[Answer]] = []
+    try:
+        started.append(start_thread(work, flag))
+        while wait(started, POLL_SECONDS).not_done:
+            current_flag().check()
+    except NoThread:
+        return work()
+    finally:
+        flag.set()
+        wait(started, GRACE_SECONDS)
+    return started[0].result()
+
+
+def start_thread(work: Callable[[], Answer], flag: StopFlag) -> Future[Answer]:
+    """On a thread that obeys `flag`, reports where this one does, and does not hold up an exit."""
+    answer: Future[Answer] = Future()
+
+    def attempt() -> None:
+        try:
+            with obeying(flag):
+                answer.set_result(work())
+        except BaseException as error:
+            answer.set_exception(error)
+
+    thread = threading.Thread(target=copy_context().run, args=[attempt], daemon=True)
+    try:
+        thread.start()
+    except RuntimeError:
+        raise NoThread(
+            "the system will not start another thread; see its limits on processes and memory"
+        ) from None
+    return answer

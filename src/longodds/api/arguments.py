@@ -9,7 +9,7 @@ from longodds.inputs import Count, whole
 from longodds.model.games import Setup
 from longodds.model.streams import MAX_DEAL, MAX_SEED
 from longodds.reporting import notice
-from longodds.runtime.chunks import MAX_THREADS
+from longodds.runtime.threads import MAX_THREADS
 
 Options = Mapping[str, object]
 PLAYERS = ("first", "random", "best")

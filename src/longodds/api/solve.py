@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from longodds.api.arguments import Options, optional, read_max_steps, read_seed, read_threads
@@ -19,6 +20,7 @@ from longodds.reporting import progress
 from longodds.results.result import Result, read_streak
 from longodds.runtime.goals import Goal
 from longodds.runtime.run import run
+from longodds.stopping import interruptible
 
 MAX_MEGABYTES = 30_000
 
@@ -81,11 +83,10 @@ def solve(
         solver, solutions = work.dealer(), []
         for done, one in enumerate(orders):
             progress(f"deal {done + 1} of {len(orders)}", done, len(orders))
-            solutions.append(solver.solve(0, 0, one))
+            solutions.append(interruptible(partial(solver.solve, 0, 0, one)))
         return Solutions(setup=setup, deals=solutions)
     start, number, order = read_table(setup, seed, deal, cards, file)
-    solution = (
-        replace(work, size=len(order) if order else None).dealer().solve(start, number or 0, order)
-    )
+    solver = replace(work, size=len(order) if order else None).dealer()
+    solution = interruptible(partial(solver.solve, start, number or 0, order))
     typed = ", ".join(map(str, order)) if order else None
     return Solutions(setup=setup, deals=[solution], seed=start, deal=number, _cards=typed)

@@ -12,6 +12,9 @@ from typing import Any
 from longodds.errors import Refusal
 from longodds.model.source import file_text, is_users, reached, users_functions
 
+# Later versions write the same code differently as references to it come and go.
+_STEADY_MARSHAL = 2
+
 
 def pack(contents: object, rule: FunctionType) -> bytes:
     """`contents`, which holds `rule`, for the same version of Python."""
@@ -20,7 +23,7 @@ def pack(contents: object, rule: FunctionType) -> bytes:
     class Packer(cloudpickle.Pickler):  # type: ignore[misc]
         def reducer_override(self, thing: object) -> Any:
             if isinstance(thing, CodeType):  # cloudpickle would drop the file's name
-                return marshal.loads, (marshal.dumps(thing),)
+                return marshal.loads, (marshal.dumps(thing, _STEADY_MARSHAL),)
             return super().reducer_override(thing)
 
     own = (thing for _, thing in reached(rule) if is_users(thing, rule))

@@ -1,1 +1,1 @@
-"""Running games: the chunk loop, under threads, checkpoints and Dask."""
+"""Running games: the chunk loop, under threads, processes, checkpoints and Dask."""

@@ -12,6 +12,7 @@ from typing import Any
 
 from longodds.errors import BadInput, Refusal
 from longodds.inputs import FilePath, read_text
+from longodds.outputs import replace_file
 from longodds.reporting import notice
 from longodds.runtime.tally import Tally
 
@@ -66,16 +67,10 @@ class Checkpoint:
         for key, by_score in (("counts", tally.counts), ("examples", tally.examples)):
             stored[key] = {str(score): by_score[score] for score in sorted(by_score)}
         stored |= {"unfinished": tally.unfinished, "first_unfinished": tally.first_unfinished}
-        draft = self._path.with_name(self._path.name + ".tmp")
+        text = json.dumps(stored | {"checksum": _checksum(stored)}, indent=1)
         try:
-            with draft.open("w") as file:
-                json.dump(stored | {"checksum": _checksum(stored)}, file, indent=1)
-                file.flush()
-                os.fsync(file.fileno())
-            draft.replace(self._path)
+            replace_file(self._path, text.encode())
         except OSError as error:
-            with suppress(OSError):
-                draft.unlink()
             raise BadInput(f"cannot write {self._path}: {error.strerror}") from None
 
     def keep_up(self, seed: int, tally: Tally, now: bool = False) -> None:
@@ -106,7 +101,14 @@ def open_checkpoint(file: FilePath, identity: dict[str, Any]) -> Iterator[Checkp
     except OSError as error:
         raise BadInput(f"cannot write {file}: {error.strerror}") from None
     with lock:
-        yield Checkpoint(path, identity)
+        try:
+            yield Checkpoint(path, identity)
+        finally:
+            # Removed while still held. A run that opened it meanwhile is safe, since filelock
+            # rejects a lock on a removed file. On Windows, filelock removes it itself.
+            if os.name == "posix":
+                with suppress(OSError):
+                    Path(f"{path}.lock").unlink()
 
 
 def _checksum(stored: dict[str, Any]) -> str:

@@ -1,30 +1,26 @@
 """The one loop that runs chunks of deals, whoever the workers are."""
 
-import os
 import time
-from collections.abc import Callable, Generator, Iterator
-from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
-from contextlib import contextmanager
+from collections.abc import Callable, Generator
+from concurrent.futures import FIRST_COMPLETED, Future, wait
 from dataclasses import dataclass
 
 from longodds.runtime.goals import Goal
 from longodds.runtime.tally import Tally
 from longodds.runtime.work import Dealer
+from longodds.stopping import POLL_SECONDS
 
 Chunk = tuple[Tally, float]  # and the seconds that it took
-MAX_THREADS = 1024
 _BACKLOG = 64  # finished chunks for each worker that may wait on an earlier one
 
 
-@dataclass
-class Crew:
-    """Workers: `submit(seed, start, stop)` gives one of them a chunk."""
+@dataclass(frozen=True)
+class Workers:
+    """Threads, processes or a cluster. Whoever makes them stops their work when the run ends."""
 
-    backend: str
-    submit: Callable[[int, int, int], Future[Chunk]]
+    submit: Callable[[int, int, int], Future[Chunk]]  # a seed, a first deal, a deal to stop before
     size: Callable[[], int]
-    chunk_seconds: float
-    collect: Callable[[Future[Chunk]], Chunk] = lambda future: future.result()
+    chunk_seconds: Callable[[], float]  # how long a chunk should last
 
 
 def timed(dealer: Dealer, seed: int, start: int, stop: int) -> Chunk:
@@ -32,23 +28,9 @@ def timed(dealer: Dealer, seed: int, start: int, stop: int) -> Chunk:
     return dealer.play(seed, start, stop), time.perf_counter() - began
 
 
-def cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-
-
-@contextmanager
-def thread_crew(dealer: Dealer, threads: int | None) -> Iterator[Crew]:
-    size = (threads or cores()) if dealer.parallel else 1
-    pool = ThreadPoolExecutor(size)
-    try:
-        yield Crew(
-            dealer.backend, lambda *chunk: pool.submit(timed, dealer, *chunk), lambda: size, 0.05
-        )
-    finally:
-        pool.shutdown(wait=False, cancel_futures=True)
-
-
-def run_chunks(crew: Crew, seed: int, tally: Tally, goal: Goal) -> Generator[Tally, None, None]:
+def run_chunks(
+    workers: Workers, seed: int, tally: Tally, goal: Goal
+) -> Generator[Tally, None, None]:
     """Yield the tally of deals 0 to n for growing n, at least ten times a second.
 
     Chunks are added in order. So a run that stops early is still a whole range of deals, with no
@@ -59,22 +41,22 @@ def run_chunks(crew: Crew, seed: int, tally: Tally, goal: Goal) -> Generator[Tal
     try:
         while True:
             yield tally
-            workers = crew.size()
+            size = workers.size()
             running = [future for future in out.values() if not future.done()]
-            while len(running) < 2 * workers and len(out) < _BACKLOG * workers:
+            while len(running) < 2 * size and len(out) < _BACKLOG * size:
                 # The last chunks shrink, so that the workers finish together.
-                share = max(((goal.games or 2**62) - given) // (2 * workers), length // 16, 1)
+                share = max(((goal.games or 2**62) - given) // (2 * size), length // 16, 1)
                 stop = min(given + min(length, share), goal.next_stop(given))
                 if stop <= given:
                     break
-                out[given] = crew.submit(seed, given, stop)
+                out[given] = workers.submit(seed, given, stop)
                 running.append(out[given])
                 given = stop
             if tally.games in out and not out[tally.games].done():
-                wait(running, 0.1, FIRST_COMPLETED)
+                wait(running, POLL_SECONDS, FIRST_COMPLETED)
             while tally.games in out and out[tally.games].done():
-                part, seconds = crew.collect(out.pop(tally.games))
-                fitting = int(part.games * crew.chunk_seconds / max(seconds, 1e-6))
+                part, seconds = out.pop(tally.games).result()
+                fitting = int(part.games * workers.chunk_seconds() / max(seconds, 1e-6))
                 length = max(1, min(fitting, max(length, 32 * part.games)))
                 tally = tally + part
                 if tally.games in out and out[tally.games].done():

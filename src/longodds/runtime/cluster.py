@@ -1,28 +1,29 @@
-"""A crew made of a Dask cluster's workers."""
+"""Workers that belong to a Dask cluster."""
 
+import logging
 import sys
-import threading
 import time
-from collections.abc import Callable, Iterator
-from concurrent.futures import CancelledError, Future
-from contextlib import ExitStack, contextmanager
-from functools import lru_cache
+from collections.abc import Callable, Coroutine, Iterator
+from concurrent.futures import CancelledError, Future, wait
+from contextlib import ExitStack, contextmanager, suppress
 from typing import Any
 
 from longodds.errors import LongoddsError, Refusal
-from longodds.reference.parcels import pack, unpack
-from longodds.reporting import Silence, listening, notice
-from longodds.runtime.chunks import Chunk, Crew, timed
-from longodds.runtime.work import Dealer, Work
+from longodds.model.source import first_line
+from longodds.reference.parcels import pack
+from longodds.reporting import notice
+from longodds.runtime.chunks import Chunk, Workers
+from longodds.runtime.work import Work
+from longodds.stopping import GRACE_SECONDS, POLL_SECONDS, Answer
 
 CONNECT_SECONDS = 5
 WORKER_WAIT_SECONDS = 60
 TASKS_A_SECOND = 200  # chunks grow with the cluster, so that the scheduler sees no more than this
-_building = threading.Lock()
+SENDINGS = 3  # of one chunk. By default, Dask itself tries each on four workers
 
 
 @contextmanager
-def cluster_crew(cluster: Any, work: Work, backend: str) -> Iterator[Crew]:
+def cluster_workers(cluster: Any, work: Work) -> Iterator[Workers]:
     """`cluster` is a scheduler's address, or a `dask.distributed.Client`, which is left open."""
     try:
         import distributed
@@ -35,57 +36,159 @@ def cluster_crew(cluster: Any, work: Work, backend: str) -> Iterator[Crew]:
         client = cluster
         try:
             if not isinstance(cluster, distributed.Client):
+                stack.enter_context(_without_dask_logs())
                 client = distributed.Client(cluster, timeout=CONNECT_SECONDS, set_as_default=False)
-                stack.callback(client.close, timeout=2)
+                stack.callback(_close, client)
         except (OSError, ValueError, TypeError) as error:
             raise Refusal(f"cannot reach a Dask scheduler at {cluster}: {error}") from None
         try:
-            yield _crew(client, work, backend)
-        except (CancelledError, OSError, distributed.KilledWorker) as error:
-            raise Refusal(f"lost the cluster: {type(error).__name__}: {error}") from None
+            dask = _Cluster(client, work)
+            dask.prepare()
+            yield Workers(dask.submit, dask.size, dask.chunk_seconds)
+        except CancelledError:
+            raise _lost() from None
+        except OSError as error:
+            raise _lost(str(error) or type(error).__name__) from None
 
 
-def _crew(client: Any, work: Work, backend: str) -> Crew:
-    versions, task = _portable_functions()
-    ours, parcel = versions(), pack(work, work.setup.game.rule)
-    if not client.nthreads():
-        notice("waiting for a worker to join the cluster")
-        client.wait_for_workers(1, timeout=WORKER_WAIT_SECONDS)
-    for worker, theirs in client.run(versions).items():
-        if theirs != ours:
-            raise _mismatch(worker, theirs, ours)
-    executor = client.get_executor(pure=False)
-    threads, counted_at = 1, 0.0
+class _Cluster:
+    """Every exchange runs on the client's event loop, so a silent scheduler delays no limit."""
 
-    def size() -> int:
-        nonlocal threads, counted_at
-        if time.monotonic() - counted_at > 1:
-            threads, counted_at = sum(client.nthreads().values()) or 1, time.monotonic()
-            crew.chunk_seconds = max(0.5, threads / TASKS_A_SECOND)
-        return threads
+    def __init__(self, client: Any, work: Work) -> None:
+        self._client, self._game = client, work.setup.game
+        self._versions, self._task = _portable_functions()
+        self._parcel = pack(work, self._game.rule)
+        self._counting = self._begin(self._count_threads())
+        self._threads = 0
+        self._deserted_at: float | None = None  # when the last worker went
+        self._has_played = False
 
-    def submit(*deals: int) -> Future[Chunk]:
-        future: Future[Chunk] = executor.submit(task, ours, parcel, *deals)
-        return future
+    def prepare(self) -> None:
+        """Have the workers compile the rule now, so that a time limit is spent on games."""
+        self._wait_for([self._counting])
+        while not self._threads:
+            self.size()
+            time.sleep(POLL_SECONDS)
+        self._wait_for([self._begin(self._check_versions())])
+        self._wait_for([self.submit(0, 0, 0) for _ in range(self._threads)])
 
-    def collect(future: Future[Chunk]) -> Chunk:
-        answer: Any = future.result()
-        if isinstance(answer, str):
-            raise _mismatch("that joined", answer, ours)
-        if isinstance(answer, LongoddsError):
-            raise answer
-        chunk: Chunk = answer
-        return chunk
+    def submit(self, seed: int, start: int, stop: int) -> Future[Chunk]:
+        self._has_played = True
+        return self._begin(self._play(seed, start, stop))
 
-    crew = Crew(backend, submit, size, 0.5, collect)
-    return crew
+    def size(self) -> int:
+        if self._client.status != "running":
+            raise _lost()
+        if self._counting.done():
+            self._counting.result()
+            self._counting = self._begin(self._count_threads(after=1))
+            self._watch_for_desertion()
+        return max(self._threads, 1)
+
+    def chunk_seconds(self) -> float:
+        return max(0.5, self._threads / TASKS_A_SECOND)
+
+    def _watch_for_desertion(self) -> None:
+        cause = "the cluster has no worker"
+        if self._has_played:
+            cause = f"every worker has died or left. {self._suspicion()}"
+        if self._threads:
+            self._deserted_at = None
+        elif self._deserted_at is None:
+            self._deserted_at = time.monotonic()
+            notice(f"{cause}. Waiting up to {WORKER_WAIT_SECONDS} s for a worker to join")
+        elif time.monotonic() - self._deserted_at > WORKER_WAIT_SECONDS:
+            raise Refusal(cause)
+
+    def _suspicion(self) -> str:
+        where = first_line(self._game.rule)
+        return f"The rule {self._game.name} ({where}) may crash workers or use up their memory"
+
+    def _begin(self, exchange: Coroutine[None, None, Answer]) -> Future[Answer]:
+        import asyncio
+
+        if self._client.status != "running":
+            exchange.close()
+            raise _lost()
+        return asyncio.run_coroutine_threadsafe(exchange, self._client.loop.asyncio_loop)
+
+    def _wait_for(self, futures: list[Future[Answer]]) -> None:
+        try:
+            while wait(futures, POLL_SECONDS).not_done:
+                self.size()
+            for future in futures:
+                future.result()
+        finally:
+            for future in futures:
+                future.cancel()
+
+    async def _count_threads(self, after: float = 0) -> None:
+        import asyncio
+
+        await asyncio.sleep(after)
+        if self._client.status == "running":
+            self._threads = sum((await self._client.nthreads()).values())
+
+    async def _check_versions(self) -> None:
+        # A worker that dies just now is no reason to stop. Each task checks again.
+        answers = await self._client.run(self._versions, on_error="ignore")
+        for worker, theirs in answers.items():
+            if theirs != self._versions():
+                raise _mismatch(worker, theirs, self._versions())
+
+    async def _play(self, seed: int, start: int, stop: int) -> Chunk:
+        from distributed import KilledWorker
+
+        ours, deaths = self._versions(), 0
+        for _ in range(SENDINGS):
+            if self._client.status != "running":
+                raise _lost()
+            task = self._client.submit(
+                self._task, ours, self._parcel, seed, start, stop, pure=False
+            )
+            try:
+                answer: Chunk | LongoddsError | str | None = await task
+            except KilledWorker as error:
+                deaths += error.allowed_failures + 1
+                continue
+            finally:
+                task.release()  # which tells a worker that is still playing it to stop
+            if isinstance(answer, str):
+                raise _mismatch("that joined", answer, ours)
+            if isinstance(answer, LongoddsError):
+                raise answer
+            if answer is not None:
+                return answer
+        doing = (
+            f"playing deals {start} to {stop - 1} of seed {seed}" if stop else "loading the rule"
+        )
+        raise Refusal(f"{deaths} workers died while {doing}. {self._suspicion()}")
+
+
+def _lost(cause: str = "the scheduler has gone, or has cancelled the run") -> Refusal:
+    return Refusal(f"lost the cluster: {cause}")
 
 
 def _mismatch(worker: str, theirs: str, ours: str) -> Refusal:
     return Refusal(f"the worker {worker} has {theirs}, but this machine has {ours}")
 
 
-def _portable_functions() -> tuple[Callable[[], str], Callable[..., Any]]:
+def _close(client: Any) -> None:
+    with suppress(OSError, CancelledError):  # a scheduler that is gone cannot say goodbye
+        client.close(timeout=GRACE_SECONDS)
+
+
+@contextmanager
+def _without_dask_logs() -> Iterator[None]:
+    """Dask logs a traceback for each broken connection. The refusal says the same in a line."""
+    with ExitStack() as stack:
+        for logger in map(logging.getLogger, ("distributed", "distributed.client", "tornado")):
+            stack.callback(logger.setLevel, logger.level)
+            logger.setLevel(logging.CRITICAL + 1)
+        yield
+
+
+def _portable_functions() -> tuple[Callable[[], str], Callable[..., object]]:
     """Nested, so that they travel by value and can answer from a worker that lacks this version."""
 
     def versions() -> str:
@@ -97,30 +200,11 @@ def _portable_functions() -> tuple[Callable[[], str], Callable[..., Any]]:
             package = "no longodds"
         return f"{package} on Python {sys.version_info.major}.{sys.version_info.minor}"
 
-    def play_chunk(expected: str, parcel: bytes, *deals: int) -> Any:
+    def play_chunk(expected: str, parcel: bytes, *deals: int) -> object:
         if versions() != expected:
             return versions()
-        from longodds.runtime.cluster import play_parcel
+        from longodds.runtime.cluster_task import play_parcel
 
         return play_parcel(parcel, *deals)
 
     return versions, play_chunk
-
-
-def play_parcel(parcel: bytes, seed: int, start: int, stop: int) -> Chunk | LongoddsError:
-    """On a worker."""
-    try:
-        with _building:
-            dealer, turn = _dealer_for(parcel)
-        with ExitStack() as stack:
-            if not dealer.parallel:
-                stack.enter_context(turn)
-            return timed(dealer, seed, start, stop)
-    except LongoddsError as error:
-        return error
-
-
-@lru_cache(maxsize=4)
-def _dealer_for(parcel: bytes) -> tuple[Dealer, threading.Lock]:
-    with listening(Silence()):
-        return unpack(parcel).dealer(), threading.Lock()

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from longodds.errors import BadInput
+from longodds.errors import BadInput, Refusal
 from longodds.inputs import Count, positive, whole
 from longodds.reporting import notice
 from longodds.results.quantities import Estimate
@@ -19,6 +19,7 @@ class Goal:
     seconds: float | None = None
     half_width: float | None = None
     relative: bool = False
+    first_game_seconds: float = 1  # a shorter time limit still waits this long for one game
 
     @classmethod
     def read(
@@ -57,8 +58,15 @@ class Goal:
     ) -> str | None:
         if tally.games >= (self.games or MAX_GAMES):
             return "games"
-        if self.seconds is not None and seconds >= self.seconds and tally.games:
-            return "seconds"
+        if self.seconds is not None and seconds >= self.seconds:
+            if tally.games:
+                return "seconds"
+            allowed = max(self.seconds, self.first_game_seconds)
+            if seconds >= allowed:
+                raise Refusal(
+                    f"the first game had not finished after {allowed:g} s, so there is no answer. "
+                    "If the game does end, simulate or solve with more --seconds"
+                )
         if self.half_width is not None and tally.games == self.next_stop(tally.games - 1):
             now = estimate(tally)
             if now and (now.high - now.low) / 2 <= self.half_width * (

@@ -13,13 +13,16 @@ from longodds.reporting import progress, so_far
 from longodds.results.quantities import Estimate
 from longodds.results.sampled import SampledResult
 from longodds.runtime.checkpoint import open_checkpoint
-from longodds.runtime.chunks import run_chunks, thread_crew
-from longodds.runtime.cluster import cluster_crew
+from longodds.runtime.chunks import run_chunks
+from longodds.runtime.cluster import cluster_workers
 from longodds.runtime.goals import Goal
+from longodds.runtime.processes import process_workers
 from longodds.runtime.tally import Tally
+from longodds.runtime.threads import thread_workers
 from longodds.runtime.work import Work
 
 DEFAULT_GAMES = {"vector": 10_000_000, "compiled": 1_000_000, "python": 20_000}
+FIRST_GAME_SECONDS = 10  # where the time limit is ours and not the user's
 
 
 def fresh_seed() -> int:
@@ -50,18 +53,20 @@ def run(
                 f"{checkpoint} already holds {resumed:,} games; ask for that many or more"
             )
         dealer = work.dealer()
-        crew = stack.enter_context(
-            thread_crew(dealer, threads)
-            if cluster is None
-            else cluster_crew(cluster, work, dealer.backend)
-        )
+        if cluster is not None:
+            workers = stack.enter_context(cluster_workers(cluster, work))
+        elif dealer.parallel:
+            workers = stack.enter_context(thread_workers(dealer, threads))
+        else:
+            workers = stack.enter_context(process_workers(work, dealer, threads))
         if goal == Goal():
-            goal = Goal(max(DEFAULT_GAMES[crew.backend], resumed), patience)
+            games = max(DEFAULT_GAMES[dealer.backend], resumed)
+            goal = Goal(games, patience, first_game_seconds=FIRST_GAME_SECONDS)
         if store and not stored:
             store.save(start, tally)
         began = time.monotonic()
         try:
-            with closing(run_chunks(crew, start, tally, goal)) as tallies:
+            with closing(run_chunks(workers, start, tally, goal)) as tallies:
                 for tally in tallies:
                     seconds = time.monotonic() - began
                     if stopped := goal.reached(tally, seconds, partial(_watched, work, start)):
@@ -80,7 +85,7 @@ def run(
     if stopped == "games" and goal.half_width:
         stopped = "limit"  # the interval was watched all the way, so it must be an anytime one
     result = work.result(start, tally, stopped or "interrupt")
-    return replace(result, backend=crew.backend, resumed_games=resumed if store else None)
+    return replace(result, backend=dealer.backend, resumed_games=resumed if store else None)
 
 
 def _watched(work: Work, seed: int, tally: Tally) -> Estimate | None:

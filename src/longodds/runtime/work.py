@@ -8,11 +8,16 @@ from longodds.reference.fingerprint import fingerprint
 from longodds.reference.referee import Referee
 from longodds.results.sampled import SampledResult
 from longodds.runtime.tally import Tally
+from longodds.stopping import current_flag
 
 
 class Dealer(Protocol):
     backend: str
-    parallel: bool
+    parallel: bool  # whether threads can share it, and gain by doing so
+
+    @property
+    def megabytes(self) -> int:
+        """The most memory that one thread may take."""
 
     def play(self, seed: int, start: int, stop: int) -> Tally: ...
 
@@ -44,12 +49,15 @@ def setup_identity(setup: Setup) -> dict[str, Any]:
 
 class PythonDealer:
     backend, parallel = "python", False
+    megabytes = 0  # beyond what the process itself takes
 
     def __init__(self, referee: Referee, player: Seat) -> None:
         self._referee, self._player = referee, player
 
     def play(self, seed: int, start: int, stop: int) -> Tally:
         tally = Tally()
+        flag = current_flag()
         for deal in range(start, stop):
+            flag.check()
             tally.record(self._referee.play_deal(seed, deal, self._player), deal)
         return tally

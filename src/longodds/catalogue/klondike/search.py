@@ -4,29 +4,44 @@ Card number 4 (rank - 1) + 2 side + twin is one bit of a mask. `side` is the col
 every other rank, so a card sits on one whose number is 4 higher, give or take the twin bit.
 Columns are not stored: which twin carries which run never matters, so open places are counted.
 
-Everything compiled is in this one file, because Numba's cache watches no other.
+Numba only writes the IR. That is compiled and cached like a rule's, under the text of this file
+and search_job.py, so everything compiled must stay in these two.
 """
 
+import re
 from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
+from llvmlite import ir
 from numba.extending import intrinsic
-from numpy.typing import NDArray
 
-Words = NDArray[np.int64]
+from longodds.catalogue.klondike import search_job as job
+from longodds.catalogue.klondike.search_job import (
+    ANCHORS,
+    BACK,
+    COUNTS,
+    FRAME,
+    LOST,
+    MAX_DEPTH,
+    MOVE,
+    MOVES,
+    NEXT,
+    SHIFT,
+    SHOWN,
+    TALON,
+    TALON_DOWN,
+    TALON_UP,
+    UNDECIDED,
+    UP,
+    WASTE,
+    WON,
+    Words,
+)
+from longodds.compiler.native.jit import ENTRY
+
 Function = TypeVar("Function", bound=Callable[..., Any])
-
-LOST, WON, UNDECIDED = range(3)
-# Moves: a run that turns a card or clears a column; a column's card up; a talon card down, or up;
-# a foundation card back.
-SHIFT, UP, TALON_DOWN, TALON_UP, BACK = range(5)
-# A frame of the stack: a position, the moves not yet tried (one mask of each kind), the last move.
-SHOWN, ANCHORS, NEXT, COUNTS, TALON, WASTE, MOVES = range(7)
-MOVE = MOVES + 5
-FRAME = MOVE + 1
-MAX_DEPTH = 4096
 
 _PAIRS = 0x5555555555555555
 _SUIT = sum(1 << 4 * rank + 2 * (rank % 2) for rank in range(14))  # of card 0
@@ -38,8 +53,8 @@ _MIX = np.uint64(0x9E3779B97F4A7C15)
 
 # Nothing here allocates, and counting references to the arrays would cost a third of the time.
 _OPTIONS = {
-    "nogil": True,
-    "cache": True,
+    "no_cpython_wrapper": True,
+    "no_cfunc_wrapper": True,
     "error_model": "numpy",
     "_nrt": False,
     "forceinline": True,
@@ -60,7 +75,19 @@ def _bit_counter(name: str) -> Callable[[int], int]:
     )
 
 
+def _as_pointer(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    return builder.inttoptr(arguments[0], ir.IntType(64).as_pointer())
+
+
+def _read_afresh(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    """Atomic, or LLVM would read the word once and never see another thread change it."""
+    pointer = _as_pointer(context, builder, signature, arguments)
+    return builder.load_atomic(pointer, "monotonic", align=8)
+
+
 _count, _lowest = map(_bit_counter, ("ctpop", "cttz"))
+_pointer = intrinsic(lambda _, address: (numba.types.CPointer(numba.int64)(address), _as_pointer))
+_word_at = intrinsic(lambda _, address: (numba.int64(address), _read_afresh))
 
 
 @_compiled
@@ -161,7 +188,7 @@ def _next_move(stack: Words, depth: int, dice: int) -> int:
 
 
 @_compiled
-def search(
+def _search(
     tableau: Words,
     stock: Words,
     ranks: int,
@@ -172,11 +199,13 @@ def search(
     stack: Words,
     table: Words,
     place: Words,
+    stop: int,
 ) -> tuple[int, int, int]:
     """Gives the verdict, the positions visited, and for a win the number of moves in `stack`.
 
     `tableau[column, row]` and `stock` hold card numbers. A `style` above 0 varies the move order.
     `table` must be zeros, with room to spare. `place` is for each card's column or talon place.
+    It gives up once the word at the address `stop` is set.
     One function, so that the position stays in registers.
     """
     columns = len(tableau)
@@ -204,6 +233,8 @@ def search(
             positions += 1
             if positions > limit:
                 return UNDECIDED, limit, 0
+            if positions & 0xFFF == 0 and _word_at(stop):
+                return UNDECIDED, positions, 0
             opened, safe = _open_types(shown, anchors), _safe(upcoming, worry_back)
             fitting = opened >> 4 | (kings if _count(anchors | shown & kings) < columns else 0)
             reach = _reachable(talon, waste, draw, stock)
@@ -263,3 +294,32 @@ def search(
             turned = 1 << tableau[column, left - 1] if left else 0
             shown, anchors = shown | turned, anchors ^ bit | turned
     return WON, positions, depth
+
+
+def _do_job(address: int) -> int:
+    words = numba.carray(_pointer(address), job.JOB_WORDS)
+    verdict, positions, depth = _search(
+        numba.carray(_pointer(words[job.TABLEAU]), (words[job.COLUMNS], job.MAX_COLUMNS)),
+        numba.carray(_pointer(words[job.STOCK]), words[job.STOCK_CARDS]),
+        words[job.RANKS],
+        words[job.DRAW],
+        words[job.WORRY_BACK] != 0,
+        words[job.STYLE],
+        words[job.LIMIT],
+        numba.carray(_pointer(words[job.STACK]), (MAX_DEPTH, FRAME)),
+        numba.carray(_pointer(words[job.TABLE]), words[job.TABLE_SLOTS]),
+        numba.carray(_pointer(words[job.PLACE]), 64),
+        words[job.STOP],
+    )
+    words[job.POSITIONS], words[job.DEPTH] = positions, depth
+    return verdict
+
+
+def write_ir() -> str:
+    """IR whose entry takes the address of a job, and gives the verdict."""
+    function = numba.cfunc("int64(int64)", error_model="numpy")(_do_job)
+    text = function.inspect_llvm().replace(f"@{function.native_name}(", f"@{ENTRY}(")
+    # Numba declares helpers for raising and for freeing arrays, and the search does neither.
+    # With bodies of their own, the code loads in a process that has not imported Numba.
+    helper = re.compile(r"^declare (.* @(?:numba_|NRT_|_?Py)\w+\(.*\)).*$", re.MULTILINE)
+    return helper.sub(r"define internal \1 { unreachable }", text)

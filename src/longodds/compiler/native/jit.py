@@ -10,6 +10,7 @@ import llvmlite
 from llvmlite import binding
 
 from longodds.compiler.native import cache
+from longodds.stopping import interruptible
 from longodds.version import __version__
 
 ENTRY = "longodds_entry"
@@ -29,15 +30,21 @@ def compile_module(module: object) -> Entry:
 
 def compile_source(source: str, write_ir: Callable[[], str]) -> Entry:
     """For IR that is slow to write. `source` is any text that changes whenever the IR would."""
+    key = _key(source)
+    if key not in _entries:
+        interruptible(lambda: _prepare(key, write_ir))
+    return _entries[key]
+
+
+def _prepare(key: str, write_ir: Callable[[], str]) -> None:
     with _lock:
-        key = _key(source)
-        if key not in _entries:
-            code = cache.fetch(key)
-            if code is None:
-                code = _object_code(write_ir())
-                cache.store(key, code)
-            _entries[key] = _load(code)
-        return _entries[key]
+        if key in _entries:
+            return
+        code = cache.fetch(key)
+        if code is None:
+            code = _object_code(write_ir())
+            cache.store(key, code)
+        _entries[key] = _load(code)
 
 
 def _key(source: str) -> str:

@@ -4,7 +4,7 @@ import time
 from collections.abc import Iterator
 from dataclasses import replace
 from fractions import Fraction
-from functools import cached_property
+from functools import cached_property, partial
 
 from longodds.compiler.lowering import may_choose
 from longodds.engines.check.findings import Finding
@@ -22,6 +22,7 @@ from longodds.results.numbers import rounded
 from longodds.results.result import Result
 from longodds.runtime.goals import Goal
 from longodds.runtime.run import run
+from longodds.stopping import interruptible
 
 BUDGET = Budget(seconds=4, megabytes=500)
 DEALS, DEAL_SECONDS = 1000, 1.5
@@ -43,6 +44,12 @@ class Checker:
                 found += check()
         return found
 
+    def _sample(self, job: Job) -> Result:
+        result = run(job, Goal(), self.seed, None, DEAL_SECONDS)
+        if result.stopped == "interrupt":  # Ctrl-C was meant for the whole check
+            raise KeyboardInterrupt
+        return result
+
     def _native(self) -> Iterator[Finding]:
         from longodds.engines.simulate.compiled import CompiledDealer
 
@@ -55,7 +62,8 @@ class Checker:
                 continue
             assert isinstance(dealer, CompiledDealer)
             expected = self._plain_scores
-            pairs = zip(expected, dealer.scores(self.seed, 0, len(expected)), strict=True)
+            scores = interruptible(partial(dealer.scores, self.seed, 0, len(expected)))
+            pairs = zip(expected, scores, strict=True)
             wrong = [f"deal {deal}: {a} against {b}" for deal, (a, b) in enumerate(pairs) if a != b]
             yield _finding(name, wrong[:1], f"{len(expected):,} deals, score for score")
 
@@ -127,7 +135,7 @@ class Checker:
             yield Finding(name, "skipped", "there is no exact distribution to compare with")
             return
         job = Job(known.setup, known.player or "first", strategy=known.strategy)
-        sampled = run(job, Goal(), self.seed, None, DEAL_SECONDS)
+        sampled = self._sample(job)
         counts, games, chances = sampled.counts or {}, sampled.games or 0, known.distribution
         # Each score, and each tail, since many small errors on one side add up.
         scores = sorted(chances.keys() | counts.keys())
@@ -164,10 +172,7 @@ class Checker:
             notes.append(f"{label} {'unfinished' if score is None else score}")
         yield Finding("structured decks", "pass", "scores: " + ", ".join(notes))
 
-        runs = [
-            run(Job(setup, player), Goal(), self.seed, None, DEAL_SECONDS)
-            for player in self._players
-        ]
+        runs = [self._sample(Job(setup, player)) for player in self._players]
         seen = {score for result in runs for score in result.counts or ()}
         games, unfinished = (
             sum(result.games or 0 for result in runs),

@@ -5,9 +5,8 @@ from dataclasses import dataclass
 
 from longodds.errors import Refusal
 from longodds.model.games import Setup
+from longodds.quotas import MEGABYTE, spare_megabytes
 from longodds.reporting import progress
-
-MEGABYTE = 1 << 20
 
 
 class OverBudget(Refusal):
@@ -28,6 +27,7 @@ class Meter:
         self.budget, self._process = budget, psutil.Process()
         self._began = self._looked = time.monotonic()
         self._memory_before = self._process.memory_info().rss
+        self._megabytes = min(budget.megabytes, spare_megabytes())
         self.states = 0
 
     @property
@@ -50,9 +50,11 @@ class Meter:
                 f"the count passed its limit of {budget.seconds:g} s (--seconds) at "
                 f"{self.states:,} states"
             )
-        if self._process.memory_info().rss - self._memory_before > budget.megabytes * MEGABYTE:
+        if self._process.memory_info().rss - self._memory_before > self._megabytes * MEGABYTE:
+            capped = self._megabytes < budget.megabytes
+            source = "all that this machine or container can spare" if capped else "--max-memory"
             raise OverBudget(
-                f"the count passed its limit of {budget.megabytes:,} MB (--max-memory) at "
+                f"the count passed its limit of {self._megabytes:,} MB ({source}) at "
                 f"{self.states:,} states"
             )
 

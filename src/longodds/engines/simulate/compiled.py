@@ -30,6 +30,7 @@ class CompiledDealer:
     """Safe to call from many threads: each has its own scratch memory."""
 
     parallel = True
+    megabytes = SCRATCH_WORDS * 8 >> 20
 
     def __init__(
         self, backend: str, kernel: Kernel, setup: Setup, player: Seat, max_steps: int

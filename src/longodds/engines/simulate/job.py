@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import Any
 
 from longodds.compiler.lowering import Unsupported, lower, may_choose
+from longodds.compiler.lowering.answers import answers_yes_or_no
 from longodds.compiler.native.batches import Kernel
 from longodds.engines.exact.budget import Budget
 from longodds.engines.exact.engine import count
@@ -64,6 +65,14 @@ class Job:
         """Kept, since it lowers the rule and a watched run asks for its result many times."""
         return may_choose(self.setup)
 
+    @cached_property
+    def _always_yes_or_no(self) -> bool:
+        """From the source. Replaying a long game in CPython to find out would overrun a limit."""
+        try:
+            return bool(answers_yes_or_no(lower(self.setup)))
+        except Unsupported:
+            return False
+
     def __reduce__(self) -> tuple[Any, ...]:
         """A strategy is too big to send, so a worker works it out again."""
         arguments = self.setup, self.player, self.max_steps, self.backend, self.minimize
@@ -78,6 +87,8 @@ class Job:
         """The game's own, or 1 if the rule answers True or False, which only CPython can tell."""
         if self.setup.game.wins is not None or not tally.counts or tally.counts.keys() - {0, 1}:
             return self.setup.game.wins
+        if self._always_yes_or_no:
+            return TRUE_WINS
         referee = Referee(self.setup, self.step_limit)
         answers = (referee.play_deal(seed, deal, self.seat) for deal in tally.examples.values())
         return TRUE_WINS if any(isinstance(answer, bool) for answer in answers) else None

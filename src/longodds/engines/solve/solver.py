@@ -23,6 +23,11 @@ class Limits:
 
 class Solver(ABC):
     backend, parallel = "compiled", True
+    limits: Limits
+
+    @property
+    def megabytes(self) -> int:
+        return self.limits.megabytes
 
     @abstractmethod
     def solve(

@@ -1,0 +1,60 @@
+"""What a Dask worker does with a chunk."""
+
+import threading
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from functools import lru_cache
+
+from longodds.errors import LongoddsError
+from longodds.reference.parcels import unpack
+from longodds.reporting import Silence, listening
+from longodds.runtime.chunks import Chunk, timed
+from longodds.runtime.work import Dealer
+from longodds.stopping import POLL_SECONDS, StopFlag, Stopped, obeying, start_thread
+
+_building = threading.Lock()
+
+
+def play_parcel(parcel: bytes, seed: int, start: int, stop: int) -> Chunk | LongoddsError | None:
+    """None if the task was cancelled."""
+    try:
+        with _building:
+            dealer, turn = _dealer_for(parcel)
+        with ExitStack() as stack:
+            stack.enter_context(_stopping_if_cancelled())
+            if not dealer.parallel:
+                stack.enter_context(turn)
+            return timed(dealer, seed, start, stop)
+    except LongoddsError as error:
+        return error
+    except Stopped:
+        return None
+
+
+@lru_cache(maxsize=4)
+def _dealer_for(parcel: bytes) -> tuple[Dealer, threading.Lock]:
+    with listening(Silence()):
+        return unpack(parcel).dealer(), threading.Lock()
+
+
+@contextmanager
+def _stopping_if_cancelled() -> Iterator[None]:
+    """Dask cannot stop a running task. It only marks it cancelled, when the client drops the task
+    or dies. So a thread watches for that mark, and sets the flag."""
+    from distributed import get_worker
+
+    worker = get_worker()
+    task = worker.state.tasks[worker.get_current_task()]
+    flag, finished = StopFlag(), threading.Event()
+
+    def watch() -> None:
+        while not finished.wait(POLL_SECONDS):
+            if task.state == "cancelled":
+                flag.set()
+
+    start_thread(watch, flag)
+    try:
+        with obeying(flag):
+            yield
+    finally:
+        finished.set()
