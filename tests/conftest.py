@@ -4,9 +4,11 @@ import signal
 import subprocess
 import sys
 import textwrap
+from contextlib import suppress
 from types import SimpleNamespace
 
 import pytest
+from helpers import wait_for
 from hypothesis import HealthCheck, settings
 
 from longodds.ui.cli import main
@@ -74,13 +76,34 @@ def spawn():
     def spawn(*words, **details):
         pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "encoding": "utf-8"}
         command = [sys.executable, "-m", "longodds", *map(str, words)]
-        started.append(subprocess.Popen(command, preexec_fn=_hear_ctrl_c, **pipes | details))
+        details = pipes | {"preexec_fn": _hear_ctrl_c} | details
+        started.append(subprocess.Popen(command, **details))
         return started[-1]
 
     yield spawn
     for process in started:
         process.kill()
         process.wait()
+
+
+@pytest.fixture
+def terminal(monkeypatch):
+    """A terminal to give a process as one of its streams."""
+    monkeypatch.setenv("TERM", "xterm")
+    screen, device = os.openpty()
+    os.set_blocking(screen, False)
+    shown = bytearray()
+
+    def read():
+        with suppress(BlockingIOError):
+            shown.extend(os.read(screen, 1 << 20))
+        return shown.decode(errors="replace")
+
+    yield SimpleNamespace(
+        device=device, read=read, wait_for=lambda text: wait_for(lambda: text in read())
+    )
+    os.close(screen)
+    os.close(device)
 
 
 @pytest.fixture(scope="module")

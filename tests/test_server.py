@@ -1,14 +1,23 @@
 """The server's guards and limits, over plain HTTP on loopback."""
 
+import asyncio
 import json
+import mimetypes
+import signal
+import subprocess
+import sys
 from http.client import HTTPConnection
+from types import SimpleNamespace
 from urllib.parse import urlsplit
 
+import psutil
 import pytest
-from helpers import wait_for
+from helpers import has_ended, wait_for
 
-from longodds import Refusal
-from longodds.ui.web.pool import MAX_JOBS
+from longodds import BadInput, Refusal
+from longodds.ui.web import server
+from longodds.ui.web.hosts import Hosts
+from longodds.ui.web.pool import MAX_JOBS, Pool
 from longodds.ui.web.tasks import Tasks
 
 LONG = {"game": "war", "games": "1e10", "seed": 1}
@@ -100,3 +109,86 @@ def test_a_short_typed_deck_does_not_spoil_later_advice():
     with pytest.raises(Refusal):
         tasks.run("advice", table | {"cards": "AH AS"})
     assert tasks.run("advice", table)["choice"] == 0
+
+
+def serve(spawn, *words):
+    process = spawn("serve", "--port", 0, *words)
+    return SimpleNamespace(process=process, url=process.stdout.readline().split()[3])
+
+
+def test_the_refusal_of_a_name_says_how_to_allow_it(site, spawn):
+    headers = {"host": "cards.test:9000", "origin": "http://cards.test:9000"}
+    advice = json.load(send(site, "/", **headers))["error"].split()[-2:]
+    assert advice == ["--allow-host", "cards.test"]
+    allowing = serve(spawn, *advice, "--allow-host", "other.test")
+    assert send(allowing, "/api/games", {"any": 1}, **headers).status == 200
+    assert send(allowing, "/", host="third.test").status == 403
+
+
+@pytest.mark.parametrize(
+    "listening_on, allowed, host, origin, answers",
+    [
+        ("127.0.0.1", (), "localhost:9000", "http://localhost:9000", True),
+        ("0.0.0.0", (), "192.0.2.7:9000", "http://192.0.2.7:9000", True),
+        ("0.0.0.0", (), "[2001:db8::1]:9000", None, True),
+        ("127.0.0.1", (), "192.0.2.7:9000", None, False),
+        ("0.0.0.0", (), "cards.test", None, False),
+        ("0.0.0.0", (), "", None, False),
+        ("0.0.0.0", "a.test, Cards.Test:80", "cards.test.:9000", None, True),
+        ("0.0.0.0", ["https://cards.test/"], "cards.test", "https://cards.test", True),
+        ("0.0.0.0", ["bücher.test"], "xn--bcher-kva.test", None, True),
+        ("0.0.0.0", ["cards.test"], "cards.test.example.org", None, False),
+        ("0.0.0.0", ["cards.test"], "cards.test:9000", "http://cards.test:9001", False),
+        ("0.0.0.0", ["cards.test"], "cards.test", "null", False),
+    ],
+)
+def test_names_and_mapped_ports(listening_on, allowed, host, origin, answers):
+    assert (Hosts(listening_on, allowed).objection(host, origin) is None) == answers
+
+
+def test_a_wildcard_is_no_name():
+    with pytest.raises(BadInput, match="a whole name"):
+        Hosts("0.0.0.0", "*")
+
+
+def test_the_windows_registry_cannot_change_the_type_of_a_script():
+    mimetypes.add_type("text/plain", ".js")
+    server.make_app([], Hosts("127.0.0.1"))
+    assert mimetypes.guess_type("app.js")[0] == "text/javascript"
+
+
+def test_ctrl_c_that_wakes_no_wait_stops_the_server():
+    """As on Windows, where Python hears Ctrl-C only once a wait has ended."""
+    script = (
+        "import _thread, signal, threading, longodds, longodds.ui.web.server\n"
+        "signal.signal(signal.SIGINT, signal.default_int_handler)\n"
+        "threading.Thread(target=lambda: (input(), _thread.interrupt_main())).start()\n"
+        "longodds.serve(port=0)"
+    )
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
+    process = subprocess.Popen([sys.executable, "-c", script], **pipes)
+    try:
+        assert jobs(SimpleNamespace(url=process.stdout.readline().split()[3])) == 0
+        process.communicate("\n", timeout=60)
+        assert process.returncode == 0
+    finally:
+        process.kill()
+
+
+def test_a_killed_server_leaves_no_worker(spawn, write):
+    running = serve(spawn, write("import time\ndef rule(deck):\n    time.sleep(600)"))
+    last_event(running, "games", {"any": 1})
+    response = send(running, "/api/replay", {"game": "rules.rule", "seed": 1})
+    (worker,) = psutil.Process(running.process.pid).children()
+    running.process.send_signal(signal.SIGKILL)
+    wait_for(lambda: has_ended(worker))
+    response.close()
+
+
+def test_a_worker_that_cannot_start_is_an_error_on_the_page(monkeypatch):
+    async def events():
+        return [json.loads(line) async for line in Pool([]).events("games", {})]
+
+    monkeypatch.setattr(sys, "executable", "/no/such/python")
+    (event,) = asyncio.run(events())
+    assert "cannot start a worker" in event["error"]

@@ -50,12 +50,12 @@ def test_seconds_end_a_run():
     assert result.counts == longodds.simulate("accordion", games=result.games, seed=1).counts
 
 
-def test_ctrl_c_prints_the_result_so_far(spawn):
-    process = spawn("simulate", "accordion", "--games", "1e12")
-    assert "games" in process.stderr.readline()
+def test_ctrl_c_prints_the_result_so_far(spawn, terminal):
+    process = spawn("simulate", "accordion", "--games", "1e12", stderr=terminal.device)
+    terminal.wait_for("games played")
     process.send_signal(signal.SIGINT)
-    out, err = process.communicate()
-    assert (process.returncode, "Traceback" in err) == (0, False)
+    out, _ = process.communicate()
+    assert (process.returncode, "Traceback" in terminal.read()) == (0, False)
     assert "Stopped early" in out
 
 

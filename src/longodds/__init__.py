@@ -1,5 +1,6 @@
 """The odds of one-player card games, from a plain Python function."""
 
+from longodds import startup as _startup  # noqa: F401 (first, to guard the imports below)
 from longodds.api.check import check
 from longodds.api.exact import exact
 from longodds.api.flip import flip

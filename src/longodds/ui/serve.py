@@ -1,6 +1,7 @@
 """`serve`."""
 
 import os
+from collections.abc import Iterable
 
 from longodds.api.games import GameName, find_game
 from longodds.inputs import Count, whole
@@ -8,8 +9,17 @@ from longodds.model.games import Game
 from longodds.model.loading import load_games
 
 
-def serve(*rules: GameName, port: Count = 8052, host: str = "127.0.0.1") -> None:
-    """Serve the web page until interrupted. `rules` are files or functions with your own games."""
+def serve(
+    *rules: GameName,
+    port: Count = 8052,
+    host: str = "127.0.0.1",
+    allow_host: str | Iterable[str] = (),
+) -> None:
+    """Serve the web page until interrupted. `rules` are files or functions with your own games.
+
+    `allow_host` gives further host names by which browsers may reach the page.
+    """
+    from longodds.ui.web.hosts import Hosts
     from longodds.ui.web.server import run_server
 
     sources: list[str | Game] = []
@@ -19,4 +29,4 @@ def serve(*rules: GameName, port: Count = 8052, host: str = "127.0.0.1") -> None
             sources.append(os.fspath(rule))
         else:
             sources.append(find_game(rule))
-    run_server(sources, host, whole(port, "port", 0, 65535))
+    run_server(sources, Hosts(host, allow_host), whole(port, "port", 0, 65535))

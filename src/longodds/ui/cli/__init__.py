@@ -1,6 +1,5 @@
 """The command line: a thin view of the functions in `longodds`."""
 
-import io
 import os
 import sys
 from collections.abc import Sequence
@@ -9,36 +8,44 @@ from typing import Any
 
 from longodds.errors import LongoddsError
 from longodds.reporting import listening
+from longodds.startup import INTERRUPTED, IS_COMMAND, NOTHING_TO_SHOW, last_words
 from longodds.ui.cli.flags import parse
+from longodds.ui.cli.interrupts import hearing_ctrl_c
 from longodds.ui.cli.output import Output
 from longodds.ui.cli.progress import TerminalListener
+from longodds.ui.cli.streams import ReaderGone, prepare_streams, say, writing_output
 from longodds.ui.commands import FUNCTIONS
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="replace")
     try:
-        status = _run(parse(sys.argv[1:] if argv is None else argv))
-        sys.stdout.flush()
+        with hearing_ctrl_c():
+            prepare_streams()
+            return _run(parse(sys.argv[1:] if argv is None else argv))
     except LongoddsError as error:
-        print(f"error: {error}", file=sys.stderr)
+        say(f"error: {error}")
         return 2
     except KeyboardInterrupt:
-        print("stopped before there was anything to show", file=sys.stderr)
-        return 130
-    except BrokenPipeError:  # the reader, such as head, has all that it wants
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        say(NOTHING_TO_SHOW)
+        if IS_COMMAND:
+            # A compile cannot be stopped, and may crash if Python tidies up around it.
+            os._exit(INTERRUPTED)
+        return INTERRUPTED
+    except ReaderGone:
         return 0
-    return status
+    except Exception as error:
+        if sys.flags.dev_mode:  # python -X dev -m longodds shows the traceback
+            raise
+        say(f"error: {last_words(error)}")
+        return 2
 
 
 def _run(arguments: dict[str, Any]) -> int:
     name = arguments.pop("command")
     command = FUNCTIONS[name]
     if name == "serve":
-        command(*arguments.pop("rules"), **arguments)
+        with writing_output():
+            command(*arguments.pop("rules"), **arguments)
         return 0
     output = Output(*(arguments.pop(flag, None) for flag in ("json", "csv", "plot")))
     if output.csv and name in ("odds", "exact"):
@@ -46,4 +53,5 @@ def _run(arguments: dict[str, Any]) -> int:
     # Whatever a rule prints must not get into the result.
     with TerminalListener() as listener, listening(listener), redirect_stdout(sys.stderr):
         answer = command(**arguments)
-    return output.write(answer)
+    with writing_output():
+        return output.write(answer)

@@ -13,6 +13,7 @@ from longodds.catalogue import ALIASES, NAMES
 from longodds.errors import BadInput, nearest
 from longodds.inputs import read_text
 from longodds.model.deck_list import FILE_ENDINGS
+from longodds.ui.cli.streams import writing_output
 from longodds.ui.commands import FUNCTIONS
 from longodds.version import __version__
 
@@ -34,7 +35,7 @@ FLAGS: dict[str, tuple[str | None, str]] = {
     "deal": ("K", "the deal's number, from 0"),
     "cards": ("TEXT", 'the cards, first drawn first, as "10H AS QD"'),
     "file": ("F", "a file of cards"),
-    "threads": ("T", "threads to use (default: all cores)"),
+    "threads": ("T", "cores to use (default: all)"),
     "precision": ("P", "stop at this half-width of the interval: 0.001, or 1%% of the value"),
     "seconds": ("S", "stop after this long"),
     "player": ("WHO", "who makes the choices: first, random or best"),
@@ -58,6 +59,7 @@ FLAGS: dict[str, tuple[str | None, str]] = {
     "max_positions": ("N", "positions to search in each deal (default: about 10 s of work)"),
     "port": ("P", "the port to listen on (default: 8052; 0 takes any free one)"),
     "host": ("ADDRESS", "the address to listen on (default: 127.0.0.1, this machine alone)"),
+    "allow_host": ("NAME", "answer to this host name too; repeat it, or list several with commas"),
     "explain": (None, "show the working"),
     "verify": ("FLIPS", 'check your own sequence, as "1 2 1 3 1 2 1" or a file'),
     "start": ("UDDU", "say when this arrangement is solved, card 1 first"),
@@ -73,6 +75,9 @@ _OPTIONS_HELP = (
 
 
 class _Parser(argparse.ArgumentParser):
+    def print_help(self, file: object = None) -> None:
+        print(self.format_help(), end="")  # argparse would hide a failure to write
+
     def error(self, message: str) -> NoReturn:
         raise BadInput(f"{message}. See {self.prog} --help")
 
@@ -95,11 +100,9 @@ def parse(argv: Sequence[str]) -> dict[str, Any]:
         )
     known = flags.get(name, [])
     rest, loose = _split_options(rest, known) if "--set" in known else (rest, {})
-    arguments = {
-        key: value
-        for key, value in vars(parser.parse_args([name, *rest])).items()
-        if value is not None
-    }
+    with writing_output():  # --help and --version print, and exit
+        parsed = parser.parse_args([name, *rest])
+    arguments = {key: value for key, value in vars(parsed).items() if value is not None}
     if "game" in arguments:
         with redirect_stdout(sys.stderr):
             arguments["game"] = game = find_game(arguments["game"])
@@ -135,6 +138,9 @@ def _add_flags(name: str, parser: argparse.ArgumentParser) -> list[str]:
             parser.add_argument("cards", metavar="N", help="the number of cards")
         elif parameter == "rules":
             parser.add_argument("rules", nargs="*", metavar="RULES.py", help="your own games")
+        elif parameter == "allow_host":
+            placeholder, text = FLAGS[parameter]
+            add("--allow-host", action="append", metavar=placeholder, help=text)
         elif parameter == "options":
             add(
                 "--set", action="append", metavar="NAME=VALUE", help="set one of the game's options"

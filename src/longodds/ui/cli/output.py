@@ -12,6 +12,7 @@ from longodds.engines.check.findings import Checks
 from longodds.engines.flip.flips import Flips
 from longodds.errors import BadInput
 from longodds.model.options import spell
+from longodds.outputs import write_output
 from longodds.results.result import Result
 from longodds.results.shown import FORMAT
 from longodds.ui.views.export import as_csv
@@ -64,10 +65,7 @@ class Output:
 
     def _save(self, result: Result) -> None:
         if self.csv and self.csv != STANDARD_OUTPUT:
-            try:
-                Path(self.csv).write_text(as_csv(result))
-            except OSError as error:
-                raise BadInput(f"cannot write {self.csv}: {error.strerror}") from None
+            write_output(self.csv, as_csv(result).encode())
         if self.plot:
             result.plot(self.plot)
 

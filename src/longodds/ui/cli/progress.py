@@ -1,21 +1,22 @@
-"""Progress on standard error: a bar in a terminal, or a line now and then in a log."""
+"""Progress on standard error: a bar in a terminal, and nothing in a log or a pipe."""
 
 import sys
 import time
 from typing import TYPE_CHECKING, Self
 
 from longodds.reporting import Listener
+from longodds.ui.cli.streams import say
 
 if TYPE_CHECKING:
     from rich.progress import Progress
 
 QUIET_SECONDS = 1
-LOG_SECONDS = 10
 
 
 class TerminalListener(Listener):
     def __init__(self) -> None:
         self._next = time.monotonic() + QUIET_SECONDS
+        self._in_terminal = sys.stderr.isatty()
         self._bar: Progress | None = None
 
     def __enter__(self) -> Self:
@@ -25,16 +26,16 @@ class TerminalListener(Listener):
         if self._bar:
             self._bar.stop()
 
+    def notice(self, text: str) -> None:
+        say(f"note: {text}")
+
     def progress(self, text: str, done: float, total: float | None) -> None:
         now = time.monotonic()
-        if now < self._next:
-            return
-        if not sys.stderr.isatty() and not self._bar:
-            print(f"{text} ({done / total:.0%})" if total else text, file=sys.stderr, flush=True)
-            self._next = now + LOG_SECONDS
+        if now < self._next or not self._in_terminal:
             return
         self._bar = self._bar or _start_bar()
         self._bar.update(self._bar.task_ids[0], description=text, completed=done, total=total)
+        self._bar.refresh()
         self._next = now + 0.1
 
 
@@ -49,6 +50,7 @@ def _start_bar() -> "Progress":
         progress.TimeRemainingColumn(),
         console=Console(file=sys.stderr),
         transient=True,
+        auto_refresh=False,  # which needs a thread, and there may be none to be had
         redirect_stdout=False,
     )
     bar.add_task("", total=None)

@@ -1,5 +1,6 @@
 """The score distribution and the chance of at least one win, as one matplotlib figure."""
 
+import io
 import textwrap
 from pathlib import Path
 
@@ -9,6 +10,7 @@ from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from longodds.errors import BadInput
 from longodds.inputs import FilePath
+from longodds.outputs import write_output
 from longodds.results.numbers import rounded
 from longodds.results.result import Result
 from longodds.ui.views import report
@@ -20,10 +22,9 @@ FELT, RED, GREY = "#2a7f62", "#c8402f", "#6b7280"
 def save(figure: Figure, file: FilePath) -> None:
     if Path(file).suffix.lower() not in (".png", ".svg"):
         raise BadInput(f"a chart is saved as .png or .svg, not {file}")
-    try:
-        figure.savefig(Path(file), dpi=130)
-    except OSError as error:
-        raise BadInput(f"cannot write {file}: {error.strerror}") from None
+    picture = io.BytesIO()
+    figure.savefig(picture, format=Path(file).suffix[1:].lower(), dpi=130)
+    write_output(file, picture.getvalue())
 
 
 def chart(result: Result, titled: bool = True) -> Figure:

@@ -1,5 +1,6 @@
 """Plain text."""
 
+import sys
 import textwrap
 from collections.abc import Sequence
 from itertools import zip_longest
@@ -108,9 +109,17 @@ def _score_table(result: Result) -> str:
     score = result.setup.game.score.capitalize()
     table: list[tuple[str, ...]] = [(score, "Chance", "", "This good or better", "")]
     for row in rows:
-        full, part = divmod(max(round(row.share / tallest * BAR_WIDTH * 8), 1), 8)
-        bar = "█" * full + _EIGHTHS[part].strip()
+        bar = _bar(max(round(row.share / tallest * BAR_WIDTH * 8), 1))
         table.append(
             (row.label, percent(row.share, 3), bar, report.or_better_text(row.or_better), row.name)
         )
     return columns(table, right=2)
+
+
+def _bar(eighths: int) -> str:
+    try:
+        _EIGHTHS.encode(getattr(sys.stdout, "encoding", None) or "utf-8")
+    except UnicodeEncodeError:
+        return "#" * max(round(eighths / 8), 1)
+    full, part = divmod(eighths, 8)
+    return "█" * full + _EIGHTHS[part].strip()

@@ -2,7 +2,6 @@
 
 import asyncio
 import json
-import sys
 from asyncio.subprocess import PIPE, Process
 from collections.abc import AsyncGenerator
 from contextlib import suppress
@@ -10,6 +9,7 @@ from contextlib import suppress
 from longodds.model.games import Game
 from longodds.reference.parcels import pack
 from longodds.results.shown import Json
+from longodds.runtime import children
 
 MAX_JOBS = 6
 TOO_MANY_JOBS = f"{MAX_JOBS} jobs are running, which is the limit; stop one first"
@@ -38,7 +38,11 @@ class Pool:
         worker, finished = None, False
         try:
             self._idle = [idle for idle in self._idle if idle.returncode is None]
-            worker = self._idle.pop() if self._idle else await self._start()
+            try:
+                worker = self._idle.pop() if self._idle else await self._start()
+            except (OSError, RuntimeError) as error:  # no process, or no thread to watch it
+                yield _line({"error": f"cannot start a worker: {error}"})
+                return
             self._busy.add(worker)
             assert worker.stdin and worker.stdout
             worker.stdin.write(_line([task, request]))
@@ -74,9 +78,9 @@ class Pool:
         await asyncio.gather(*(worker.wait() for worker in workers))
 
     async def _start(self) -> Process:
-        command = sys.executable, "-P", "-m", "longodds.ui.web.worker"
+        command = children.command("longodds.ui.web.worker")
         worker = await asyncio.create_subprocess_exec(
-            *command, stdin=PIPE, stdout=PIPE, limit=_MAX_EVENT_BYTES
+            *command, stdin=PIPE, stdout=PIPE, limit=_MAX_EVENT_BYTES, **children.launch_options()
         )
         assert worker.stdin
         worker.stdin.write(self._greeting)

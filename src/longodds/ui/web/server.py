@@ -2,14 +2,14 @@
 
 import asyncio
 import json
+import mimetypes
 import socket
 import sys
 import webbrowser
 from collections.abc import AsyncIterator
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import asynccontextmanager, suppress
+from concurrent.futures import wait
+from contextlib import asynccontextmanager
 from pathlib import Path
-from urllib.parse import urlsplit
 
 import uvicorn
 from starlette.applications import Starlette
@@ -23,11 +23,17 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from longodds.errors import BadInput
 from longodds.model.games import Game
 from longodds.reporting import notice
+from longodds.stopping import POLL_SECONDS, StopFlag, start_thread
+from longodds.ui.web.hosts import Hosts
 from longodds.ui.web.pool import MAX_JOBS, TOO_MANY_JOBS, Pool
 from longodds.ui.web.tasks import TASKS, edit_mark
 
 MAX_BODY_BYTES = 65_536
-_LOOPBACK = {"localhost", "127.0.0.1", "::1"}
+_SHUTDOWN_SECONDS = 5
+# Windows looks these up in its registry, and a browser will not run a script of another type.
+_TYPES = {".js": "text/javascript", ".css": "text/css", ".html": "text/html"}
+# A browser cannot open an address that stands for every address.
+_OPENED_AT = {"": "127.0.0.1", "0.0.0.0": "127.0.0.1", "::": "::1"}
 _HEADERS = {
     "content-security-policy": "default-src 'self'; img-src 'self' data:; frame-ancestors 'none'",
     "x-content-type-options": "nosniff",
@@ -39,7 +45,7 @@ def _refuse(status: int, cause: str) -> Response:
     return JSONResponse({"error": cause}, status)
 
 
-def _guarded(app: ASGIApp, host: str) -> ASGIApp:
+def _guarded(app: ASGIApp, hosts: Hosts) -> ASGIApp:
     """Refuse other sites: a foreign Host is DNS rebinding, and a foreign Origin another page."""
 
     async def guard(scope: Scope, receive: Receive, send: Send) -> None:
@@ -50,19 +56,17 @@ def _guarded(app: ASGIApp, host: str) -> ASGIApp:
 
         answer = app
         if scope["type"] == "http":
-            headers, name = Headers(scope=scope), None
-            with suppress(ValueError):
-                name = urlsplit(f"//{headers.get('host', '')}").hostname
-            if name not in (*_LOOPBACK, host.lower(), (scope.get("server") or [host])[0]):
-                answer = _refuse(403, "this page answers only to its own address")
-            elif headers.get("origin", f"http://{headers['host']}") != f"http://{headers['host']}":
-                answer = _refuse(403, "requests from other sites are refused")
+            headers = Headers(scope=scope)
+            if objection := hosts.objection(headers.get("host", ""), headers.get("origin")):
+                answer = _refuse(403, objection)
         await answer(scope, receive, send_with_headers)
 
     return guard
 
 
-def make_app(sources: list[str | Game], host: str) -> ASGIApp:
+def make_app(sources: list[str | Game], hosts: Hosts) -> ASGIApp:
+    for suffix, kind in _TYPES.items():
+        mimetypes.add_type(kind, suffix)
     pool = Pool(sources)
 
     async def relay(request: Request) -> Response:
@@ -101,15 +105,15 @@ def make_app(sources: list[str | Game], host: str) -> ASGIApp:
         Route("/api/{task}", relay, methods=["POST"]),
         Mount("/", StaticFiles(directory=Path(__file__).with_name("static"), html=True)),
     ]
-    return _guarded(Starlette(routes=routes, lifespan=lifespan), host)
+    return _guarded(Starlette(routes=routes, lifespan=lifespan), hosts)
 
 
 class _Events(StreamingResponse):
     """Ends its job as soon as the browser goes, even if the job is sending nothing."""
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        waits = [self.stream_response(send), self.listen_for_disconnect(receive)]
-        tasks = [asyncio.ensure_future(wait) for wait in waits]
+        endings = [self.stream_response(send), self.listen_for_disconnect(receive)]
+        tasks = [asyncio.ensure_future(ending) for ending in endings]
         try:
             await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
         finally:
@@ -119,7 +123,8 @@ class _Events(StreamingResponse):
             await self.body_iterator.aclose()  # type: ignore[attr-defined]
 
 
-def run_server(sources: list[str | Game], host: str, port: int) -> None:
+def run_server(sources: list[str | Game], hosts: Hosts, port: int) -> None:
+    host = hosts.listening_on
     try:
         family = socket.AF_INET6 if ":" in host else socket.AF_INET
         listener = socket.create_server((host, port), family=family)
@@ -127,20 +132,29 @@ def run_server(sources: list[str | Game], host: str, port: int) -> None:
         raise BadInput(
             f"cannot listen on {host}, port {port}: {error.strerror}. --port picks another"
         ) from None
-    if host not in _LOOPBACK:
+    if hosts.is_public:
         notice(f"anyone who can reach {host} can use this page and this machine's time")
-    address = f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}/"
-    config = uvicorn.Config(
-        make_app(sources, host), log_level="critical", timeout_graceful_shutdown=1
-    )
-    server = uvicorn.Server(config)
-    print(f"longodds is at {address} (Ctrl-C stops it)", flush=True)
-    if sys.stdout.isatty():
-        webbrowser.open(address)
+    name = _OPENED_AT.get(host, host)
+    address = f"http://{f'[{name}]' if ':' in name else name}:{listener.getsockname()[1]}/"
+    with listener:
+        config = uvicorn.Config(
+            make_app(sources, hosts), log_level="critical", timeout_graceful_shutdown=1
+        )
+        _serve_until_interrupted(uvicorn.Server(config), listener, address)
+
+
+def _serve_until_interrupted(server: uvicorn.Server, listener: socket.socket, address: str) -> None:
     # In a thread of its own, since a notebook's main thread already runs an event loop.
-    with listener, ThreadPoolExecutor(1) as thread:
-        running = thread.submit(server.run, [listener])
-        try:
-            running.result()
-        except KeyboardInterrupt:
-            server.should_exit = True
+    running = start_thread(lambda: server.run([listener]), StopFlag())
+    try:
+        print(f"longodds is at {address} (Ctrl-C stops it)", flush=True)
+        if sys.stdout.isatty():
+            webbrowser.open(address)
+        while not running.done():
+            wait([running], POLL_SECONDS)
+        running.result()
+    except KeyboardInterrupt:
+        pass
+    finally:
+        server.should_exit = True
+        wait([running], _SHUTDOWN_SECONDS)

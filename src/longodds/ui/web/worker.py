@@ -5,10 +5,8 @@ The first line holds the user's games. The server stops a job by killing its wor
 
 import json
 import os
-import signal
 import sys
 import time
-import traceback
 from collections.abc import Callable
 from typing import TextIO
 
@@ -17,6 +15,8 @@ from longodds.reference.parcels import unpack
 from longodds.reporting import Listener, listening
 from longodds.results.result import Result
 from longodds.results.shown import Json
+from longodds.runtime.children import die_with_parent
+from longodds.startup import last_words
 from longodds.ui.web.payloads import result_payload
 from longodds.ui.web.tasks import Tasks
 
@@ -50,7 +50,7 @@ class _Relay(Listener):
 
 
 def main() -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the server's business
+    die_with_parent()
     relay = _Relay(os.fdopen(os.dup(1), "w"))
     os.dup2(2, 1)  # whatever a rule prints must not get into the events
     sources = json.loads(sys.stdin.readline() or "[]")
@@ -64,8 +64,7 @@ def main() -> None:
         except LongoddsError as error:
             relay.send({"error": str(error)})
         except Exception as error:
-            traceback.print_exc()
-            relay.send({"error": f"longodds itself failed: {type(error).__name__}: {error}"})
+            relay.send({"error": last_words(error)})
 
 
 if __name__ == "__main__":
