@@ -407,3 +407,30 @@ PARTS += ["Spark", "Sideboard", "Commander", "SB:", "Count,Name\n", "Total", "²
 def test_any_text_is_read_or_refused(text):
     with suppress(BadInput):
         assert read_deck_list(text).size > 0
+
+
+WORDS = [*PARTS, *NAMES, "Name", "Count", ", ", "ABC 5", "*F*", ".txt", "-", "{", "<", "Cards"]
+NAME = st.text(min_size=1) | st.lists(st.sampled_from(WORDS), min_size=1, max_size=4).map("".join)
+
+
+@settings(max_examples=1000)
+@given(st.dictionaries(NAME, st.sampled_from([1, 4, 56, 60]), min_size=1, max_size=4))
+def test_any_names_read_back(counts):
+    pack = read_deck_list(counts)
+    assert read_deck_list(pack.deck_list) == pack
+
+
+def test_a_path_is_a_deck_list():
+    assert longodds.exact(HAS_SPARK, deck=DECKS / "tiny.dek").mean * 97527 == 38962
+
+
+def test_a_notice_is_given_once(cli, write):
+    rules = write("""
+        import longodds
+
+        @longodds.game(deck="4 Spark\\nSB: 3 Axe")
+        def rule(deck):
+            return deck.draw().rank
+    """)
+    run = cli("simulate", rules, "--games", 10, "--backend", "python")
+    assert run.err.count("left out the sideboard") == 1

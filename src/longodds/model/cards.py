@@ -1,5 +1,7 @@
 """Cards, and the unshuffled pack that a game is played with."""
 
+import json
+import re
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -9,6 +11,9 @@ MAX_CARDS = 10_000
 RANK_LETTERS = "A23456789TJQK"
 SUIT_LETTERS = "CDHS"
 SUIT_WORDS = ("clubs", "diamonds", "hearts", "spades")
+# A name that no deck list could take for a count, a set code, a tag or a file.
+_PLAIN_NAME = re.compile(r"(?![xX] )[\w+'’!&/-]+(?:(?: |(?<!\d), (?![\d-]))[\w+'’!&/-]+)*")
+_LONGEST_PLAIN_NAME = 200
 
 
 @dataclass(frozen=True, slots=True, repr=False)
@@ -78,7 +83,11 @@ class Pack:
 
     @property
     def deck_list(self) -> str:
-        return "; ".join(f"{count} {name}" for name, count in self.names)
+        """Text that reads back as this pack: JSON, if a name could be misread."""
+        names = [name for name, _ in self.names]
+        if all(len(name) <= _LONGEST_PLAIN_NAME and _PLAIN_NAME.fullmatch(name) for name in names):
+            return "; ".join(f"{count} {name}" for name, count in self.names)
+        return json.dumps(dict(self.names), ensure_ascii=False)
 
     def __str__(self) -> str:
         if (self.ranks, self.suits, self.packs, self.names) == (13, 4, 1, ()):

@@ -5,6 +5,7 @@ from __future__ import annotations
 import inspect
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
+from os import PathLike
 from types import FunctionType
 from typing import Any, TypeVar, overload
 
@@ -13,11 +14,12 @@ from longodds.inputs import Count, whole
 from longodds.model.cards import Pack
 from longodds.model.deck_list import read_deck_list
 from longodds.model.options import Option, settle_options
+from longodds.reporting import Silence, listening
 
 Rule = Callable[..., Any]
 SomeRule = TypeVar("SomeRule", bound=Rule)
 Extra = TypeVar("Extra")
-DeckList = str | Mapping[str, int]
+DeckList = str | Mapping[str, int] | PathLike[str]
 _MARK = "__longodds__"
 
 
@@ -78,8 +80,10 @@ class Game:
         packs: Count | None = None,
         deck: DeckList | None = None,
     ) -> Setup:
-        if not isinstance(options, Mapping | None) or not isinstance(deck, str | Mapping | None):
-            raise BadInput("options must be a dict, and a deck list a string or a dict of counts")
+        if not isinstance(options, Mapping | None):
+            raise BadInput("options must be a dict")
+        if not isinstance(deck, str | Mapping | PathLike | None):
+            raise BadInput("a deck list must be a string, a dict of counts or a path")
         values = settle_options(self.name, self.defaults, self.variants.words, options or {})
         if isinstance(self.ranks, str) and ranks is not None:
             if self.ranks in (options or {}):
@@ -120,7 +124,9 @@ class Setup:
         game, pack = self.game, self.pack
         changes: dict[str, Any] = {}
         if pack.names:
-            if game.deck is None or read_deck_list(game.deck).names != pack.names:
+            with listening(Silence()):  # any notice was given when the deck was first read
+                own = None if game.deck is None else read_deck_list(game.deck).names
+            if own != pack.names:
                 changes["deck"] = pack.deck_list
         else:
             if not isinstance(game.ranks, str) and (pack.ranks != game.ranks or game.deck):
