@@ -1,73 +1,113 @@
 """95% intervals. Those marked `anytime` hold however the run chose when to stop."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from fractions import Fraction
+from functools import partial
 
 from longodds.results.quantities import Estimate
 
 ALPHA = 0.05
 _PRIOR_WINS = (0.25, 25, 2500, 25e4, 25e6)  # each is tightest at about ten times that many wins
 _PRIOR_GAMES = 10_000  # the same for a mean
+_HALVINGS = 120  # enough to find a chance of 1e-17 to the last digit
+_FEW_GAMES = 200  # too few to be sure of meeting a score as common as 1 in 52
 
 
 def chance_estimate(wins: int, games: int, unsettled: int = 0, anytime: bool = False) -> Estimate:
     """Unsettled games count as lost for the lower bound and as won for the upper."""
     lowest = _anytime_lowest if anytime else _lowest
     highest = _anytime_highest if anytime else _highest
-    return Estimate(wins / games, lowest(wins, games), highest(wins + unsettled, games))
+    most = wins + unsettled
+    low = lowest(wins, games) if wins else 0.0
+    high = highest(most, games) if most < games else 1.0
+    return Estimate(wins / games, low, high)
 
 
 def _lowest(wins: int, games: int) -> float:
-    """Clopper and Pearson's bound."""
-    from scipy.special import betaincinv
+    """Clopper and Pearson's bound: the chance at which so many wins become a surprise."""
+    from scipy.special import betainc, betaincinv
 
-    return float(betaincinv(wins, games - wins + 1, ALPHA / 2)) if wins else 0.0
+    shape = float(wins), float(games - wins + 1)
+    guess = float(betaincinv(*shape, ALPHA / 2))
+    return _tail_edge(lambda chance: float(betainc(*shape, chance)), guess, wins / games, 0.0)
 
 
 def _highest(wins: int, games: int) -> float:
-    from scipy.special import betainccinv
+    from scipy.special import betainc, betainccinv
 
-    return float(betainccinv(wins + 1, games - wins, ALPHA / 2)) if wins < games else 1.0
-
-
-def _anytime_lowest(wins: int, games: int) -> float:
-    return _edge(wins, games, 0.0) if wins else 0.0
+    shape = float(wins + 1), float(games - wins)
+    guess = float(betainccinv(*shape, ALPHA / 2))
+    return _tail_edge(lambda chance: 1 - float(betainc(*shape, chance)), guess, wins / games, 1.0)
 
 
-def _anytime_highest(wins: int, games: int) -> float:
-    return _edge(wins, games, 1.0) if wins < games else 1.0
+def _tail_edge(
+    tail: Callable[[float], float], guess: float, inside: float, outside: float
+) -> float:
+    """Where `tail` falls to ALPHA / 2. SciPy's inverse is far out for some counts, such as 1,000
+    wins in 3e8 games, so its answer is only a guess to be checked."""
+    if math.isclose(tail(guess), ALPHA / 2, rel_tol=1e-8):
+        return guess
+    return _edge(lambda chance: tail(chance) <= ALPHA / 2, inside, outside)
 
 
-def _edge(wins: int, games: int, outside: float) -> float:
-    """Bisect for the last chance that a beta-binomial mixture martingale has not ruled out.
-
-    By Ville's inequality, the true chance's martingale ever reaches 1/ALPHA with chance ALPHA.
-    """
-    inside, losses = wins / games, games - wins
-    for _ in range(120):
-        chance = (inside + outside) / 2
-        if chance in (inside, outside):
+def _edge(is_ruled_out: Callable[[float], bool], inside: float, outside: float) -> float:
+    """Bisect for the first chance that is ruled out, so that rounding only widens an interval."""
+    for _ in range(_HALVINGS):
+        middle = (inside + outside) / 2
+        if middle in (inside, outside):
             break
-        plain, evidence = wins * math.log(chance) + losses * math.log1p(-chance), 0.0
-        for prior in _PRIOR_WINS:
-            a, b = prior / (1 - chance), prior / chance
-            mixed = _log_rising(a, wins) + _log_rising(b, losses) - _log_rising(a + b, games)
-            evidence += math.exp(min(mixed - plain, 50)) / len(_PRIOR_WINS)
-        inside, outside = (inside, chance) if evidence >= 1 / ALPHA else (chance, outside)
+        if is_ruled_out(middle):
+            outside = middle
+        else:
+            inside = middle
     return outside
 
 
-def _log_rising(start: float, count: int) -> float:
-    """log(start (start + 1) ... (start + count - 1)) by Stirling where lgamma would cancel."""
-    end = start + count
-    if start < 50:
-        return math.lgamma(end) - math.lgamma(start)
+def _anytime_lowest(wins: int, games: int) -> float:
+    return _edge(partial(_is_ruled_out, wins, games - wins), wins / games, 0.0)
+
+
+def _anytime_highest(wins: int, games: int) -> float:
+    return _edge(partial(_is_ruled_out, wins, games - wins), wins / games, 1.0)
+
+
+def _is_ruled_out(wins: int, losses: int, chance: float) -> bool:
+    """By a beta-binomial mixture martingale. Ville's inequality says that the true chance's
+    martingale ever reaches 1/ALPHA with chance at most ALPHA."""
+    evidence = 0.0
+    for prior in _PRIOR_WINS:
+        a, b = prior / (1 - chance), prior / chance
+        log_ratio = log_beta_density(a, b, chance) - log_beta_density(a + wins, b + losses, chance)
+        evidence += math.exp(min(log_ratio, 50))
+    return evidence / len(_PRIOR_WINS) >= 1 / ALPHA
+
+
+def log_beta_density(a: float, b: float, chance: float) -> float:
+    """log(chance^a (1 - chance)^b / Beta(a, b)). With 1e15 games, each term of the plain formula
+    has an error larger than their sum, so the large parts are cancelled by Stirling's formula."""
+    total = a + b
+    excess = a * (1 - chance) - b * chance  # of a over its expected share of the total
     return (
-        (start - 0.5) * math.log1p(count / start)
-        + count * (math.log(end) - 1)
-        + (1 / end - 1 / start) / 12
+        math.log(a * b / total / math.tau) / 2
+        - _deviance(a, total * chance, excess)
+        - _deviance(b, total * (1 - chance), -excess)
+        + _stirling_error(total)
+        - _stirling_error(a)
+        - _stirling_error(b)
     )
+
+
+def _deviance(count: float, expected: float, excess: float) -> float:
+    is_near = abs(excess) < expected / 2
+    log_ratio = math.log1p(excess / expected) if is_near else math.log(count / expected)
+    return count * log_ratio - excess
+
+
+def _stirling_error(x: float) -> float:
+    if x > 100:
+        return (1 - 1 / (30 * x * x)) / (12 * x)
+    return math.lgamma(x) - (x - 0.5) * math.log(x) + x - math.log(math.tau) / 2
 
 
 def mean_estimate(counts: Mapping[int, int], anytime: bool = False) -> Estimate:
@@ -85,3 +125,21 @@ def mean_estimate(counts: Mapping[int, int], anytime: bool = False) -> Estimate:
     half = width * math.sqrt(squares / freedom / games)
     half += 3 * max(max(counts) - min(counts), 1) / games
     return Estimate(float(mean), float(mean) - half, float(mean) + half)
+
+
+def mean_warnings(counts: Mapping[int, int]) -> tuple[str, ...]:
+    """A remark if the sample is too small for the normal curve that a mean's interval rests on."""
+    games = sum(counts.values())
+    total = sum(score * count for score, count in counts.items())
+    # Deviations from the mean are scaled by `games`, which keeps them whole.
+    squares = sum((score * games - total) ** 2 * count for score, count in counts.items())
+    cubes = sum((score * games - total) ** 3 * count for score, count in counts.items())
+    if games < _FEW_GAMES:
+        why = "a rare score that has not come up could move it"
+    elif not squares:
+        why = "every game had the same score, and a rare other one could move it"
+    elif games < 28 + 25 * Fraction(games * cubes**2, squares**3):  # Cochran's rule, by skewness
+        why = "it rests on a few rare, far-out scores"
+    else:
+        return ()
+    return (f"The sample may be too small to trust the mean and its interval: {why}.",)

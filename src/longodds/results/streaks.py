@@ -4,9 +4,11 @@ import math
 from decimal import ROUND_CEILING, Decimal, localcontext
 from fractions import Fraction
 
+from longodds.results.intervals import log_beta_density
 from longodds.results.quantities import WIDE, Estimate, Quantity, as_decimal
 
 _EXACT_BITS = 20_000
+_NEARLY_CERTAIN = math.nextafter(1, 0)
 
 
 def at_least(won: int, played: int, chance: Quantity) -> Quantity:
@@ -15,8 +17,9 @@ def at_least(won: int, played: int, chance: Quantity) -> Quantity:
             _tail(won, played, Decimal(end)) for end in (chance.value, chance.low, chance.high)
         )
         value, low, high = tails
-        # An upper bound that is too small for a float is rounded up, not down to nothing.
-        return Estimate(float(value), float(low), max(float(high), 1e-300))
+        # An upper bound that is a float cannot hold is rounded up.
+        most = 1.0 if high == _NEARLY_CERTAIN else max(float(high), 1e-300)
+        return Estimate(float(value), float(low), most)
     if isinstance(chance, Fraction) and played * chance.denominator.bit_length() <= _EXACT_BITS:
         wins, ways = chance.as_integer_ratio()
         fewer = sum(
@@ -27,18 +30,15 @@ def at_least(won: int, played: int, chance: Quantity) -> Quantity:
 
 
 def _tail(won: int, played: int, chance: Decimal) -> Decimal:
-    from scipy.special import betainc, betaln
+    from scipy.special import betainc
 
     if won == 0 or chance in (0, 1):
         return Decimal(1 if won == 0 else chance)
     tail = float(betainc(won, played - won + 1, float(chance)))
     if tail > 1e-280:
-        return Decimal(tail)
+        return Decimal(min(tail, _NEARLY_CERTAIN))
     # This far out the terms shrink fast, so sum them as multiples of the first.
     p = float(chance)
-    first = (
-        -math.log(played + 1) - betaln(won + 1, played - won + 1) + (played - won) * math.log1p(-p)
-    )
     term = total = 1.0
     for k in range(won, played):
         term *= (played - k) / (k + 1) * p / (1 - p)
@@ -46,7 +46,15 @@ def _tail(won: int, played: int, chance: Decimal) -> Decimal:
         if term < 1e-17:
             break
     with localcontext(WIDE):
-        return (Decimal(float(first)) + won * chance.ln()).exp() * Decimal(total)
+        return _log_chance_of_exactly(won, played, chance).exp() * Decimal(total)
+
+
+def _log_chance_of_exactly(won: int, played: int, chance: Decimal) -> Decimal:
+    # Work at a chance that a float can hold, then scale to the true one.
+    near = max(float(chance), 1e-200)
+    density = log_beta_density(won, played - won + 1, near)
+    scaling = won * (chance / Decimal(near)).ln()
+    return Decimal(density - math.log(won) - math.log1p(-near)) + scaling
 
 
 def games_for_even_chance(chance: Decimal) -> Decimal:

@@ -17,7 +17,7 @@ from longodds.reference.purity import outside_influence
 from longodds.reference.referee import Referee
 from longodds.reference.steps import default_step_limit
 from longodds.reporting import notice
-from longodds.results.intervals import chance_estimate, mean_estimate
+from longodds.results.intervals import chance_estimate, mean_estimate, mean_warnings
 from longodds.results.result import TRUE_WINS, Result
 from longodds.results.sampled import SampledResult
 from longodds.results.strategy import Strategy
@@ -103,6 +103,7 @@ class Job:
             mean = probability
         elif tally.counts:
             mean = mean_estimate(tally.counts, anytime)
+        shows_mean = mean is not None and not (wins == TRUE_WINS and tally.counts.keys() <= {0, 1})
         player = self.player if self._chooses else None
         replay_with = {"player": player, "max_steps": self.max_steps, "minimize": self.minimize}
         return SampledResult(
@@ -113,6 +114,7 @@ class Job:
             wins=wins,
             probability=probability,
             mean=mean,
+            remarks=mean_warnings(tally.counts) if shows_mean else (),
             **tally.fields(),
             seed=seed,
             stopped=stopped,

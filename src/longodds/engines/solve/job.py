@@ -9,7 +9,7 @@ from longodds.compiler.lowering.answers import answers_yes_or_no
 from longodds.engines.solve.solver import Limits, Solver, TunedSolver
 from longodds.model.games import Setup
 from longodds.reference.referee import Referee
-from longodds.results.intervals import chance_estimate, mean_estimate
+from longodds.results.intervals import chance_estimate, mean_estimate, mean_warnings
 from longodds.results.result import TRUE_WINS
 from longodds.results.sampled import SampledResult
 from longodds.runtime.tally import Tally
@@ -74,6 +74,7 @@ class Solving:
             found["wins"] = TRUE_WINS
         elif tally.counts:
             found["mean"] = mean_estimate(tally.counts, anytime)
+            found["remarks"] = mean_warnings(tally.counts)
             found["low_is_better"] = self.lowest
         return SampledResult(
             setup=setup,

@@ -92,13 +92,13 @@ def facts(result: Result) -> list[tuple[str, str]]:
     lines = []
     if chance is not None:
         lines += [
-            (_chance_label(other), chance_text(other.probability))
+            (_chance_label(other), _chance_line(other, other.probability))
             for other in (*result.related, result)
             if other.probability is not None
         ]
         if isinstance(chance, Fraction) and chance:
             lines.append(("Exactly", fraction_text(chance)))
-        if (value := as_decimal(chance)) and not result.related:
+        if (value := as_decimal(chance)) and not result.related and not unsettled_range(result):
             lines.append((f"Games per {game.wording.event}", rounded(WIDE.divide(1, value), 3)))
             lines.append(("Games for an even chance", rounded(games_for_even_chance(value))))
         elif result.best_first and not is_yes_no(result):
@@ -110,12 +110,11 @@ def facts(result: Result) -> list[tuple[str, str]]:
             )
     if not is_yes_no(result):
         if result.mean is not None:
-            finished = " (finished games)" if result.unfinished else ""
-            lines.append((f"Mean {game.score}{finished}", number_text(result.mean)))
+            lines.append((f"Mean {game.score}{scope(result)}", number_text(result.mean)))
         if result.variance is not None:
             lines.append(("Variance", number_text(result.variance)))
         if result.median is not None:
-            lines.append((f"Median {game.score}", f"{result.median:,}"))
+            lines.append((f"Median {game.score}{scope(result)}", f"{result.median:,}"))
     lines += [(figure.label, number_text(figure.value)) for figure in result.figures]
     if result.states is not None:
         lines += [("States", f"{result.states:,}"), ("Symmetry", result.symmetry or "")]
@@ -138,8 +137,43 @@ def facts(result: Result) -> list[tuple[str, str]]:
         what = f"{game.wording.event}{'s' * (won != 1)}"
         if chance is None:
             what = f"with the best score, {result.best_first[0] if result.best_first else 'none'},"
-        lines.append((f"At least {won:,} {what} in {played:,} games", chance_text(tail)))
+        text = chance_text(tail)
+        if isinstance(tail, Estimate) and result.unfinished:
+            text = f"between {percent(tail.low, 3)} and {percent(tail.high, 3)}, at 95%"
+        lines.append((f"At least {won:,} {what} in {played:,} games", text))
     return lines
+
+
+def scope(result: Result) -> str:
+    """Which games a mean or a median is of, if not all."""
+    if not result.unfinished:
+        return ""
+    return " (decided deals)" if result.method == "solver" else " (finished games)"
+
+
+def unsettled_range(result: Result) -> tuple[float, float] | None:
+    """The share won if no unfinished game is a win, and if all are."""
+    if not result.unfinished or not result.games or result.wins is None:
+        return None
+    won = sum((result.counts or {}).get(score, 0) for score in result.wins)
+    return won / result.games, (won + result.unfinished) / result.games
+
+
+def unsettled_text(result: Result, chance: Estimate) -> str | None:
+    """The headline when games are unfinished: the share won alone would count them as lost."""
+    ends = unsettled_range(result)
+    if ends is None:
+        return None
+    least, most = (percent(end, 3) for end in ends)
+    if chance.value > ends[0]:  # the game itself knows how such deals tend to end
+        return f"about {percent(chance.value, 2)}"
+    return least if least == most else f"{least} to {most}"
+
+
+def _chance_line(result: Result, chance: Quantity) -> str:
+    if isinstance(chance, Estimate) and (share := unsettled_text(result, chance)):
+        return f"{share}, 95% interval {percent(chance.low, 3)} to {percent(chance.high, 3)}"
+    return chance_text(chance)
 
 
 def _chance_label(result: Result) -> str:
@@ -165,13 +199,16 @@ def remarks(result: Result) -> list[str]:
         lines.append(
             f"{_STOPS[result.stopped]}. The intervals are wider, to hold however a run is ended."
         )
-    if isinstance(chance := result.probability, Estimate) and not chance.value and result.counts:
+    unseen = isinstance(chance := result.probability, Estimate) and not chance.value
+    if unseen and result.counts and not result.unfinished:
         event = result.setup.game.wording.event
         lines.append(
             f"No {event} was seen. It may be rare, or the rules as written may never allow one."
         )
     lines += [f"{_chance_label(other)}: {method_text(other)}" for other in result.related]
-    if result.unfinished and result.method == "solver":
+    if result.unfinished and result.method == "solver" and result.probability is None:
+        lines.append("Undecided deals are left out of the mean. --max-positions sets the limit.")
+    elif result.unfinished and result.method == "solver":
         lines.append("Undecided deals count as lost for the lower bound and as won for the upper.")
     elif result.unfinished:
         lines.append("Unfinished games are neither won nor lost. --max-steps sets the limit.")

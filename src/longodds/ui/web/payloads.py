@@ -60,12 +60,14 @@ def headline(result: Result) -> Json:
     if quantity is None:
         big, label = "?", "no game finished"
     elif chance is None:
-        big, label = rounded(quantity), f"mean {game.score}"
+        big, label = rounded(quantity), f"mean {game.score}{report.scope(result)}"
     else:
         label = (
             "of deals can be won" if result.play == "open" else f"chance of a {game.wording.event}"
         )
-        if isinstance(chance, Estimate) and not chance.value:
+        if isinstance(chance, Estimate) and (share := report.unsettled_text(result, chance)):
+            big = share
+        elif isinstance(chance, Estimate) and not chance.value:
             big = f"under {percent(chance.high, 2)}"
         else:
             big = (
