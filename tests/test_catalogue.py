@@ -1,11 +1,14 @@
 """The built-in games against published answers."""
 
+from contextlib import suppress
 from fractions import Fraction
+from itertools import product
 
 import pytest
 from helpers import assert_agrees, assert_native_equals_cpython, setup_of
 
 import longodds
+from longodds import BadInput
 from longodds.catalogue import NAMES
 
 COVER = "23655404966027488102313337962261/436763610067824320055367170703125"
@@ -68,3 +71,51 @@ def test_every_game_compiles_and_replays(game):
     replay = longodds.replay(game, seed=7, deal=deal, player="random")
     assert replay.score == score
     assert replay.steps[-1].text in str(replay)
+
+
+@pytest.mark.parametrize(
+    "words, cause",
+    [
+        ("odds golf --columns -1", "columns must be at least 1"),
+        ("odds golf --depth 0", "depth must be at least 1"),
+        ("odds golf --columns 1e15", "take 5,000,000,000,000,001 cards"),
+        ("simulate golf --ranks 7", "take 36 cards, but the deck has 28"),
+        ("solve golf --cards AS,2S", "take 36 cards, but the deck has 2"),
+        ("odds side-by-side --first 99", "first is 99, but must be a rank of this deck"),
+        ("odds side-by-side --second 0", "from 1 to 13"),
+        ("odds side-by-side --ranks 5", "from 1 to 5"),
+        ("odds cover-pairs --piles 0", "piles must be at least 1"),
+        ("odds cover-pairs --piles 53", "53 cards, but the deck has 52"),
+        ("odds opening-hand --hand 0", "hand must be at least 1"),
+        ("odds opening-hand --hand 61", "61 cards, but the deck has 60"),
+        ("replay opening-hand --cards Spark,Fuse", "10 cards, but the deck has 2"),
+        ("replay first-ace --cards K,Q", "needs an ace"),
+        ("odds frustration --calls 14", "13 ranks to call"),
+        ("odds accordion --reach 1,99", "reach is 99, but the deck has 52 cards"),
+        ("odds klondike --draw 99", "draw is 99, but the deck has 52 cards"),
+        ("odds klondike --columns 0", "columns must be at least 1"),
+        ("odds memory --known -1", "known must be at least 0"),
+        ("odds war --ranks 1", "a second rank"),
+        ("odds war --ranks 1 --suits 1 --no-aces", "need 2 cards"),
+        ("odds black-hole --ranks 1", "at least 2 ranks"),
+        ("odds clock --deck A:3,B:1", "equal piles"),
+    ],
+)
+def test_senseless_options_and_too_few_cards_are_refused(cli, words, cause):
+    run = cli(*words.split())
+    assert (run.status, ".py" in run.err) == (2, False)
+    assert cause in run.err
+
+
+@pytest.mark.parametrize("game", NAMES)
+def test_no_small_deck_or_option_makes_a_built_in_rule_fail(game):
+    numbers = [name for name, value in setup_of(game).game.defaults.items() if type(value) is int]
+    options = [{}, *({name: value} for name in numbers for value in (-1, 0, 1, 2, 99))]
+    decks = [{}, *({"ranks": ranks, "suits": suits} for ranks in (1, 2, 3) for suits in (1, 2))]
+    for chosen, deck in product(options, decks):
+        with suppress(BadInput):
+            longodds.replay(game, options=chosen, seed=1, player="random", **deck)
+    cards = longodds.replay(game, seed=1, player="random").cards
+    for count in (1, 2, 5):
+        with suppress(BadInput):
+            longodds.replay(game, cards=cards[:count], player="random")

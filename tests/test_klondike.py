@@ -14,6 +14,7 @@ from longodds.engines.solve.job import Solving
 from longodds.engines.solve.solver import Limits
 from longodds.model.cards import Pack
 from longodds.model.deck import dealt
+from longodds.ui.web.payloads import headline
 
 VERDICTS = [
     line.split()
@@ -144,6 +145,14 @@ def test_limits_give_undecided_deals_which_widen_the_interval():
     capped = longodds.solve("klondike", games=300, seed=1, max_positions="2M", max_memory=1)
     assert capped.unfinished > full.unfinished
     assert all(capped.counts[verdict] <= full.counts[verdict] for verdict in (0, 1))
+
+
+def test_odds_does_not_count_undecided_deals_as_lost():
+    result = longodds.odds("klondike", games=400, seed=1)
+    assert (result.counts, result.unfinished) == ({0: 66, 1: 325}, 9)
+    assert result.probability.value == pytest.approx(329.5 / 400)
+    assert headline(result)["big"] == "about 82%"
+    assert re.search(r"Winnable deals +about 82%, 95% interval 77.1% to 87.0%", str(result))
 
 
 def test_odds_shows_three_labelled_figures(cli):

@@ -19,6 +19,14 @@ FORMS = [
     "♥10 ♠A ♦Q ♣2",
     "10♡ A♤ Q♢ 2♧",
     "10♥️ A♠️ Q♦️ 2♣️",
+    "10❤️ A♠️ Q◆ 2♣️",
+    "１０Ｈ\u200e AS QD 2–C.",
+    "- TH\n- AS\n- QD\n- 2C",
+    "Card 1: TH\nCard 2: AS\nCard 3: QD\nCard 4: 2C",
+    "Deck:\nTH AS QD 2C  # from Friday",
+    "10:H A:S Q:D 2:C",
+    "['TH', 'AS', 'QD', '2C']",
+    '{"accordion": [["10H"], ["AS"], ["QD"], ["2C"]]}',
     "🂺 🂡 🃍 🃒",
     "Ten of Hearts, Ace of Spades, Queen of Diamonds, Two of Clubs",
     "10 of hearts\r\nace of spades\r\n\r\nqueen of diamonds\r\n2 of clubs\r\n",
@@ -57,6 +65,29 @@ def test_every_form_reads_the_same_from_a_flag_or_a_file(text, tmp_path):
 def test_a_refusal_names_the_cause(text, cause):
     with pytest.raises(BadInput, match=cause):
         longodds.replay("accordion", cards=text)
+
+
+@pytest.mark.parametrize(
+    "text, cause",
+    [
+        ("K - - A", "card 2, -, is not a card"),
+        ("K – A", "card 2, -, is not a card"),
+        ("K--A", "is not a card"),
+        ("K -3 A", "card 2, -3, is not a card"),
+        ("K _ A", "card 2, _, is not a card"),
+        ("K ... A", "card 2, ..., is not a card"),
+        ("K\n-\nA", "card 2, -, is not a card"),
+        ("K 10.0 A", "card 2, 10.0, is not a card"),
+        ("K ?? A", "hides a card"),
+        ('["K", "", "A"]', "item 2"),
+        ('["K", null, "A"]', "null is not a card"),
+        ("2. K\n1. A", "out of order"),
+        ("1. K\n3. A", "out of order"),
+    ],
+)
+def test_nothing_that_may_stand_for_a_card_is_dropped(text, cause):
+    with pytest.raises(BadInput, match=cause):
+        longodds.replay("first-ace", cards=text)
 
 
 def test_bare_ranks_do_for_a_game_that_ignores_suits():

@@ -6,16 +6,14 @@ from functools import partial
 from typing import Any
 
 from longodds.api.arguments import Options, optional, read_max_steps, read_seed, read_threads
-from longodds.api.deals import read_table
+from longodds.api.deals import Table, read_tables
 from longodds.api.games import GameName, find_game
 from longodds.engines.solve.job import Solving
 from longodds.engines.solve.solutions import Solutions
-from longodds.engines.solve.solver import DEFAULT_MEGABYTES, Limits
+from longodds.engines.solve.solver import DEFAULT_MEGABYTES, Limits, Solver, TunedSolver
 from longodds.errors import BadInput
-from longodds.inputs import Count, FilePath, read_text, whole
+from longodds.inputs import Count, FilePath, whole
 from longodds.model.games import DeckList
-from longodds.model.layouts import FixedLayout
-from longodds.model.spelling import typed_text
 from longodds.reporting import progress
 from longodds.results.result import Result, read_streak
 from longodds.runtime.goals import Goal
@@ -77,16 +75,23 @@ def solve(
             "checkpoint, cluster, played and won need games, the number of deals to solve"
         )
 
-    layout = found.extra(FixedLayout)
-    if layout and layout.read and len(given) == 1 and deal is None:
-        orders = layout.read(typed_text(cards or "") if file is None else read_text(file), setup)
-        solver, solutions = work.dealer(), []
-        for done, one in enumerate(orders):
-            progress(f"deal {done + 1} of {len(orders)}", done, len(orders))
-            solutions.append(interruptible(partial(solver.solve, 0, 0, one)))
-        return Solutions(setup=setup, deals=solutions)
-    start, number, order = read_table(setup, seed, deal, cards, file)
-    solver = replace(work, size=len(order) if order else None).dealer()
-    solution = interruptible(partial(solver.solve, start, number or 0, order))
-    typed = ", ".join(map(str, order)) if order else None
-    return Solutions(setup=setup, deals=[solution], seed=start, deal=number, _cards=typed)
+    return _solve_each(work, read_tables(setup, seed, deal, cards, file))
+
+
+def _solve_each(work: Solving, tables: list[Table]) -> Solutions:
+    solvers: dict[int | None, Solver] = {}  # one is compiled for each size of deck
+    solutions = []
+    for done, (seed, deal, order) in enumerate(tables):
+        if len(tables) > 1:
+            progress(f"deal {done + 1} of {len(tables)}", done, len(tables))
+        size = len(order) if order else None
+        if size not in solvers:
+            solvers[size] = replace(work, size=size).dealer()
+        solutions.append(interruptible(partial(solvers[size].solve, seed, deal or 0, order)))
+    seed, deal, order = tables[0]
+    if order is None:
+        return Solutions(setup=work.setup, deals=solutions, seed=seed, deal=deal)
+    typed = ", ".join(map(str, order)) if len(tables) == 1 else "THE CARDS OF THAT DEAL"
+    # A rule may shuffle typed cards again, by the seed. A tuned solver never does.
+    shuffle_seed = None if work.setup.game.extra(TunedSolver) else seed
+    return Solutions(setup=work.setup, deals=solutions, seed=shuffle_seed, _cards=typed)

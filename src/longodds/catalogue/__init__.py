@@ -3,13 +3,11 @@
 from dataclasses import replace
 from importlib import import_module
 
-from longodds.catalogue import choice_words
+from longodds.catalogue import checks, choice_words, layouts
 from longodds.engines.exact.budget import Countable
 from longodds.engines.replay.narrator import ChoiceWords
-from longodds.errors import BadInput
-from longodds.inputs import whole
-from longodds.model.games import Game, Setup, Variants, as_game
-from longodds.model.layouts import FixedLayout
+from longodds.model.games import Game, Variants, as_game
+from longodds.model.layouts.layout import Dealing
 
 NAMES = (
     "accordion",
@@ -40,35 +38,33 @@ ALIASES = {
 }
 
 
-def _check_hand(setup: Setup) -> Setup:
-    whole(setup.options["hand"], "hand", 0, setup.pack.size)
-    names = [card.name for card in dict.fromkeys(setup.pack.cards)]
-    for option in ("first", "second"):
-        if setup.options[option] not in names:
-            raise BadInput(
-                f"{option} is {setup.options[option]}, but the deck holds {', '.join(names[:12])}"
-            )
-    return setup
-
-
 # What a rule that users may copy should not be cluttered with.
 _VARIANTS = {
     "aces-up": Variants({"fill": ("aces", "choose")}, solving={"fill": "choose"}),
-    "opening-hand": Variants(prepare=_check_hand),
-    "cover-pairs": Variants(small={"piles": 2}),
-    "side-by-side": Variants(small={"first": 1, "second": 2}),
-    "golf": Variants(small={"columns": 2, "depth": 2}),
+    "opening-hand": Variants(prepare=checks.opening_hand),
+    "cover-pairs": Variants(prepare=checks.cover_pairs, small={"piles": 2}),
+    "side-by-side": Variants(prepare=checks.side_by_side, small={"first": 1, "second": 2}),
+    "golf": Variants(prepare=checks.golf, small={"columns": 2, "depth": 2}),
+    "black-hole": Variants(prepare=checks.black_hole),
+    "clock": Variants(prepare=checks.clock),
+    "war": Variants(prepare=checks.war),
 }
 _EXTRAS: dict[str, tuple[object, ...]] = {
     "one-handed": (Countable(12),),
-    "aces-up": (Countable(12), ChoiceWords(choice_words.gap_fillers)),
+    "aces-up": (Countable(12), ChoiceWords(choice_words.gap_fillers), Dealing(layouts.aces_up)),
     "patience-sorting": (Countable(16),),
     "red-black": (ChoiceWords(choice_words.turn_or_stop),),
     "card-guessing": (ChoiceWords(choice_words.guesses),),
-    "clock": (FixedLayout(),),
+    "clock": (Dealing(layouts.clock, whole_deck=True),),
+    "first-ace": (Dealing(check=checks.first_ace_cards),),
+    "opening-hand": (Dealing(check=checks.opening_hand_cards),),
     "war": (Countable(8),),
-    "golf": (Countable(12), ChoiceWords(choice_words.top_cards)),
-    "black-hole": (Countable(12), ChoiceWords(choice_words.top_cards)),
+    "golf": (
+        Countable(12),
+        ChoiceWords(choice_words.top_cards),
+        Dealing(layouts.golf, check=checks.golf_cards),
+    ),
+    "black-hole": (Countable(12), ChoiceWords(choice_words.top_cards), Dealing(layouts.black_hole)),
 }
 
 

@@ -5,6 +5,7 @@ from dataclasses import replace
 from longodds.catalogue.accordion.kernel import accordion_kernel
 from longodds.catalogue.accordion.narrator import AccordionNarrator
 from longodds.catalogue.accordion.rule import accordion
+from longodds.catalogue.checks import within_deck
 from longodds.engines.exact.budget import Countable
 from longodds.engines.replay.narrator import Narration
 from longodds.engines.simulate.job import VectorKernel
@@ -16,6 +17,7 @@ def _prepare(setup: Setup) -> Setup:
     reach = tuple(sorted(set(setup.options["reach"])))
     if not reach or reach[0] < 1:
         raise BadInput("reach lists how far a pile may move, each 1 or more, such as 1,3")
+    within_deck(reach[-1], "the longest reach", setup)
     return replace(setup, options=setup.options | {"reach": reach})
 
 

@@ -2,8 +2,7 @@
 
 from dataclasses import replace
 
-from longodds.catalogue import klondike_dead
-from longodds.catalogue.klondike.files import read_deals
+from longodds.catalogue import klondike_dead, layouts
 from longodds.catalogue.klondike.narrator import KlondikeNarrator
 from longodds.catalogue.klondike.rule import klondike
 from longodds.catalogue.klondike_dead.formula import dead_formula
@@ -14,8 +13,10 @@ from longodds.engines.simulate.job import Job, Overview
 from longodds.engines.solve.job import Solving
 from longodds.engines.solve.solver import Limits, Solver, TunedSolver
 from longodds.model.games import Setup, Variants, Wording, as_game
-from longodds.model.layouts import FixedLayout
+from longodds.model.layouts.layout import Dealing
+from longodds.results.quantities import Estimate
 from longodds.results.result import Result
+from longodds.results.sampled import SampledResult
 from longodds.runtime.goals import Goal
 from longodds.runtime.run import run
 
@@ -36,7 +37,17 @@ def _three_figures(
     layout = {name: setup.options[name] for name in ("draw", "columns")}
     dead_game = replace(klondike_dead.GAME, name="klondike-dead", address="klondike-dead")
     dead = dead_formula(dead_game.setup(layout, setup.pack.ranks), Wants())
-    return replace(winnable, related=(*filter(None, [dead]), policy))
+    return replace(_split_undecided(winnable), related=(*filter(None, [dead]), policy))
+
+
+def _split_undecided(winnable: SampledResult) -> SampledResult:
+    """The quick search leaves about one deal in 25 undecided. Longer ones win near half of them."""
+    chance = winnable.probability
+    if not winnable.unfinished or not isinstance(chance, Estimate):
+        return winnable
+    middle = chance.value + winnable.unfinished / winnable.games / 2
+    remark = "The estimate takes half of the undecided deals to be winnable."
+    return replace(winnable, probability=replace(chance, value=middle), remarks=(remark,))
 
 
 GAME = as_game(
@@ -46,7 +57,7 @@ GAME = as_game(
     ),
     variants=Variants(prepare=klondike_dead.check_layout, small={"columns": 2}),
     extras=(
-        FixedLayout(read_deals),
+        Dealing(layouts.klondike, whole_deck=True),
         Countable(8),
         Narration(KlondikeNarrator),
         TunedSolver(_solver),

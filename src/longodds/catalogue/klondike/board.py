@@ -21,11 +21,6 @@ def lay_out(cards: Sequence[Card], columns: int) -> tuple[list[list[Card]], list
     return tableau, list(cards[len(places) :])
 
 
-def gather(tableau: list[list[Card]], stock: list[Card]) -> list[Card]:
-    """The order of cards that deals this layout."""
-    return [column[row] for row in range(len(tableau)) for column in tableau[row:]] + stock
-
-
 class Board:
     """Each move checks that it is legal. With `told`, it also adds a moment to `story`."""
 

@@ -1,5 +1,7 @@
 """The Klondike deal with no move at all."""
 
+from longodds.catalogue import layouts
+from longodds.catalogue.checks import need_cards, within_deck
 from longodds.catalogue.klondike_dead.formula import dead_formula
 from longodds.catalogue.klondike_dead.narrator import DeadDealNarrator
 from longodds.catalogue.klondike_dead.rule import klondike_dead
@@ -9,19 +11,15 @@ from longodds.engines.replay.narrator import Narration
 from longodds.errors import BadInput
 from longodds.inputs import whole
 from longodds.model.games import Setup, Variants, Wording, as_game
-from longodds.model.layouts import FixedLayout
+from longodds.model.layouts.layout import Dealing
 
 
 def check_layout(setup: Setup) -> Setup:
-    whole(setup.options["draw"], "draw", 1)
+    within_deck(setup.options["draw"], "draw", setup)
     columns = whole(setup.options["columns"], "columns", 1)
     if setup.pack.names:
         raise BadInput("Klondike needs ranks and suits, not a deck of named cards")
-    needed = columns * (columns + 1) // 2
-    if needed > setup.pack.size:
-        raise BadInput(
-            f"{columns:,} columns take {needed:,} cards, but the deck has {setup.pack.size:,}"
-        )
+    need_cards(f"{columns:,} columns take", columns * (columns + 1) // 2, setup.pack.size)
     return setup
 
 
@@ -29,5 +27,10 @@ GAME = as_game(
     klondike_dead,
     wording=Wording(event="dead deal"),
     variants=Variants(prepare=check_layout, small={"columns": 2}),
-    extras=(FixedLayout(), Countable(16), Formula(dead_formula), Narration(DeadDealNarrator)),
+    extras=(
+        Dealing(layouts.klondike, whole_deck=True),
+        Countable(16),
+        Formula(dead_formula),
+        Narration(DeadDealNarrator),
+    ),
 )

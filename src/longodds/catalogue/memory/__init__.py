@@ -11,7 +11,7 @@ from longodds.engines.replay.narrator import Narration
 from longodds.errors import BadInput
 from longodds.inputs import whole
 from longodds.model.games import Setup, Variants, as_game
-from longodds.model.layouts import FixedLayout
+from longodds.model.layouts.layout import Dealing
 
 
 def _prepare(setup: Setup) -> Setup:
@@ -28,5 +28,10 @@ def _prepare(setup: Setup) -> Setup:
 GAME = as_game(
     memory,
     variants=Variants({"count": ("moves", "lucky")}, _prepare, small={"known": 0}),
-    extras=(FixedLayout(), Countable(16), Formula(memory_formula), Narration(MemoryNarrator)),
+    extras=(
+        Dealing(whole_deck=True),
+        Countable(16),
+        Formula(memory_formula),
+        Narration(MemoryNarrator),
+    ),
 )

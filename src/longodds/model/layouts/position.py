@@ -1,0 +1,84 @@
+"""Cards on a table, as a file describes them, and the labels that name its piles."""
+
+import re
+from dataclasses import dataclass, field
+from enum import Enum
+
+from longodds.errors import BadInput
+
+
+class Role(Enum):
+    """What a label says its cards are. The values are words for messages."""
+
+    LIST = "list of cards"
+    TABLEAU = "tableau"
+    COLUMN = "column"
+    ROW = "row"
+    STOCK = "stock"
+    WASTE = "waste"
+    FOUNDATIONS = "foundations"
+    CELLS = "free cells"
+    RESERVE = "reserve"
+    ACCORDION = "accordion"
+
+
+_LABELS = {
+    Role.LIST: "cards|deal|game|board|order|dealing order|shuffle|hand",
+    Role.TABLEAU: "tableau piles|tableau|columns|piles|fans|cascades|stacks",
+    Role.COLUMN: "column|col|pile|fan|cascade|stack",
+    Role.ROW: "row",
+    Role.STOCK: "stock|stock pile|talon|deck|draw pile",
+    Role.WASTE: "waste|waste pile|discard|discards|discard pile",
+    Role.FOUNDATIONS: "foundations|foundation|founds|hole|black hole",
+    Role.CELLS: "freecells|free cells|freecell|cells|cell|fc",
+    Role.RESERVE: "reserve",
+    Role.ACCORDION: "accordion",
+}
+ROLES = {label: role for role, labels in _LABELS.items() for label in labels.split("|")}
+
+
+def role_of(label: str) -> Role | None:
+    return ROLES.get(re.sub(r"[\s_-]+", " ", label.strip().lower()))
+
+
+@dataclass(frozen=True)
+class Typed:
+    """A card as it was typed, before it is looked for in a deck. It may be half a card, or none."""
+
+    text: str
+    rank: int | None = None
+    suit: int | None = None
+    face_down: bool = False
+
+    @property
+    def is_whole(self) -> bool:
+        return self.rank is not None and self.suit is not None
+
+
+Pile = list[Typed]
+
+
+@dataclass
+class Position:
+    """Columns list their buried card first, and the stock lists its next card first."""
+
+    columns: list[Pile] = field(default_factory=list)
+    rows: list[Pile] = field(default_factory=list)
+    lines: list[Pile] = field(default_factory=list)  # with no label, so only their shape can tell
+    piles: dict[Role, Pile] = field(default_factory=dict)
+    labels: dict[Role, str] = field(default_factory=dict)  # as typed
+    may_be_mirrored: bool = False  # the columns may run from right to left
+
+    def add_pile(self, role: Role, label: str, cards: Pile) -> None:
+        if role in self.labels:
+            raise BadInput(
+                f"{self.labels[role]!r} and {label!r} both give the {role.value}, "
+                "but a deal's cards have one place each"
+            )
+        self.labels[role] = label
+        self.piles[role] = cards
+
+    @property
+    def cards(self) -> Pile:
+        piles = [*self.columns, *self.rows, *self.lines, *self.piles.values()]
+        return [card for pile in piles for card in pile]

@@ -1,0 +1,120 @@
+"""Telling from their lengths what lines with no label are: columns, rows or one long list."""
+
+from dataclasses import dataclass
+from itertools import chain
+
+from longodds.errors import BadInput
+from longodds.model.layouts.layout import Layout
+from longodds.model.layouts.position import Pile
+
+
+@dataclass(frozen=True)
+class Reading:
+    """One way to read some lines. With no `columns`, `rest` is a list in drawing order."""
+
+    words: str
+    columns: list[Pile]
+    rest: Pile
+
+
+def read_shape(lines: list[Pile], layout: Layout, has_stock: bool, mirrored: bool) -> Reading:
+    """The one reading that fits. Unless `has_stock`, the lines must hold the stock too."""
+    if as_columns := _as_columns(lines, layout, layout.heights, has_stock):
+        return as_columns
+    rows = _as_rows(lines, layout, has_stock)
+    backwards = _as_columns(lines, layout, layout.heights[::-1], has_stock)
+    if rows and layout.hides_buried and _marks_fit(rows.columns):
+        return rows
+    if backwards and (mirrored or shows_marks(backwards.columns)):
+        return backwards
+    as_list = None
+    if not has_stock and _is_wrapped(lines):
+        as_list = Reading("one list, first drawn first", [], _joined(lines))
+    if rows and max(layout.heights) == 1:  # a single row is the start of that same list
+        return rows
+    readings = [reading for reading in (rows, backwards, as_list) if reading]
+    if len(readings) == 1:
+        return readings[0]
+    if readings:
+        problem = "could be " + ", or ".join(reading.words for reading in readings)
+    else:
+        problem = f"do not fit: a fresh deal has columns of {lengths(layout.heights)}"
+    raise BadInput(
+        f"lines of {lengths([*map(len, lines)])} cards {problem}. Label each line (Column 1:, "
+        "Row 1:, Stock:), or put all the cards on one line, first drawn first"
+    )
+
+
+def columns_of(rows: list[Pile], heights: list[int]) -> list[Pile] | None:
+    """The columns that these rows make, or None if they are of the wrong lengths."""
+    if [*map(len, rows)] != row_lengths(heights):
+        return None
+    columns: list[Pile] = [[] for _ in heights]
+    for depth, row in enumerate(rows):
+        reached = [
+            column for column, height in zip(columns, heights, strict=True) if height > depth
+        ]
+        for column, card in zip(reached, row, strict=True):
+            column.append(card)
+    return columns
+
+
+def row_lengths(heights: list[int]) -> list[int]:
+    return [sum(height > depth for height in heights) for depth in range(max(heights))]
+
+
+def shows_marks(piles: list[Pile]) -> bool:
+    """Whether some cards are marked as face down. Brackets round every card mark none."""
+    return len({card.face_down for card in _joined(piles)}) == 2
+
+
+def lengths(counts: list[int]) -> str:
+    return ", ".join(map(str, counts[:20])) + ("..." if len(counts) > 20 else "")
+
+
+def _marks_fit(columns: list[Pile]) -> bool:
+    return shows_marks(columns) and not any(column[-1].face_down for column in columns)
+
+
+def _as_columns(
+    lines: list[Pile], layout: Layout, heights: list[int], has_stock: bool
+) -> Reading | None:
+    words = "columns, buried card first" if heights == layout.heights else "columns, longest first"
+    count = len(heights)
+    splits = [(lines[:count], lines[count:])]
+    if len(lines) == count + 1:  # the stock may come first
+        splits.append((lines[1:], lines[:1]))
+    for columns, rest in splits:
+        if [*map(len, columns)] == heights and _is_stock(rest, layout, has_stock):
+            return Reading(words, columns, _joined(rest))
+    return None
+
+
+def _as_rows(lines: list[Pile], layout: Layout, has_stock: bool) -> Reading | None:
+    depth = max(layout.heights)
+    columns, rest = columns_of(lines[:depth], layout.heights), lines[depth:]
+    if columns and _is_stock(rest, layout, has_stock):
+        return Reading("rows across the columns", columns, _joined(rest))
+    return None
+
+
+def _is_stock(lines: list[Pile], layout: Layout, has_stock: bool) -> bool:
+    """Whether the lines left over can only be the starter and then the stock."""
+    if has_stock:
+        return not lines
+    if layout.starters and len(lines) > 1:
+        if len(lines[0]) == 1:
+            lines = lines[1:]
+        elif len(lines[-1]) == 1:  # which may be the starter, put last
+            return False
+    return len(lines) < 2 or _is_wrapped(lines)
+
+
+def _is_wrapped(lines: list[Pile]) -> bool:
+    """Whether these are one list that was broken at a margin. A wide margin may be ragged."""
+    full = [len(line) for line in lines[:-1]] or [len(lines[-1])]
+    return max(*full, len(lines[-1])) - min(full) <= min(full) // 10
+
+
+def _joined(piles: list[Pile]) -> Pile:
+    return list(chain.from_iterable(piles))
