@@ -62,6 +62,11 @@ KLONDIKE_FORMS = {
     "round brackets": text(*MARKED, STOCK).replace("<", "(").replace(">", ")"),
     "one line with bars": " | ".join(map(" ".join, [*COLUMNS, STOCK])),
     "one line with labels": text(TALON, *MARKED).replace("\n", "; "),
+    "wrapped under a heading": text("Deck:", *cut(CARDS, 13)),
+    "no label on the stock": text(*labelled("Column {}:", COLUMNS), STOCK),
+    "counts and empty piles": text(["Stock (24):", *STOCK], "Waste: none", "Foundations:", *MARKED),
+    "titles": text("Klondike, draw 3", "Game: 24", TALON, *MARKED),
+    "JSON in a fence": text("```json", json.dumps({"tableau": COLUMNS, "stock": STOCK}), "```"),
     "wrapped": text(*cut(CARDS, 13)),
     "spreadsheet": spreadsheet(",", HEADED),
     "spreadsheet with tabs": spreadsheet("\t", HEADED),
@@ -123,7 +128,10 @@ def test_black_hole_boards(board):
 
 @pytest.mark.parametrize(
     "board",
-    [text(*cut(CARDS, 4)), text(*labelled("Pile {}:", cut(CARDS[:4], 1)), ["Stock:", *CARDS[4:]])],
+    [
+        text("Aces Up", *cut(CARDS, 4)),
+        text(*labelled("Pile {}:", cut(CARDS[:4], 1)), ["Stock:", *CARDS[4:]]),
+    ],
 )
 def test_aces_up_boards(board):
     assert longodds.replay("aces-up", cards=board).cards == CARDS
@@ -185,7 +193,7 @@ FREECELL = rows(cut(CARDS, 8))
         ("klondike", text(*FREECELL), "lines of 7, 7, 7, 7, 6, 6, 6, 6 cards do not fit"),
         ("klondike", text("Freecells: - - - -", *FREECELL), "no free cells"),
         ("klondike", solvitaire(FREECELL, cells=[""] * 4), "no free cells"),
-        ("klondike", solvitaire(FREECELL), "a fresh deal has 1, 2, 3"),
+        ("klondike", solvitaire(FREECELL), "a fresh deal has columns of 1, 2, 3"),
         ("klondike", text(TALON, "Foundations: H-A", *MARKED), "not a game in progress"),
         ("klondike", text(TALON[:-1], ["Waste:", STOCK[-1]], *MARKED), "not a game in progress"),
         ("klondike", text(TALON, *(column[::-1] for column in MARKED)), "column 2 marks the wrong"),
@@ -198,6 +206,8 @@ FREECELL = rows(cut(CARDS, 8))
         ("klondike", text(*labelled("Column 1:", COLUMNS), TALON), "numbered 1, 2, 3"),
         ("klondike", text(TALON[:-1], *MARKED), f"Missing: {STOCK[-1]}"),
         ("klondike", solvitaire(COLUMNS, stock=STOCK, spare=["AS"]), "'spare' holds cards"),
+        ("klondike", spreadsheet(",", [*HEADED, ["Notes", "x"]]), "'Notes' names no place"),
+        ("klondike", json.dumps({"tableau_piles": COLUMNS, "stock": STOCK}), "'tableau_piles'"),
         ("klondike", '{"stock": [], "stock": []}', "'stock' appears twice"),
         ("klondike", '{"tableau": [["AS"]', "not valid JSON"),
         ("golf", text(*GOLF, GOLF_STOCK, STARTER), "do not fit"),
@@ -229,6 +239,8 @@ def own_rule(deck):
         (KLONDIKE_FORMS["labels"], "Column 1"),
         ("Waste: AS KD", "Waste"),
         ("Mine: AS KD\nYours: 2C 3C", "Mine"),
+        ("Cards: AS KD\nOrder: 2C 3C", "Order"),
+        ("Mine: A\nYours: 2", "Mine"),
         ("Mine: A K\nYours: 2 3", "Mine"),
         ('{"cards": ["AS"], "trump": "KD"}', "trump"),
     ],
@@ -247,6 +259,7 @@ def test_a_game_with_no_layout_refuses_labels(game, board, label):
         ("accordion", "AS | KD 2C", "lines of 1, 2 cards as one list"),
         ("accordion", "Friday: AS KD", "the label 'Friday'"),
         ("accordion", '{"cards": ["AS"], "draw": 1}', "hold no cards: draw"),
+        ("accordion", '{"accordion": ["AS"]}', "other rules"),
         ("memory", "AC 2C\n2D AD", "lines of 2, 2 cards as one list"),
         ("klondike", KLONDIKE_FORMS["columns"], "as columns, buried card first"),
         ("klondike", KLONDIKE_FORMS["wrapped"], "as one list"),

@@ -81,6 +81,9 @@ def test_a_refusal_names_the_cause(text, cause):
         ("K ?? A", "hides a card"),
         ('["K", "", "A"]', "item 2"),
         ('["K", null, "A"]', "null is not a card"),
+        ("K <b>", "card 2, <b>, is not a card"),
+        ("K Q: A", "card 2, Q:, is not a card"),
+        ("Joker K\nA", "card 1, Joker, is not a card"),
         ("2. K\n1. A", "out of order"),
         ("1. K\n3. A", "out of order"),
     ],
@@ -88,6 +91,11 @@ def test_a_refusal_names_the_cause(text, cause):
 def test_nothing_that_may_stand_for_a_card_is_dropped(text, cause):
     with pytest.raises(BadInput, match=cause):
         longodds.replay("first-ace", cards=text)
+
+
+@pytest.mark.parametrize("text", ["Deal 2 3 A", "1. 2\n2. 3\n3.A", "Deal: 2 3\nA"])
+def test_a_number_is_taken_for_a_rank_only_where_it_is_one(text):
+    assert longodds.replay("first-ace", cards=text).cards == ["2C", "3C", "AC"]
 
 
 def test_bare_ranks_do_for_a_game_that_ignores_suits():

@@ -57,7 +57,7 @@ def cover_pairs(setup: Setup) -> Setup:
 
 def first_ace_cards(setup: Setup, cards: list[Card]) -> None:
     if not any(card.rank == 1 for card in cards):
-        raise BadInput(f"the game needs an ace, and these {len(cards):,} cards hold none")
+        raise BadInput("the game needs an ace, but none of these cards is one")
 
 
 def opening_hand(setup: Setup) -> Setup:

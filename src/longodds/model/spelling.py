@@ -1,5 +1,6 @@
 """Reading cards as people type them: a list, or a game's layout."""
 
+import csv
 import json
 from collections.abc import Iterable
 
@@ -56,7 +57,12 @@ def read_deals(text: str, setup: Setup) -> list[list[Card]]:
 
 def _positions(text: str, pack: Pack) -> list[Position]:
     text = tidy(text)
-    return read_json_positions(text, pack) or read_text_positions(text, pack)
+    try:
+        return read_json_positions(text, pack) or read_text_positions(text, pack)
+    except RecursionError:
+        raise BadInput("the JSON is nested too deeply to be cards") from None
+    except csv.Error as error:
+        raise BadInput(f"the cards cannot be read as a spreadsheet: {error}") from None
 
 
 def _order(position: Position, setup: Setup) -> list[Card]:

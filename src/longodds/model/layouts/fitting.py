@@ -6,8 +6,15 @@ from longodds.errors import BadInput
 from longodds.model.cards import Card, Pack
 from longodds.model.layouts.layout import Layout
 from longodds.model.layouts.matching import Matcher, require_whole_deck
-from longodds.model.layouts.position import Pile, Position, Role
-from longodds.model.layouts.shapes import columns_of, lengths, read_shape, row_lengths, shows_marks
+from longodds.model.layouts.position import Pile, Position, Role, Typed
+from longodds.model.layouts.shapes import (
+    COLUMNS,
+    MIRRORED,
+    columns_of,
+    lengths,
+    read_shape,
+    shows_marks,
+)
 from longodds.reporting import notice
 
 _STARTING_PILES = (Role.WASTE, Role.FOUNDATIONS)
@@ -27,11 +34,13 @@ def as_list(position: Position, matcher: Matcher, game: str) -> list[Card]:
     lists = [*position.piles.values(), *position.lines]
     for role, label in position.labels.items():
         heads_all = len(position.labels) == 1 and role in (Role.STOCK, Role.ACCORDION)
-        if not heads_all or not _heads_its_lines(position):
+        if not heads_all or position.lines:
             raise BadInput(
                 f"{game} has no layout, so the label {label!r} means nothing to it. "
                 "List the cards alone, first drawn first"
             )
+    if Role.ACCORDION in position.labels:
+        notice("took only the order of the cards: Solvitaire plays Accordion by other rules")
     if shows_marks(lists):
         raise BadInput(
             "some cards are in brackets, as if face down, but a list of cards has no columns. "
@@ -45,18 +54,11 @@ def as_list(position: Position, matcher: Matcher, game: str) -> list[Card]:
     return matcher.cards([card for line in lists for card in line])
 
 
-def _heads_its_lines(position: Position) -> bool:
-    """Whether any lines after the one label are the rest of its list, and no tableau."""
-    (first,) = position.piles.values()
-    return all(len(line) == len(first) for line in position.lines[:-1]) and all(
-        len(line) <= len(first) for line in position.lines[-1:]
-    )
-
-
 def as_deal(position: Position, matcher: Matcher, layout: Layout, pack: Pack) -> list[Card]:
     """The order of the whole deck that deals this position."""
+    position = _with_starter_placed(position, layout)
     starters = _starters(position, layout)
-    columns, rest = _tableau(position, layout, starters)
+    columns, rest = _tableau(position, layout)
     if not columns:
         order = matcher.cards(rest)
     else:
@@ -75,6 +77,24 @@ def with_fixed_starter(order: list[Card], layout: Layout) -> list[Card]:
     return order + [layout.fixed_starter] * layout.starters
 
 
+def _with_starter_placed(position: Position, layout: Layout) -> Position:
+    """A starter may be a line of its own: under a bare label, or anywhere if the rules name it."""
+    fixed = layout.fixed_starter
+    if any(position.piles.get(role) for role in _STARTING_PILES) or not layout.starters:
+        return position
+    has_label = any(role in position.labels for role in _STARTING_PILES)
+    for place, (card, *others) in enumerate(position.lines):
+        is_starter = _is(card, fixed) if fixed else has_label and place == 0
+        if is_starter and not others:
+            lines = position.lines[:place] + position.lines[place + 1 :]
+            return replace(position, lines=lines, piles=position.piles | {Role.WASTE: [card]})
+    return position
+
+
+def _is(typed: Typed, card: Card) -> bool:
+    return (typed.rank, typed.suit) == (card.rank, card.suit)
+
+
 def _starters(position: Position, layout: Layout) -> Pile:
     for role in (Role.CELLS, Role.RESERVE, Role.ACCORDION):
         if role in position.labels:
@@ -90,59 +110,53 @@ def _starters(position: Position, layout: Layout) -> Pile:
         )
     fixed = layout.fixed_starter
     for card in starters:
-        if fixed and (card.rank, card.suit) != (fixed.rank, fixed.suit):
+        if fixed and not _is(card, fixed):
             raise BadInput(f"the first card played is {fixed}, not {card.text}. {_FRESH_ONLY}")
     return starters
 
 
-def _tableau(position: Position, layout: Layout, starters: Pile) -> tuple[list[Pile], Pile]:
+def _tableau(position: Position, layout: Layout) -> tuple[list[Pile], Pile]:
     """The columns from left to right, and the cards that are left for the stock."""
-    stock = position.piles.get(Role.STOCK, [])
+    stock, lines = position.piles.get(Role.STOCK, []), position.lines
     if position.columns or position.rows:
-        if position.lines or (position.columns and position.rows):
-            raise BadInput(
-                "label every line of cards in the same way: columns or rows, and then the stock"
-            )
+        if len(lines) == 1 and Role.STOCK not in position.labels:
+            notice("read the line with no label as the stock")
+            stock = lines[0]
+        elif lines:
+            raise BadInput("some lines of cards have a label such as Column 1; give each one")
+        if position.columns and position.rows:
+            raise BadInput("give the cards as columns or as rows, not both")
         return _labelled_columns(position, layout), stock
-    if not position.lines:
+    if not lines:
         raise BadInput('the cards have no tableau: give its columns, or in JSON a "tableau"')
-    lines = position.lines
-    if fixed := layout.fixed_starter:  # it needs no label on a line of its own
-        lines = [
-            line for line in lines if [(c.rank, c.suit) for c in line] != [(fixed.rank, fixed.suit)]
-        ]
-    reading = read_shape(lines or position.lines, layout, bool(stock), position.may_be_mirrored)
-    if not reading.columns and (position.labels or shows_marks(lines)):
-        raise BadInput(
-            f"the lines hold {lengths([*map(len, lines)])} cards, but a fresh deal has columns of "
-            f"{lengths(layout.heights)}. {_FRESH_ONLY}"
-        )
-    if not reading.columns:
-        notice(f"read the lines as {reading.words}")
-        return [], reading.rest
+    reading = read_shape(lines, layout, bool(stock), position.may_be_mirrored)
+    if not reading.columns and (position.labels or position.piles or shows_marks(lines)):
+        raise _misfit("lines", lines, layout.heights)
+    # PySol's boards say what they are, so need no notice.
     from_pysol = position.may_be_mirrored or Role.FOUNDATIONS in position.labels
-    if not (from_pysol and reading.words.startswith("columns")):
+    if not from_pysol or reading.words != COLUMNS:
         notice(f"read the lines as {reading.words}")
-    columns = replace(position, columns=reading.columns, may_be_mirrored=True)
-    return _labelled_columns(columns, layout), stock + reading.rest
+    return reading.columns, stock + reading.rest
 
 
 def _labelled_columns(position: Position, layout: Layout) -> list[Pile]:
     if position.rows:
         if columns := columns_of(position.rows, layout.heights):
             return columns
-        what, piles, wanted = "rows", position.rows, row_lengths(layout.heights)
-    else:
-        heights = [*map(len, position.columns)]
-        if heights == layout.heights:
-            return position.columns
-        if heights == layout.heights[::-1] and position.may_be_mirrored:
-            notice("the columns are given from right to left, so column 1 is the last of them")
-            return position.columns[::-1]
-        what, piles, wanted = "columns", position.columns, layout.heights
-    raise BadInput(
-        f"the {what} hold {lengths([*map(len, piles)])} cards, but a fresh deal has "
-        f"{lengths(wanted)}. {_FRESH_ONLY}, and the game's options set its size"
+        raise _misfit("rows", position.rows, layout.heights)
+    heights = [len(column) for column in position.columns]
+    if heights == layout.heights:
+        return position.columns
+    if heights == layout.heights[::-1] and position.may_be_mirrored:
+        notice(f"read the tableau as {MIRRORED}")
+        return position.columns[::-1]
+    raise _misfit("columns", position.columns, layout.heights)
+
+
+def _misfit(what: str, piles: list[Pile], heights: list[int]) -> BadInput:
+    return BadInput(
+        f"the {what} hold {lengths([len(pile) for pile in piles])} cards, but a fresh deal has "
+        f"columns of {lengths(heights)}. {_FRESH_ONLY}, and the game's options set its size"
     )
 
 

@@ -11,26 +11,29 @@ from longodds.model.layouts.words import read_names, read_words
 from longodds.reporting import notice
 
 _SOLVITAIRE_TABLEAU = "tableau piles"
+_NOT_JSON = re.compile(r"^[ \t]*(#|//|```).*", re.MULTILINE)  # comments, and fences round code
 
 
 def read_json_positions(text: str, pack: Pack) -> list[Position] | None:
     """None if the text is not JSON, and does not look meant to be."""
+    text = _NOT_JSON.sub("", text)
     try:
         documents = _documents(text)
     except BadInput:
         raise
     except (ValueError, RecursionError) as error:
-        if re.match(r"\s*(\[\s*)?\{\s*[\"'].*?[\"']\s*:", text):
+        if re.match(r"[\s\[]*\{\s*[\"'][^\"']*[\"']\s*:", text):
             raise BadInput(f"this is not valid JSON: {error}") from None
         return None
     if len(documents) == 1 and isinstance(only := documents[0], list):
         if not any(isinstance(item, dict) for item in only):
             return [Position(lines=_lines(only, pack))]
         documents = only
-    if not documents or not all(isinstance(document, dict) for document in documents):
+    objects = [document for document in documents if isinstance(document, dict)]
+    if not objects or objects != documents:
         return None
     skipped: list[str] = []
-    deals = [deal for document in documents for deal in _deals(document, pack, skipped)]
+    deals = [deal for document in objects for deal in _deals(document, pack, skipped)]
     positions = [_position(deal, pack, skipped) for deal in deals]
     if skipped:
         notice(f"skipped JSON keys that hold no cards: {', '.join(dict.fromkeys(skipped))}")
@@ -57,8 +60,7 @@ def _each_key_once(pairs: list[tuple[str, object]]) -> dict[str, object]:
     return found
 
 
-def _deals(document: object, pack: Pack, skipped: list[str]) -> list[dict[str, object]]:
-    assert isinstance(document, dict)
+def _deals(document: dict[str, object], pack: Pack, skipped: list[str]) -> list[dict[str, object]]:
     if "deals" not in document:
         return [document]
     deals = document.pop("deals")

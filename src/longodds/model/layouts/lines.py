@@ -7,27 +7,29 @@ from itertools import zip_longest
 
 from longodds.errors import BadInput, nearest
 from longodds.model.cards import Pack
-from longodds.model.layouts.position import ROLES, Pile, Role, role_of
+from longodds.model.layouts.position import ROLES, Pile, Role, Typed, role_of
 from longodds.model.layouts.words import is_title, read_words
 from longodds.reporting import notice
 
 _KNOWN = "|".join(sorted(ROLES, key=len, reverse=True))
 _NUMBERED = "column|col|pile|fan|cascade|stack|row|deal|game|board"
-_NUMBER = r"\s*#?(?P<number>\d{1,20})"
-# Each finds a label at the start of a line. Only a known one can do without a colon.
-_LABELS = [
-    re.compile(rf"(?P<name>[^\W\d][^\d:,;]*?)(?:{_NUMBER})?\s*:(?![^\s:]+:)"),
-    re.compile(rf"(?P<name>{_NUMBERED}){_NUMBER}\b\s*[-=.)]?", re.IGNORECASE),
-    re.compile(rf"(?P<name>{_KNOWN})\b\s*(?:=(?!=)|-)?", re.IGNORECASE),
-]
-_LIST_NUMBER = re.compile(r"(?:card\s*)?(\d{1,5})[.):](?:\s+(?=\S)|(?=[^\W\d]\w))", re.IGNORECASE)
+_NUMBER = r" ?#?(?P<number>\d{1,20})"
+_COUNT = r" ?\(\d+(?: cards)?\)"  # as in "Stock (24):"
+_ANY_LABEL = re.compile(rf"(?P<name>[^\W\d][^\d:,;]{{0,60}}?)(?:{_NUMBER})?(?:{_COUNT})? *:")
+# A known label can do without its colon.
+_NUMBERED_LABEL = re.compile(rf"(?P<name>{_NUMBERED}){_NUMBER}\b\s*[-=.)]?", re.IGNORECASE)
+_KNOWN_LABEL = re.compile(rf"(?P<name>{_KNOWN})\b\s*(?:=(?!=)|-)?", re.IGNORECASE)
+# With no space after it, a number may be the rank of a card such as 10.H.
+_LIST_NUMBER = re.compile(
+    r"(?:card\s*)?(\d{1,5})[.):](?:\s+(?=\S)|(?=[a-z])(?![cdhs]\b))", re.IGNORECASE
+)
 _DECORATION = re.compile(r"[-=_*~|:+ ]{3,}|[,;\s\"]*|```.*|sep=.|\[(START|END) BOARD\]")
 _COMMENT = re.compile(r"^\s*#(?!#\s+(##|\w\w\w?$)|#$).*|\s#\s.*")  # ## is a card's back
 _DELIMITER = r"[,;\t|]"
 _BULLET = re.compile(r"[-*•]\s+")
 _ARROWS = re.compile(r"==>([^<=>]*)<==")
 # PySol writes H-0 for an empty foundation, and a dash for any empty place.
-_EMPTY_PLACE = re.compile(r"\b[cdhs]-0\b|(?<![^\s,;])-(?![^\s,;])", re.IGNORECASE)
+_EMPTY_PLACE = re.compile(r"\b[cdhs]-0\b|(?<![^\s,;])-(?![^\s,;])|\b(empty|none)\b", re.IGNORECASE)
 _MAY_BE_EMPTY = (Role.FOUNDATIONS, Role.CELLS, Role.WASTE, Role.RESERVE)
 
 
@@ -37,7 +39,7 @@ class Line:
     role: Role | None = None
     label: str = ""
     number: int | None = None
-    is_heading: bool = False  # a label with nothing after it, not even a dash
+    is_heading: bool = False  # the label has nothing after it
 
 
 def read_lines(text: str, pack: Pack) -> list[Line]:
@@ -84,10 +86,10 @@ def _without_marks(lines: list[str]) -> list[str]:
 
 
 def _headings(line: str) -> list[str]:
-    """The cells of a spreadsheet's first row, if each is a label."""
+    """The cells of a spreadsheet's first row, if they are labels."""
     cells = [cell.strip(' ":') for cell in re.split(_DELIMITER, line)]
     roles = [role_of(cell.rstrip("0123456789")) for cell in cells if cell]
-    return cells if len(roles) > 1 and all(roles) else []
+    return cells if sum(role is not None for role in roles) > 1 else []
 
 
 def _under_headings(lines: list[str]) -> list[str]:
@@ -103,38 +105,51 @@ def _under_headings(lines: list[str]) -> list[str]:
     return turned
 
 
-def _split_label(line: str) -> tuple[re.Match[str] | None, str]:
+def _split_label(line: str, pack: Pack) -> tuple[re.Match[str] | None, str]:
+    """The label that starts a line, if any, and the rest of the line."""
     line = line.lstrip('"|,;* \t')
-    for pattern in _LABELS:
-        # In A:S the colon only joins a rank to its suit.
-        if (found := pattern.match(line)) and not re.fullmatch(r"\w\w?:\w\w?", line.split()[0]):
-            return found, line[found.end() :]
-    return None, line
+    found = _ANY_LABEL.match(line)
+    if found and all(_is_card_word(word) for word in read_words(found["name"], pack)):
+        # The colon of A:S is inside a card, but C1 followed by a space is meant as a label.
+        is_label = found["number"] and line[found.end() :].startswith(" ")
+        found = found if is_label else None
+    if not found and (found := _NUMBERED_LABEL.match(line)):
+        # In "Deal 2 3 A" and "Deal 2 of clubs", the number is a rank.
+        following = read_words(line[found.end() :], pack)[:1]
+        found = found if all(card.is_whole for card in following) else None
+    found = found or _KNOWN_LABEL.match(line)
+    return found, (line[found.end() :] if found else line)
+
+
+def _is_card_word(word: Typed) -> bool:
+    return word.rank is not None or word.suit is not None
 
 
 def _is_title(line: str, pack: Pack) -> bool:
-    label, rest = _split_label(line)
-    cards = read_words(_EMPTY_PLACE.sub("", rest), pack)
+    label, rest = _split_label(line, pack)
     if label is None:
         return is_title(read_words(line, pack))
-    role = role_of(label["name"])
-    if role and not is_title(cards):
-        # Without a colon, "Black Hole 24" and "Accordion" name the game.
-        names_game = label["name"].lower() in ("black hole", "accordion", "freecell")
-        return names_game and ":" not in label[0] and not any(card.is_whole for card in cards)
-    ranks = [card.rank for card in cards]
-    has_bare_ranks = len(ranks) > 1 and all(rank and rank <= pack.ranks for rank in ranks)
-    return not has_bare_ranks and not any(card.is_whole for card in cards)
+    words = read_words(_EMPTY_PLACE.sub("", rest), pack)
+    if any(word.is_whole for word in words):
+        return False
+    ranks = [word for word in words if word.rank and word.rank <= pack.ranks]
+    if role_of(label["name"]) is None:  # "Draw: 3" is a title, but "Mine: K 3" holds cards
+        is_number = len(words) == 1 and words[0].text.isdigit()
+        return is_number or not words or ranks != words
+    names_game = label[0].strip().lower() in ("black hole", "accordion", "freecell")
+    names_deal = role_of(label["name"]) is Role.LIST and len(words) == 1 and not ranks
+    return names_game or names_deal or is_title(words)
 
 
 def _piles_in(line: str, pack: Pack) -> list[str]:
     """A layout may be typed on one line, with bars or the like between its piles."""
-    count = len(read_words(line, pack))
-    for separator in (r"\|", "/", ";", r"(?<=\]),?\s*(?=\[)", ","):
+    for separator in (r"\|", "/", ";", r"(?<=\]),? ?(?=\[)", ","):
         pieces = [piece.strip() for piece in re.split(separator, line) if piece.strip()]
+        if len(pieces) < 2:
+            continue
         sizes = [len(read_words(piece, pack)) for piece in pieces]
-        has_groups = any(len(read_words(_split_label(piece)[1], pack)) > 1 for piece in pieces)
-        if len(pieces) > 1 and sum(sizes) == count and has_groups:
+        cuts_no_card = sum(sizes) == len(read_words(line, pack))
+        if cuts_no_card and 2 * sum(size > 1 for size in sizes) >= len(sizes):
             return pieces
     return [line]
 
@@ -142,7 +157,7 @@ def _piles_in(line: str, pack: Pack) -> list[str]:
 def _read_line(line: str, pack: Pack, is_alone: bool) -> Line:
     if line.startswith(":"):  # PySol's solvers start each column so
         return Line(read_words(line[1:], pack), Role.COLUMN, ":")
-    found, rest = _split_label(line)
+    found, rest = _split_label(line, pack)
     if found is None:
         return Line(read_words(line, pack))
     label, name = found[0].strip(" :=-\t"), found["name"].strip(' *"')

@@ -1,6 +1,7 @@
 """Finding typed cards in the deck."""
 
 from collections import Counter, defaultdict
+from textwrap import shorten
 
 from longodds.errors import BadInput
 from longodds.model.cards import SUIT_WORDS, Card, Pack
@@ -33,7 +34,7 @@ class Matcher:
 
     def _check(self, card: Typed, name: str) -> None:
         pack = self._pack
-        if card.text.lower() in _CARD_BACKS:
+        if card.text.lower().strip("<>[]()") in _CARD_BACKS:
             raise BadInput(f"{name} hides a card, but every card must be named, face down or not")
         if card.rank is None:
             raise BadInput(f"{name} is not a card")
@@ -69,7 +70,7 @@ def refuse_repeats(cards: list[Card], pack: Pack) -> None:
 def require_whole_deck(cards: list[Card], pack: Pack) -> None:
     given, held = Counter(cards), Counter(pack.cards)
     faults = [
-        f"{word}: {' '.join(card.name for card in wrong.elements())}"
+        f"{word}: {shorten(' '.join(card.name for card in wrong.elements()), 200)}"
         for word, wrong in (("Duplicated", given - held), ("Missing", held - given))
         if wrong
     ]

@@ -1,6 +1,5 @@
 """Cards on a table, as a file describes them, and the labels that name its piles."""
 
-import re
 from dataclasses import dataclass, field
 from enum import Enum
 
@@ -23,7 +22,7 @@ class Role(Enum):
 
 
 _LABELS = {
-    Role.LIST: "cards|deal|game|board|order|dealing order|shuffle|hand",
+    Role.LIST: "cards|deal|game|board|order|dealing order|shuffle",
     Role.TABLEAU: "tableau piles|tableau|columns|piles|fans|cascades|stacks",
     Role.COLUMN: "column|col|pile|fan|cascade|stack",
     Role.ROW: "row",
@@ -38,7 +37,7 @@ ROLES = {label: role for role, labels in _LABELS.items() for label in labels.spl
 
 
 def role_of(label: str) -> Role | None:
-    return ROLES.get(re.sub(r"[\s_-]+", " ", label.strip().lower()))
+    return ROLES.get(" ".join(label.lower().split()))
 
 
 @dataclass(frozen=True)

@@ -7,6 +7,9 @@ from longodds.errors import BadInput
 from longodds.model.layouts.layout import Layout
 from longodds.model.layouts.position import Pile
 
+COLUMNS = "columns, buried card first"
+MIRRORED = "columns from right to left"
+
 
 @dataclass(frozen=True)
 class Reading:
@@ -28,7 +31,7 @@ def read_shape(lines: list[Pile], layout: Layout, has_stock: bool, mirrored: boo
     if backwards and (mirrored or shows_marks(backwards.columns)):
         return backwards
     as_list = None
-    if not has_stock and _is_wrapped(lines):
+    if not has_stock and is_wrapped(lines):
         as_list = Reading("one list, first drawn first", [], _joined(lines))
     if rows and max(layout.heights) == 1:  # a single row is the start of that same list
         return rows
@@ -47,7 +50,7 @@ def read_shape(lines: list[Pile], layout: Layout, has_stock: bool, mirrored: boo
 
 def columns_of(rows: list[Pile], heights: list[int]) -> list[Pile] | None:
     """The columns that these rows make, or None if they are of the wrong lengths."""
-    if [*map(len, rows)] != row_lengths(heights):
+    if [*map(len, rows)] != _row_lengths(heights):
         return None
     columns: list[Pile] = [[] for _ in heights]
     for depth, row in enumerate(rows):
@@ -59,7 +62,7 @@ def columns_of(rows: list[Pile], heights: list[int]) -> list[Pile] | None:
     return columns
 
 
-def row_lengths(heights: list[int]) -> list[int]:
+def _row_lengths(heights: list[int]) -> list[int]:
     return [sum(height > depth for height in heights) for depth in range(max(heights))]
 
 
@@ -79,14 +82,16 @@ def _marks_fit(columns: list[Pile]) -> bool:
 def _as_columns(
     lines: list[Pile], layout: Layout, heights: list[int], has_stock: bool
 ) -> Reading | None:
-    words = "columns, buried card first" if heights == layout.heights else "columns, longest first"
+    is_mirrored = heights != layout.heights
     count = len(heights)
     splits = [(lines[:count], lines[count:])]
     if len(lines) == count + 1:  # the stock may come first
         splits.append((lines[1:], lines[:1]))
     for columns, rest in splits:
         if [*map(len, columns)] == heights and _is_stock(rest, layout, has_stock):
-            return Reading(words, columns, _joined(rest))
+            if is_mirrored:
+                return Reading(MIRRORED, columns[::-1], _joined(rest))
+            return Reading(COLUMNS, columns, _joined(rest))
     return None
 
 
@@ -107,10 +112,10 @@ def _is_stock(lines: list[Pile], layout: Layout, has_stock: bool) -> bool:
             lines = lines[1:]
         elif len(lines[-1]) == 1:  # which may be the starter, put last
             return False
-    return len(lines) < 2 or _is_wrapped(lines)
+    return len(lines) < 2 or is_wrapped(lines)
 
 
-def _is_wrapped(lines: list[Pile]) -> bool:
+def is_wrapped(lines: list[Pile]) -> bool:
     """Whether these are one list that was broken at a margin. A wide margin may be ragged."""
     full = [len(line) for line in lines[:-1]] or [len(lines[-1])]
     return max(*full, len(lines[-1])) - min(full) <= min(full) // 10

@@ -4,8 +4,10 @@ from longodds.errors import BadInput
 from longodds.model.cards import Pack
 from longodds.model.layouts.lines import Line, content_lines, read_lines
 from longodds.model.layouts.position import Pile, Position, Role
+from longodds.model.layouts.shapes import is_wrapped
 from longodds.model.layouts.words import read_names
 
+_SEVERAL = {Role.FOUNDATIONS, Role.CELLS}  # which may be numbered
 _TABLEAU = (Role.TABLEAU, Role.COLUMN, Role.ROW)
 
 
@@ -23,31 +25,19 @@ def read_text_positions(text: str, pack: Pack) -> list[Position]:
 
 def _position(lines: list[Line]) -> Position:
     position = Position()
-    roles = {line.role for line in lines}
-    # On PySol's boards, the lines that follow a label are the columns, and not more of its pile.
-    runs_on = not roles.isdisjoint(_TABLEAU)
-    last: Line | None = None
-    open_pile: Pile | None = None  # which a line with no label would add to
+    if _is_whole_deck(lines):
+        position.lines = [line.cards for line in lines if line.cards]
+        return position
+    labels_tableau = any(line.role in _TABLEAU for line in lines)
+    heading: Line | None = None  # whose pile a line with no label may add to
     for line in lines:
-        if line.role is None and last and open_pile is not None:
-            if runs_on or position.lines or _awaits(last, open_pile, line):
-                open_pile += line.cards
-                continue
-        if line.role in (None, Role.LIST, Role.TABLEAU):
-            position.lines += [line.cards] if line.cards else []
-            open_pile = None
-        elif line.role in (Role.COLUMN, Role.ROW):
-            open_pile = line.cards if line.is_heading else None
-        elif line.number is not None and line.role in (Role.FOUNDATIONS, Role.CELLS):
-            position.labels.setdefault(line.role, line.label)
-            open_pile = position.piles.setdefault(line.role, [])
-            open_pile += line.cards
-        elif line.role:
-            position.add_pile(line.role, line.label, line.cards)
-            open_pile = line.cards
-        if line.role in _TABLEAU:
-            position.labels.setdefault(line.role, line.label)
-        last = line if line.role else last
+        if line.role is not None:
+            heading = _add_labelled(position, line)
+        elif heading and (labels_tableau or position.lines or _awaits_stock(heading, line)):
+            heading.cards.extend(line.cards)
+        else:  # as on PySol's boards, where the columns follow the talon
+            position.lines.append(line.cards)
+            heading = None
     position.columns = _in_order([line for line in lines if line.role is Role.COLUMN])
     position.rows = _in_order([line for line in lines if line.role is Role.ROW])
     from_pysol = position.labels.get(Role.STOCK, "").lower() == "talon"
@@ -55,12 +45,40 @@ def _position(lines: list[Line]) -> Position:
     return position
 
 
-def _awaits(label: Line, pile: Pile, line: Line) -> bool:
-    """Whether this line holds the cards of a label that stands alone above it."""
-    if not label.is_heading or pile:
+def _add_labelled(position: Position, line: Line) -> Line | None:
+    """Give back the line if its pile may go on below it."""
+    assert line.role is not None
+    if line.role in _TABLEAU:
+        position.labels.setdefault(line.role, line.label)
+    if line.role in (Role.COLUMN, Role.ROW):
+        return line if line.is_heading else None
+    if line.role in (Role.LIST, Role.TABLEAU):
+        if position.lines:
+            raise BadInput(
+                f"the label {line.label!r} starts a second list of cards. "
+                "Number several deals as Deal 1, Deal 2 and so on"
+            )
+        if line.cards:
+            position.lines.append(line.cards)
+        return None
+    if line.number is not None and line.role in position.piles.keys() & _SEVERAL:
+        position.piles[line.role] += line.cards
+        return None
+    position.add_pile(line.role, line.label, line.cards)
+    return line
+
+
+def _is_whole_deck(lines: list[Line]) -> bool:
+    """Whether "Deck" heads one list of every card, and not just the stock."""
+    if not lines or lines[0].label.lower() != "deck" or any(line.role for line in lines[1:]):
         return False
-    # PySol writes a bare "Talon:" for an empty one, just above a first column of one card.
-    return len(line.cards) > 1 if label.role is Role.STOCK else len(line.cards) == 1
+    piles = [line.cards for line in lines if line.cards]
+    return bool(piles) and is_wrapped(piles)
+
+
+def _awaits_stock(heading: Line, line: Line) -> bool:
+    """PySol writes a bare "Talon:" for an empty one, just above a first column of one card."""
+    return heading.role is Role.STOCK and not heading.cards and len(line.cards) > 1
 
 
 def _in_order(lines: list[Line]) -> list[Pile]:

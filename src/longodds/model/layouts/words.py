@@ -42,7 +42,8 @@ def read_words(line: str, pack: Pack) -> Pile:
         words = _WORD.findall(_parted(piece[1:-1] if enclosed else piece))
         for word in words:
             if word.lower() != "of":
-                parts += [replace(part, face_down=enclosed) for part in _read_word(word, pack)]
+                found = _read_word(word, pack)
+                parts += [_turned(part, piece) for part in found] if enclosed else found
     return _join_halves(parts)
 
 
@@ -66,11 +67,18 @@ def is_title(parts: Pile) -> bool:
     """Words with no card among them. A misspelt card must not pass for a title."""
     words = [part.text.lower().strip(":") for part in parts]
     words = [word for word in words if len(word) > 2 and word.isalpha()]
-    return (
-        bool(words)
-        and not any(part.is_whole for part in parts)
-        and not any(get_close_matches(word, [*_RANK_WORDS, *SUIT_WORDS], 1, 0.8) for word in words)
-    )
+    if not words or any(part.is_whole for part in parts):
+        return False
+    card_words = [*_RANK_WORDS, *SUIT_WORDS, "joker"]
+    suspects = [word for word in words if word != "aces"]  # as in Aces Up
+    return not any(get_close_matches(word, card_words, 1, 0.8) for word in suspects)
+
+
+def _turned(part: Typed, brackets: str) -> Typed:
+    """Face down. What is no card keeps its brackets, so that a message shows it as typed."""
+    if part.rank is None and part.suit is None:
+        return Typed(f"{brackets[0]}{part.text}{brackets[-1]}")
+    return replace(part, face_down=True)
 
 
 def _parted(text: str) -> str:
