@@ -70,7 +70,7 @@ def _order(position: Position, setup: Setup) -> list[Card]:
     dealing = game.extra(Dealing) or Dealing()
     layout = dealing.layout(setup) if dealing.layout else None
     matcher = Matcher(position, pack, reads_suits(game.rule))
-    if layout and not is_plain_list(position):
+    if layout and not is_plain_list(position, pack):
         return as_deal(position, matcher, layout, pack)
     order = as_list(position, matcher, game.name)
     if layout:

@@ -21,10 +21,10 @@ _STARTING_PILES = (Role.WASTE, Role.FOUNDATIONS)
 _FRESH_ONLY = "Only a fresh deal can be read, not a game in progress"
 
 
-def is_plain_list(position: Position) -> bool:
+def is_plain_list(position: Position, pack: Pack) -> bool:
     """Whether the cards have neither labels nor a shape: they are one line, or one to a line."""
     if position.labels.keys() == {Role.STOCK}:  # "Deck:" and then every card
-        return not position.lines
+        return not position.lines and len(position.cards) == pack.size
     lines = position.lines
     return not position.labels and (len(lines) == 1 or all(len(line) == 1 for line in lines))
 
