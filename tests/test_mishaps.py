@@ -95,6 +95,12 @@ def test_bars_in_an_old_code_page(monkeypatch, platform, bar):
         ("llvmlite", "press()", 130, "stopped before"),
         ("llvmlite", "press_and_disguise()", 130, "stopped before"),
         ("llvmlite", "Finaliser(); linger()", 130, "stopped before"),
+        (
+            "llvmlite",
+            "sys.excepthook(KeyboardInterrupt, KeyboardInterrupt(), None)",
+            130,
+            "stopped",
+        ),
         ("longodds.api.check", "raise MemoryError", 2, "error: out of memory"),
     ],
 )

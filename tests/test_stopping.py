@@ -18,6 +18,7 @@ from longodds.engines.simulate.job import Job
 from longodds.engines.solve.job import Solving
 from longodds.engines.solve.solver import Limits
 from longodds.reference.referee import Referee
+from longodds.reporting import Listener, listening
 from longodds.runtime.goals import Goal
 from longodds.runtime.run import run
 from longodds.runtime.tally import Tally
@@ -122,6 +123,16 @@ def test_ctrl_c_in_one_simulation_ends_the_whole_check(monkeypatch):
     monkeypatch.setattr("longodds.engines.check.checker.run", interrupted)
     with pytest.raises(KeyboardInterrupt):
         longodds.check("first-ace", ranks=2)
+
+
+def test_ctrl_c_in_klondikes_first_figure_starts_no_other():
+    class Impatient(Listener):
+        def progress(self, text, done, total):
+            raise KeyboardInterrupt
+
+    with listening(Impatient()):
+        result = longodds.odds("klondike", seed=1)
+    assert (result.stopped, result.related) == ("interrupt", ())
 
 
 def test_the_command_line_exits_though_a_rule_is_asleep(spawn, write):

@@ -35,7 +35,7 @@ def _first_line(error: BaseException) -> str:
     return str(error).strip().partition("\n")[0]
 
 
-def stop_at_once(number: int, frame: object) -> None:
+def stop_at_once(*signal_details: object) -> None:
     """An exception raised inside an import may be swallowed, or turned into another."""
     try:
         os.write(2, f"{NOTHING_TO_SHOW}\n".encode())
@@ -44,6 +44,8 @@ def stop_at_once(number: int, frame: object) -> None:
 
 
 def _fail(kind: type[BaseException], error: BaseException, trace: TracebackType | None) -> None:
+    if isinstance(error, KeyboardInterrupt):  # a C extension that was loading may send it here
+        stop_at_once()
     try:
         print(f"error: {last_words(error)}", file=sys.stderr, flush=True)
     finally:

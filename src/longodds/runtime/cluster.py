@@ -61,6 +61,7 @@ class _Cluster:
         self._counting = self._begin(self._count_threads())
         self._threads = 0
         self._deserted_at: float | None = None  # when the last worker went
+        self._last_cause = ""
         self._has_played = False
 
     def prepare(self) -> None:
@@ -96,7 +97,9 @@ class _Cluster:
             self._deserted_at = None
         elif self._deserted_at is None:
             self._deserted_at = time.monotonic()
-            notice(f"{cause}. Waiting up to {WORKER_WAIT_SECONDS} s for a worker to join")
+            if cause != self._last_cause:  # workers that are restarted may die again and again
+                notice(f"{cause}. Waiting up to {WORKER_WAIT_SECONDS} s for a worker to join")
+            self._last_cause = cause
         elif time.monotonic() - self._deserted_at > WORKER_WAIT_SECONDS:
             raise Refusal(cause)
 

@@ -33,6 +33,8 @@ def _three_figures(
     setup: Setup, games: int | None, seed: int | None, threads: int | None
 ) -> Result:
     winnable = run(Solving(setup, Limits(_QUICK_POSITIONS)), Goal(games or _SOLVED), seed, threads)
+    if winnable.stopped == "interrupt":
+        return winnable
     policy = run(Job(setup), Goal(_PLAYED), winnable.seed, threads)
     layout = {name: setup.options[name] for name in ("draw", "columns")}
     dead_game = replace(klondike_dead.GAME, name="klondike-dead", address="klondike-dead")
