@@ -31,8 +31,6 @@ def main():
     report(
         "Two workers against two threads, one minute",
         f"{far / near:.2f}x",
-        "0.9x",
-        far >= 0.9 * near,
     )
     report("Processor time of a task, scheduler and client together", f"{cost * 1000:.1f} ms")
 

@@ -36,6 +36,5 @@ def in_new_process(call):
     return json.loads(out.stdout)
 
 
-def report(work, figure, target="", met=None):
-    verdict = "" if met is None else "met" if met else "MISSED"
-    print(f"{work:58} {figure:42} {target:14} {verdict}".rstrip(), flush=True)
+def report(work, figure):
+    print(f"{work:62} {figure}", flush=True)

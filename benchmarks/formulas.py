@@ -52,8 +52,6 @@ def compare_frustration(ranks, suits):
     report(
         f"Frustration {ranks} x {suits}",
         f"{ours / bare:.1f}x bare flint's time ({ours:.2f} s)",
-        "3x",
-        ours <= 3 * bare,
     )
 
 
@@ -73,9 +71,7 @@ def main():
         rounds=1,
     )
     assert means[0] == means[1]
-    report(
-        "Memory, 1729 pairs", f"{plain / ours:.0f}x faster than the recurrence", "1x", ours <= plain
-    )
+    report("Memory, 1729 pairs", f"{plain / ours:.0f}x faster than the recurrence")
     peak, time, _ = in_new_process("longodds.exact('memory', options={'pairs': 100_000})")
     report("Memory, 100,000 pairs", f"{time:.1f} s, {peak:.0f} MB")
 

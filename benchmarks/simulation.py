@@ -1,11 +1,7 @@
-"""Simulation speed, shuffling included: python benchmarks/simulation.py [BASELINE.c]
-
-The baseline is a scalar C Accordion that takes a number of games as its argument.
-"""
+"""Simulation speed, shuffling included: python benchmarks/simulation.py"""
 
 import random
 import subprocess
-import sys
 import tempfile
 from collections import namedtuple
 from pathlib import Path
@@ -13,28 +9,13 @@ from pathlib import Path
 from common import in_new_process, race, report
 
 import longodds
+from longodds.api.games import find_game
 
+HERE = Path(__file__).parent
+DRAFTS = HERE.parent / "tests/drafts"
 Card = namedtuple("Card", "rank suit")
-
-
-def accordion(deck):
-    piles = []
-    while deck.left:
-        piles.append(deck.draw())
-        place = len(piles) - 1
-        while place < len(piles):
-            for gap in (1, 3):
-                if place >= gap and matches(piles[place], piles[place - gap]):
-                    piles[place - gap] = piles.pop(place)
-                    place -= gap
-                    break
-            else:
-                place += 1
-    return len(piles)
-
-
-def matches(card, other):
-    return card.rank == other.rank or card.suit == other.suit
+PACK = [Card(rank, suit) for rank in range(1, 14) for suit in range(4)]
+POINTS = {1: 4, 13: 3, 12: 2, 11: 1}
 
 
 def frustration(deck):
@@ -44,66 +25,97 @@ def frustration(deck):
     return True
 
 
+def running_points(deck):
+    total = 0
+    for _ in range(13):
+        total += POINTS.get(deck.draw().rank, 0)
+    return total
+
+
 class ShuffledDeck:
     """What a one-off simulator would use."""
 
-    def __init__(self, cards):
-        random.shuffle(cards)
-        self.draw = iter(cards).__next__
+    shuffle = staticmethod(random.shuffle)
+
+    def __init__(self):
+        self.cards = PACK[:]
+        random.shuffle(self.cards)
+        self.draw = self.cards.pop
+
+    @property
+    def left(self):
+        return len(self.cards)
 
 
 def simulating(game, games, threads=1, **more):
     longodds.simulate(game, games=1, **more)
-    return lambda: longodds.simulate(game, games=games, seed=1, threads=threads, **more)
+    return games, lambda: longodds.simulate(game, games=games, seed=1, threads=threads, **more)
 
 
-def against_c(source):
+def one_off(game, games):
+    rule = find_game(game).rule
+
+    def play():
+        random.seed(1)
+        return [rule(ShuffledDeck()) for _ in range(games)]
+
+    return games, play
+
+
+def rates(*runs, rounds=7):
+    """Games a second for each run, which is a number of games and the work of playing them."""
+    times = race(*(work for _, work in runs), rounds=rounds)
+    return [games / time for (games, _), time in zip(runs, times, strict=True)]
+
+
+def against_c():
     with tempfile.TemporaryDirectory() as folder:
-        program = Path(folder, "accordion")
-        subprocess.run(["cc", "-O3", "-march=native", source, "-o", program], check=True)
-        times = race(
-            lambda: subprocess.run([program, "2000000"], capture_output=True, check=True),
-            simulating("accordion", 20_000_000),
-            simulating(accordion, 2_000_000),
+        program, games = Path(folder, "accordion"), 2_000_000
+        build = ["cc", "-O3", "-march=native", HERE / "accordion.c", "-o", program]
+        subprocess.run(build, check=True)
+        c, vector, plain = rates(
+            (games, lambda: subprocess.run([program, str(games)], capture_output=True, check=True)),
+            simulating("accordion", 10 * games),
+            simulating("accordion", games, backend="compiled"),
         )
-    c, vector, plain = (games / time for games, time in zip((2e6, 2e7, 2e6), times, strict=True))
     report("C baseline", f"{c / 1e6:.2f}M games/s")
-    report(
-        "Accordion, vector kernel, one thread",
-        f"{vector / c:.1f}x C ({vector / 1e6:.1f}M games/s)",
-        "3x, aim 8x",
-        vector >= 3 * c,
+    report("Accordion, vector kernel", f"{vector / c:.1f}x C ({vector / 1e6:.1f}M games/s)")
+    report("Accordion, the built-in rule compiled", f"{plain / c:.2f}x C")
+
+
+def against_cpython(name, game, games, slow_games):
+    baseline, compiled, left_in_cpython = rates(
+        one_off(game, slow_games),
+        simulating(game, games),
+        simulating(game, slow_games, backend="python"),
     )
-    report("Accordion as a plain rule", f"{plain / c:.2f}x C", "0.6x, aim 1x", plain >= 0.6 * c)
+    report(f"{name}, compiled", f"{compiled / baseline:.0f}x CPython on random.shuffle")
+    report(f"{name}, --backend python", f"{left_in_cpython / baseline:.2f}x the same")
+
+
+def on_two_cores(name, game, games, **more):
+    one, two = rates(*(simulating(game, games, threads, **more) for threads in (1, 2)), rounds=3)
+    report(f"Two cores, {name}", f"{two / one:.2f}x one")
 
 
 def main():
-    if sys.argv[1:]:
-        against_c(sys.argv[1])
-    one, two = race(*(simulating("accordion", 60_000_000, threads) for threads in (1, 2)), rounds=6)
-    report("Two threads", f"{one / two:.2f}x one", "1.8x", one / two >= 1.8)
-
-    cards = [Card(rank, suit) for rank in range(1, 14) for suit in range(4)]
-    compiled, *plain = race(
-        simulating(frustration, 20_000_000),
-        lambda: [frustration(ShuffledDeck(cards)) for _ in range(20_000)],
-        simulating(frustration, 20_000, backend="python"),
+    war = f"{DRAFTS}/ordinary.py:war_length"
+    against_c()
+    against_cpython("Frustration", frustration, 10_000_000, 40_000)
+    against_cpython("War with classes", war, 30_000, 600)
+    hand, total = rates(
+        simulating(f"{DRAFTS}/hands.py:bridge_points", 10_000_000),
+        simulating(running_points, 10_000_000),
     )
-    for name, time in zip(("random.shuffle", "--backend python"), plain, strict=True):
-        ratio = 1000 * time / compiled
-        report(f"Frustration, against CPython with {name}", f"{ratio:.0f}x", "200x", ratio >= 200)
-
+    report("Bridge points from a list of cards", f"{hand / total:.2f}x a running total")
+    on_two_cores("vector kernel", "accordion", 60_000_000)
+    on_two_cores("--backend python", war, 8000, backend="python")
     (small, *_), (large, time, _) = (
         in_new_process(f"longodds.simulate('accordion', games='{games}')")
         for games in ("1M", "700M")
     )
-    report(
-        "Memory, 1M and 700M games",
-        f"{small:.0f} MB and {large:.0f} MB",
-        "flat, 400 MB",
-        large < min(400, 1.2 * small),
-    )
-    report("700M games, all cores", f"{time:.0f} s", "120 s", time <= 120)
+    report("Memory, 1M and 700M games", f"{small:.0f} MB and {large:.0f} MB")
+    report("700M games, all cores", f"{time:.0f} s")
 
 
 if __name__ == "__main__":

@@ -13,6 +13,8 @@ import psutil
 
 from longodds import Deck, Player
 from longodds.api.games import find_game
+from longodds.engines.exact.budget import Budget
+from longodds.engines.exact.engine import count
 from longodds.engines.simulate.job import Job
 from longodds.reference.referee import Referee
 
@@ -38,7 +40,7 @@ def assert_native_equals_cpython(
     expected = [referee.play_deal(seed, deal, player) for deal in range(start, start + deals)]
     # Raw outcomes, so that a game quietly handed back to CPython cannot hide a fault.
     assert dealer.backend == backend
-    outcomes = dealer._batch(seed, start, start + deals)[0].tolist()
+    outcomes = dealer.batch(seed, start, start + deals)[0].tolist()
     assert outcomes == [-(2**63) if score is None else score for score in expected]
 
 
@@ -46,8 +48,16 @@ def every_order(setup):
     """The exact distribution, by playing every order of a small deck."""
     referee = Referee(setup)
     orders = set(permutations(setup.pack.cards))
-    counts = Counter(int(referee.play(Deck(setup.pack, order=o), Player(), o)) for o in orders)
+    with referee.seated():
+        scores = [referee.play(Deck(setup.pack, order=o), Player(), o) for o in orders]
+    counts = Counter(map(int, scores))
     return {score: Fraction(count, len(orders)) for score, count in counts.items()}
+
+
+def assert_counted_equals_cpython(setup):
+    counted = count(setup, "first", Budget())
+    assert not counted.remarks, counted.remarks  # which would mean that it was replayed
+    assert counted.distribution == every_order(setup)
 
 
 def assert_agrees(estimate, value, low=None, high=None):

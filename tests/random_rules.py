@@ -1,23 +1,59 @@
-"""Random rule programs that always end and never raise.
+"""Random rule programs that always end, and raise only if asked to have faults.
 
 Each uses only some ways of looking at a card, so that many keep a symmetry to be found or missed.
 """
 
-from collections import Counter
-from fractions import Fraction
-from itertools import permutations
-
-from helpers import define, every_order, setup_of
-
-from longodds import Deck
-from longodds.engines.exact.budget import Budget, Meter, OverBudget
-from longodds.engines.exact.engine import by_replay, count
-from longodds.reference.referee import Referee
-
-DECKS = [{"ranks": 3, "suits": 2}, {"ranks": 2, "suits": 3}, {"ranks": 5, "suits": 1}]
-DECKS += [{"ranks": 3, "suits": 1, "packs": 2}, {"ranks": 1, "suits": 4}, {"deck": "2 A, 2 B, 1 C"}]
 HEAD = """
-from collections import Counter, deque
+import bisect, contextlib, enum, functools, heapq, itertools, operator
+from collections import Counter, defaultdict, deque
+from dataclasses import dataclass, field
+from typing import NamedTuple
+class Foul(Exception):
+    pass
+class Mood(enum.Enum):
+    CALM, BOLD = 0, 1
+class Play(NamedTuple):
+    card: object
+    points: int = 1
+@dataclass
+class Hand:
+    cards: list = field(default_factory=list)
+    mood: Mood = Mood.CALM
+    @property
+    def size(self):
+        return len(self.cards)
+    def take(self, card):
+        self.cards.append(card)
+        return self
+    def __enter__(self):
+        self.mood = Mood.BOLD
+        return self
+    def __exit__(self, cls, error, trace):
+        self.mood = Mood.CALM
+        return cls is Foul
+class Fussy(Hand):
+    def take(self, card):
+        if self.cards and same(self.cards[-1], card):
+            return self
+        return super().take(card)
+def run_from(cards, place=0):
+    if place + 1 >= len(cards) or not same(cards[place], cards[place + 1]):
+        return 1
+    return 1 + run_from(cards, place + 1)
+def dig(deck, card, depth):
+    if not depth or not deck.left:
+        return card
+    found = deck.draw()
+    return found if same(found, card) else dig(deck, card, depth - 1)
+def last_of(first, *rest, spare=None):
+    return rest[-1] if rest else spare or first
+@functools.lru_cache(maxsize=None)
+def triangle(number):
+    return 0 if number <= 0 else number + triangle(number - 1)
+def dealing(deck):
+    while deck.left:
+        yield deck.draw()
+MIXED = {{0: None, 1: "two", 2: 3, 3: (4, 5)}}
 PRIZES = [3, -1, 4, 1, 5]
 def same(one, other):
     return {same}
@@ -33,6 +69,9 @@ def rule(deck, player):
     n, m, held = 0, 1, None
     row, piles, marks, seen, counts = [], [[], []], [], set(), {{}}
     pile, line = piles[0], deque()
+    hand, other, stock, turn = Hand(), Fussy(), dealing(deck), itertools.cycle((1, 2, 3))
+    some, low, move, text = 0, float("inf"), (), ""
+    heap, window, groups = [], deque(maxlen=2), defaultdict(list)
     def bump(by):
         nonlocal m
         m = (m + by) % 4
@@ -82,6 +121,53 @@ LOOKS = {
     },
     "shuffles": {"line": ["deck.shuffle(pile) if len(pile) < 4 else None"]},
 }  # fmt: skip
+# Each is used by some rules, on top of the looks.
+STYLES = {
+    "classes": {
+        "card": ["Play({card}).card", "(hand.cards[-1] if hand.size else a)"],
+        "number": ["hand.size", "other.take({card}).size", "hand.mood.value",
+                   "Play(a, {number})[1]"],
+        "test": ["isinstance(hand, Fussy)", "hand.mood is Mood.BOLD", "hand.size == other.size"],
+        "line": ["hand.take({card})", "hand, other = other, hand", "hand.mood = Mood({number} % 2)",
+                 "other = hand", "hand = Hand(row)"],
+    },
+    "calls": {
+        "card": ["dig(deck, {card}, 2)", "last_of({card}, *row)", "last_of(a, spare=held)",
+                 "next(stock, a)"],
+        "number": ["run_from(row)", "triangle({number} % 5)", "next(turn)"],
+        "line": ["stock = dealing(deck)", "row.extend(itertools.islice(stock, 1))"],
+    },
+    "kinds": {
+        "number": ["len(move)", "int(min(low, 9) * 2)", "(some if isinstance(some, int) else 7)"],
+        "test": ["some", "some is None", "some == 0", "low > {number}", "move == ('up', n)",
+                 "MIXED[{number} % 4] == 3", "move[:1] == ('down',)"],
+        "line": ["some = {card}", "some = None", "some = {number}", "low = min(low, {number})",
+                 "low = {number} / 2", "move = ('up', {number})", "move = ('down', m, {card})"],
+    },
+    "text": {
+        "number": ["len(text)", "int(text[-1:] or 0)", "len(f'{{n}} {{m:03d}}'.split('0'))"],
+        "test": ["text.startswith('1')", "str({number}) in text", "{card}.name.endswith('C')"],
+        "line": ["text = text[-1:] + str({number} % 4)", "print({card}, n)",
+                 "if False: open(text)"],
+    },
+    "modules": {
+        "number": ["len(list(itertools.groupby(marks)))", "len(window)", "len(groups[{mark}])",
+                   "sum(k for _, k in Counter(marks).most_common(2))", "bisect.bisect(heap, n)",
+                   "len(seen & set(marks[:2]))", "len(seen ^ {{{mark}}})",
+                   "functools.reduce(operator.add, heap, 0)",
+                   "sum(same(x, y) for x, y in itertools.permutations(row[:3], 2))"],
+        "test": ["{mark} in window", "seen >= set(window)"],
+        "line": ["heapq.heappush(heap, {number})", "if heap: n = heapq.heappop(heap)",
+                 "window.append({mark})", "groups[{mark}].append({card})", "seen -= set(window)"],
+    },
+}  # fmt: skip
+FAULTS = [
+    "a = deck.draw()", "b = row[{number}]", "b = row.pop()", "n = 6 // {number}",
+    "n = counts[{mark}]", "marks.remove({mark})", "if {test}: raise Foul(n)", "n += held.red",
+    "assert {test}", "a, b = row", "n = max(heap)", "a = next(stock)", "n = int(text)",
+    "n += some", "a = line.popleft()", "seen.remove({mark})",
+]  # fmt: skip
+CAUGHT = ["", " Exception", " (IndexError, KeyError)", " LookupError", " Foul", " ValueError"]
 LINES = [
     "a = {card}", "b = {card}", "a, b = b, {card}", "n = {number}", "n += {number}",
     "row.append({card})", "row.append(take(deck, a))", "row.insert({number}, {card})",
@@ -96,16 +182,20 @@ LINES = [
     "a, *row = row + [b]", "if b.{face} in counts: del counts[b.{face}]",
     "for key, count in counts.items(): n += count * (key == a.{face})",
 ]  # fmt: skip
+_SUPPRESS = "with contextlib.suppress(Exception):"
 BLOCKS = ["if {test}:", "if {test}:", "for _ in range(2):", "for b in row[:2]:"]
 
 
-def random_rule(random):
-    looks = [look for look in LOOKS if random.random() < 0.22]
+def random_rule(random, faults=False):
+    """With `faults`, some errors go uncaught."""
+    extras = [more for more in (*LOOKS.values(), *STYLES.values()) if random.random() < 0.22]
+    catches = faults or random.random() < 0.3
     face = random.choice(["rank", "rank", "suit"])
     forms = {"card": CARDS, "number": NUMBERS, "test": TESTS, "line": LINES, "block": BLOCKS}
     forms["mark"], forms["face"] = ["{card}.{face}"], [face]
-    for look in looks:
-        for kind, more in LOOKS[look].items():
+    forms["fault"] = FAULTS
+    for extra in extras:
+        for kind, more in extra.items():
             forms[kind] = forms[kind] + more * 4
 
     class Filler(dict):
@@ -117,9 +207,26 @@ def random_rule(random):
         form = random.choice(plain if depth > 2 and plain else forms[kind])
         return form.format_map(Filler(depth=depth))
 
+    def risky(indent):
+        margin = "    " * indent
+        opening = random.choice(["try:"] * 3 + ["with hand:"] * faults + [_SUPPRESS])
+        yield margin + opening
+        yield from lines(indent + 1, random.randint(0, 1))
+        yield f"{margin}    {fill('fault')}"
+        if random.random() < 0.3:
+            yield f"{margin}    if {fill('test')}: {random.choice(['break', 'continue'])}"
+        if opening == "try:":
+            clauses = [f"except{random.choice(CAUGHT if faults else CAUGHT[:2])}:"]
+            clauses += [one for one in ("else:", "finally:") if random.random() < 0.3]
+            for clause in clauses:
+                yield margin + clause
+                yield from lines(indent + 1, 1)
+
     def lines(indent, count):
         for _ in range(count):
-            if indent < 3 and random.random() < 0.3:
+            if catches and indent < 4 and random.random() < 0.3:
+                yield from risky(indent)
+            elif indent < 3 and random.random() < 0.3:
                 yield "    " * indent + fill("block")
                 yield from lines(indent + 1, random.randint(1, 2))
                 if random.random() < 0.3:
@@ -134,33 +241,3 @@ def random_rule(random):
     body = ["    while deck.left:", "        a = deck.draw()", *lines(2, random.randint(2, 4))]
     body += [f"        n += bool({fill('test')})", f"    return n + {fill('number')}"]
     return HEAD.format(same=same) + "\n".join(body) + "\n"
-
-
-def assert_counted_rightly(source, random):
-    """Gives whether the rule was small enough for brute force."""
-    setup = setup_of(define(source), **random.choice(DECKS))
-    chooses, shuffles = "player.choose" in source, "deck.shuffle" in source
-    player = (
-        random.choice(["first", "random"] + ["best"] * 3 * (not shuffles)) if chooses else "first"
-    )
-    minimize = random.random() < 0.5
-    if player == "first" and not shuffles:
-        expected = every_order(setup)
-    else:
-        try:
-            replayed = by_replay(setup, player, minimize, Meter(Budget(states=8000)))
-        except OverBudget:
-            return False
-        expected = replayed.distribution
-    counted = count(setup, player, Budget(), minimize)
-    assert not counted.remarks, counted.remarks
-    if counted.strategy:
-        assert counted.mean == replayed.mean
-        referee, orders = Referee(setup), set(permutations(setup.pack.cards))
-        decks = [Deck(setup.pack, order=order) for order in orders]
-        scores = Counter(
-            referee.play(deck, counted.strategy.seat(deck, 0, 0), "") for deck in decks
-        )
-        expected = {score: Fraction(games, len(orders)) for score, games in scores.items()}
-    assert counted.distribution == expected
-    return True

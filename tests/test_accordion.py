@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 from scipy.stats import chi2_contingency
 
 import longodds
+from longodds.engines.simulate.job import VectorKernel
 
 SMALL = {"near": [14928, 18240, 6096, 1056], "far": [13824, 17328, 7968, 1200]}
 
@@ -80,5 +81,6 @@ def test_the_kernel_becomes_arm_vector_code():
     binding.initialize_all_asmprinters()
     setup = setup_of("accordion")
     machine = binding.Target.from_triple("aarch64-unknown-linux-gnu").create_target_machine()
-    assembly = machine.emit_assembly(binding.parse_assembly(str(setup.game.kernel(setup).module)))
+    module = setup.game.extra(VectorKernel).write(setup).native.module
+    assembly = machine.emit_assembly(binding.parse_assembly(str(module)))
     assert "cmeq" in assembly and ".16b" in assembly

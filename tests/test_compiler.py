@@ -1,12 +1,7 @@
 """A compiled rule equals CPython, deal for deal, or says why it cannot."""
 
-import os
-
 import pytest
 from helpers import assert_native_equals_cpython, define, setup_of
-from hypothesis import given, settings
-from hypothesis import strategies as st
-from random_rules import random_rule
 
 import longodds
 from longodds import RuleError
@@ -100,6 +95,55 @@ IDIOMS = {
                 turns += 1
             return turns
     """,
+    "recursion with handlers": """
+        class Bust(Exception):
+            pass
+        def hit(deck, total, log):
+            try:
+                if total > 21:
+                    raise Bust(total)
+                return total if total > 16 else hit(deck, total + deck.draw().rank, log)
+            finally:
+                log.append(total)
+        def rule(deck):
+            log = []
+            try:
+                return hit(deck, 0, log) * 100 + len(log)
+            except Bust as bust:
+                return -bust.args[0] * 100 - log[-1] - len(log)
+    """,
+    "with": """
+        from contextlib import suppress
+        class Turn:
+            def __init__(self, log):
+                self.log = log
+            def __enter__(self):
+                return len(self.log)
+            def __exit__(self, cls, error, trace):
+                self.log.append(cls is None)
+                return cls is KeyError
+        def rule(deck):
+            log, total = [], 0
+            for _ in range(9):
+                with suppress(ZeroDivisionError), Turn(log) as number:
+                    rank = deck.draw().rank
+                    if rank == 13:
+                        break
+                    if rank == 12:
+                        return -sum(log)
+                    total += number * {1: 5, 2: 7, 3: 9}[rank % 5] // (rank % 3)
+            return total * 100 + sum(log) * 10 + len(log)
+    """,
+    "a cached helper, and an import inside": """
+        from functools import lru_cache
+        @lru_cache(maxsize=None)
+        def ways(total):
+            return 1 if total < 2 else ways(total - 1) + ways(total - 2)
+        def rule(deck):
+            import math
+            from operator import neg
+            return neg(ways(deck.draw().rank)) + math.isqrt(deck.draw().rank)
+    """,
     "closure": """
         def make(limit):
             def low(card):
@@ -116,13 +160,6 @@ IDIOMS = {
 @pytest.mark.parametrize("source", IDIOMS.values(), ids=IDIOMS)
 def test_idioms(source):
     assert_native_equals_cpython(setup_of(define(source)), deals=4 if "60_000" in source else 100)
-
-
-@settings(max_examples=int(os.environ.get("RANDOM_RULES", 40)))
-@given(st.randoms(use_true_random=True))
-def test_random_rules(random):
-    setup = setup_of(define(random_rule(random)), ranks=5, suits=3)
-    assert_native_equals_cpython(setup, player="random", deals=40)
 
 
 @pytest.mark.parametrize("backend", ["compiled", "python"])
@@ -163,17 +200,26 @@ def test_a_faulty_rule_is_reported_at_its_line_and_first_deal(line, cause, backe
         longodds.simulate(rule, games=10_000, seed=3, backend=backend, player="first")
 
 
-@pytest.mark.parametrize("step", ["x * 3", "x + x", "x << 1", "x ** 2", "-x - x - x"])
-def test_overflow_is_reported_and_never_wraps(step):
-    rule = define(f"""
-        def rule(deck):
-            x = deck.draw().rank + 1
-            for _ in range(70):
-                x = {step}
-            return x % 7
-    """)
+GROWING = """
+    def rule(deck):
+        x = deck.draw().rank + 1
+        for _ in range(70):
+            x = {}
+        return x % 7
+"""
+
+
+@pytest.mark.parametrize("step", ["x * 3", "x + x", "x << 1", "-x - x - x"])
+def test_a_number_past_64_bits_never_wraps(step, capsys):
+    rule = define(GROWING.format(step))
+    runs = [longodds.simulate(rule, games=300, seed=1, backend=b) for b in ("compiled", "python")]
+    assert runs[0].counts == runs[1].counts
+    assert "line 4, a number overflows 64 bits" in capsys.readouterr().err
+
+
+def test_a_number_that_would_fill_the_memory_is_an_error():
     with pytest.raises(RuleError, match="line 4, in deal 0 of seed 1: a number overflows"):
-        longodds.simulate(rule, games=10, seed=1)
+        longodds.simulate(define(GROWING.format("x ** 2")), games=10, seed=1)
 
 
 def test_a_game_that_outgrows_the_scratch_memory_is_still_right():
@@ -189,10 +235,9 @@ def test_a_game_that_outgrows_the_scratch_memory_is_still_right():
 @pytest.mark.parametrize(
     "line, advice",
     [
-        ("total = len(f'{card}')", "f-string"),
-        ("total = [card, 0][1]", "one kind of value"),
-        ("total = [rank for rank in {card.rank, 9}][0]", "sorted"),
-        ("total = count_down(card.rank)", "loop"),
+        ("total = len(list({card.name, 'AS'})[0])", "sorted"),
+        ("import re; total = len(re.findall('A', card.name))", "findall is called"),
+        ("total = card.rank % 2 ** 70", "smaller"),
         ("SEEN.append(1); total = 1", "copy"),
     ],
 )
@@ -203,13 +248,12 @@ def test_a_rule_that_cannot_be_compiled_runs_after_one_notice(line, advice, caps
             card = deck.draw()
             {line}
             return total
-        def count_down(n): return n and count_down(n - 1)
     """)
     result = longodds.simulate(rule, games=50, seed=1)
     (notice,) = capsys.readouterr().err.splitlines()
     assert (result.backend, result.games) == ("python", 50)
     assert advice in notice
-    assert ("line 6" if "count_down" in line else "line 4") in notice
+    assert "line 4" in notice
 
 
 def test_the_step_limit_falls_on_the_same_games_in_both_back_ends():

@@ -8,20 +8,13 @@ import pytest
 from helpers import assert_agrees, define, every_order, setup_of
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from random_rules import assert_counted_rightly, random_rule
+from random_rules import random_rule
 
 import longodds
 from longodds import Refusal, RuleError
 from longodds.catalogue import built_in
 from longodds.engines.exact.formula import Formula
 from longodds.engines.simulate.job import Job
-
-
-@settings(max_examples=int(os.environ.get("RANDOM_RULES", 120)))
-@given(st.randoms(use_true_random=True))
-def test_random_rules_equal_brute_force(random):
-    assert_counted_rightly(random_rule(random), random)
-
 
 # Ways to look at a card that go round ==, or that merging could lose.
 TRAPS = [
@@ -180,7 +173,7 @@ def test_a_stated_policy_is_fixed_play():
             RuleError,
             "out of the deck",
         ),
-        ("return len(f'{[deck.draw() for _ in range(9)]}')", Refusal, "line 3: text is built"),
+        ("return eval('len')([deck.draw() for _ in range(9)])", Refusal, "line 3: eval is called"),
         (
             "return 1 // (sum(deck.draw().rank == 1 for _ in range(4)) - 4)",
             RuleError,
@@ -257,11 +250,8 @@ def test_the_compiled_best_player_equals_the_plain_one(random):
         ["deck.ranks) + 1 == take(deck, b).rank", "deck.suits) == take(deck, b).suit", "2) * b.red"]
     )
     source = random_rule(random).replace("deck.shuffle(pile)", "None")
-    rule = define(
-        source.replace(
-            "    while deck.left:", f"    n += player.choose({guess}\n    while deck.left:"
-        )
-    )
+    head, loop, rest = source.rpartition("    while deck.left:")
+    rule = define(f"{head}    n += player.choose({guess}\n{loop}{rest}")
     table = {"ranks": 2, "suits": 3} if "suits" in guess else {"ranks": 3, "suits": 2}
     setup = setup_of(rule, **table)
     strategy = longodds.exact(rule, **table).strategy

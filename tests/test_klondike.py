@@ -42,7 +42,8 @@ def test_pruning_changes_no_verdict(ranks, columns, draw, worry_back):
     )
     deals = range(int(os.environ.get("SMALL_DEALS", 60)))
     pairs = [
-        [solver.solve(5, deal, told=False).verdict for solver in (pruned, plain)] for deal in deals
+        [solver.solve(5, deal, with_moves=False).verdict for solver in (pruned, plain)]
+        for deal in deals
     ]
     decided = [pair for pair in pairs if pair[1] != "undecided"]
     print(f"decided {len(decided)}, lost {sum(pair[1] == 'lost' for pair in decided)}")

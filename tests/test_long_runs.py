@@ -17,6 +17,7 @@ from helpers import define, wait_for
 
 import longodds
 from longodds import Refusal, RuleError
+from longodds.catalogue import built_in
 from longodds.reporting import Listener, listening
 from longodds.runtime import cluster as clusters
 from longodds.runtime.checkpoint import open_checkpoint
@@ -53,7 +54,7 @@ def test_runs_that_race_for_a_checkpoint_never_share_it_and_leave_no_lock(tmp_pa
 
     def contend():
         for _ in range(300):
-            with suppress(Refusal), open_checkpoint(tmp_path / "run.json", {}):
+            with suppress(Refusal), open_checkpoint(tmp_path / "run.json", built_in("clock"), {}):
                 holders.append(1)
                 time.sleep(0.0002)
                 crowds.append(len(holders))
@@ -93,7 +94,7 @@ def test_a_full_disk_loses_nothing(write, monkeypatch, capsys):
         (RULES, {"games": 5}, str, "already holds 100"),
         (RULES, {}, lambda text: text[:-30], "damaged"),
         (RULES, {}, lambda text: text.replace("100\n", "101\n"), "checksum"),
-        (RULES, {}, lambda text: text.replace('"format": 1', '"format": 2'), "format 2"),
+        (RULES, {}, lambda text: text.replace('"format": 2', '"format": 3'), "format 3"),
         (RULES, {}, lambda text: "[]", "not a checkpoint"),
     ],
 )
@@ -255,8 +256,9 @@ def test_a_chunk_outlives_four_workers_and_a_rule_that_kills_them_all_is_named(
 def test_a_chunk_is_not_sent_again_for_ever(cluster, tmp_path):
     client = cluster[0]
     client.run_on_scheduler(lambda dask_scheduler: setattr(dask_scheduler, "allowed_failures", 0))
-    cluster[2]()
-    client.wait_for_workers(3, timeout=60)
+    for _ in range(2):  # one to spare, so that the run does not end for want of workers
+        cluster[2]()
+    client.wait_for_workers(4, timeout=60)
     with pytest.raises(Refusal, match="3 workers died while playing deals 0 to 0 .* The rule rule"):
         longodds.simulate(**killing(9, tmp_path), cluster=client)
 

@@ -97,4 +97,4 @@ def test_a_count_gives_up_before_the_container_kills_it(container, monkeypatch):
     monkeypatch.setattr(psutil.Process, "memory_info", lambda _: SimpleNamespace(rss=next(growing)))
     meter = Meter(Budget())
     with pytest.raises(Refusal, match=r"limit of 8 MB \(all that this machine or container"):
-        wait_for(meter.spend)
+        wait_for(meter.count)

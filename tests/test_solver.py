@@ -108,12 +108,13 @@ def test_a_fault_down_one_line_names_its_choices():
 
 
 def test_a_rule_that_cannot_be_compiled_is_searched_in_cpython(capsys):
-    def rule(deck, player):
-        return f"{player.choose(13) + 1}" == f"{deck.draw().rank}"
-
+    rule = define("""
+        def rule(deck, player):
+            return player.choose(13) + 1 == eval(f"{deck.draw().rank}")
+    """)
     result = longodds.solve(rule, games=20, seed=1)
     assert (result.backend, result.counts) == ("python", {1: 20})
-    assert "f-string" in capsys.readouterr().err
+    assert "eval" in capsys.readouterr().err
 
 
 def test_a_checkpoint_extends_a_run(tmp_path):

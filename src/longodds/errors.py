@@ -24,3 +24,10 @@ def nearest(word: str, known: Iterable[str], prefix: str = "") -> str:
     """A sentence that suggests the closest known word, or nothing."""
     close = get_close_matches(word.lower(), list(known), n=1)
     return f" Did you mean {prefix}{close[0]}?" if close else ""
+
+
+def nearest_of(word: str, known: Iterable[str]) -> str | None:
+    """The closest known word, whatever its letter case."""
+    spellings = {one.casefold(): one for one in known}
+    close = get_close_matches(word.casefold(), list(spellings), n=1)
+    return spellings[close[0]] if close else None

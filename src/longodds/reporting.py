@@ -31,6 +31,10 @@ def notice(text: str) -> None:
     _listener.get(Listener()).notice(text)
 
 
+def notices_are_heard() -> bool:
+    return not isinstance(_listener.get(None), Silence)
+
+
 def progress(text: str, done: float, total: float | None = None) -> None:
     _listener.get(Listener()).progress(text, done, total)
 

@@ -6,6 +6,7 @@ flag of their thread, and raise `Stopped` once it is set.
 
 import ctypes
 import threading
+import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future, wait
 from contextlib import contextmanager
@@ -105,3 +106,27 @@ def start_thread(work: Callable[[], Answer], flag: StopFlag) -> Future[Answer]:
             "the system will not start another thread; see its limits on processes and memory"
         ) from None
     return answer
+
+
+@contextmanager
+def for_at_most(seconds: float) -> Iterator[None]:
+    """Leave the block quietly once its time is up, even in the middle of a game."""
+    flag = _Deadline(time.monotonic() + seconds, current_flag())
+    try:
+        with obeying(flag):
+            yield
+    except Stopped:
+        current_flag().check()
+
+
+class _Deadline(StopFlag):
+    """For work in Python, which calls `check`. Compiled code does not see the time pass."""
+
+    def __init__(self, end: float, outer: StopFlag) -> None:
+        super().__init__()
+        self._end, self._outer = end, outer
+
+    def check(self) -> None:
+        self._outer.check()
+        if time.monotonic() > self._end:
+            raise Stopped

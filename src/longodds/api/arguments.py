@@ -3,7 +3,7 @@
 import re
 from collections.abc import Mapping, Sequence
 
-from longodds.compiler.lowering import may_choose
+from longodds.compiler.pipeline import may_choose
 from longodds.errors import BadInput, nearest
 from longodds.inputs import Count, whole
 from longodds.model.games import Setup

@@ -4,6 +4,7 @@ from longodds.api.arguments import Options, read_seed
 from longodds.api.games import GameName, find_game
 from longodds.engines.check.checker import Checker
 from longodds.engines.check.findings import Checks
+from longodds.engines.vetting import give_notices
 from longodds.inputs import Count
 from longodds.model.games import DeckList
 
@@ -20,4 +21,5 @@ def check(
 ) -> Checks:
     """Hold the engines against one another on this game, and see whether it can be won at all."""
     setup, start = find_game(game).setup(options, ranks, suits, packs, deck), read_seed(seed) or 0
+    give_notices(setup)
     return Checks(setup=setup, seed=start, findings=Checker(setup, start).findings())

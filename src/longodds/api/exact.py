@@ -11,11 +11,12 @@ from longodds.api.arguments import (
     read_max_steps,
 )
 from longodds.api.games import GameName, find_game
-from longodds.compiler.lowering import may_choose
+from longodds.compiler.pipeline import may_choose
 from longodds.engines.exact.budget import Budget, OverBudget
 from longodds.engines.exact.engine import count, smaller_deck
 from longodds.engines.exact.formula import Formula, Wants
 from longodds.engines.exact.result import ExactResult
+from longodds.engines.vetting import give_notices
 from longodds.errors import BadInput, Refusal
 from longodds.inputs import Count, positive, whole
 from longodds.model.games import DeckList, Setup
@@ -53,6 +54,7 @@ def exact(
     `max_memory` is in megabytes.
     """
     setup = find_game(game).setup(options, ranks, suits, packs, deck)
+    give_notices(setup)
     budget = Budget(
         positive(seconds, "seconds"),
         whole(max_states, "max_states", 1),

@@ -15,9 +15,11 @@ from longodds.engines.exact.budget import Budget, worth_counting
 from longodds.engines.exact.engine import count
 from longodds.engines.exact.formula import Wants
 from longodds.engines.simulate.job import Job, Overview
+from longodds.engines.vetting import give_notices, why_unrepeatable
 from longodds.errors import Refusal
 from longodds.inputs import Count
-from longodds.model.games import DeckList
+from longodds.model.games import DeckList, Setup
+from longodds.reference.purity import has_evident_influence
 from longodds.results.result import Result
 from longodds.runtime.goals import Goal
 from longodds.runtime.run import run
@@ -50,6 +52,7 @@ def odds(
     `games`, `seed` and `threads` apply if it comes to simulation.
     """
     setup = find_game(game).setup(options, ranks, suits, packs, deck)
+    give_notices(setup)
     goal, start, steps = Goal.read(games, None, None), read_seed(seed), read_max_steps(max_steps)
     workers = read_threads(threads)
     policy = one_of(player, "player", PLAYERS) or "best"
@@ -65,6 +68,16 @@ def odds(
     if result is None and player == "best":
         result = count_or_advise(setup, policy, Budget(), minimize, steps)
     if result is None:
+        _refuse_secrets(setup)
         job = Job(setup, read_player(player, setup), steps, minimize=minimize)
         result = run(job, goal, start, workers, SIMULATION_SECONDS)
     return result.with_streak(played, won)
+
+
+def _refuse_secrets(setup: Setup) -> None:
+    """Dice that the author can see get a warning. Those that may be a surprise get no answer."""
+    if setup.game.address == setup.game.name:
+        return
+    cause = why_unrepeatable(setup)
+    if cause and not has_evident_influence(setup.game.rule):
+        raise Refusal(f"the odds are not the deck's alone, since {cause}. simulate plays it anyway")

@@ -13,6 +13,7 @@ from longodds.api.exact import best_strategy
 from longodds.api.games import GameName, find_game
 from longodds.engines.replay.replay import Replay
 from longodds.engines.replay.watch import watch_game
+from longodds.engines.vetting import give_notices
 from longodds.errors import BadInput
 from longodds.inputs import Count, FilePath
 from longodds.model.deck import SEATS
@@ -41,6 +42,7 @@ def replay(
     `choices` are the player's first picks; `player` makes any others.
     """
     setup = find_game(game).setup(options, ranks, suits, packs, deck)
+    give_notices(setup, silences_print=False)
     start, number, order = read_table(setup, seed, deal, cards, file)
     policy = read_player(player or (None if choices is None else "first"), setup)
     steps = read_max_steps(max_steps)

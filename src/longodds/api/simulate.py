@@ -13,6 +13,7 @@ from longodds.api.arguments import (
 from longodds.api.exact import best_strategy
 from longodds.api.games import GameName, find_game
 from longodds.engines.simulate.job import BACKENDS, Job
+from longodds.engines.vetting import give_notices
 from longodds.errors import Refusal
 from longodds.inputs import Count, FilePath
 from longodds.model.games import DeckList
@@ -53,6 +54,7 @@ def simulate(
     if one_of(device, "device", ("cpu", "gpu")) == "gpu":
         raise Refusal("this version of longodds has no GPU back end; the CPU gives the same counts")
     setup = find_game(game).setup(options, ranks, suits, packs, deck)
+    give_notices(setup)
     goal = Goal.read(games, precision, seconds)
     read_streak(played, won)
     workers = read_threads(threads)

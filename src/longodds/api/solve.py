@@ -11,6 +11,7 @@ from longodds.api.games import GameName, find_game
 from longodds.engines.solve.job import Solving
 from longodds.engines.solve.solutions import Solutions
 from longodds.engines.solve.solver import DEFAULT_MEGABYTES, Limits, Solver, TunedSolver
+from longodds.engines.vetting import give_notices
 from longodds.errors import BadInput
 from longodds.inputs import Count, FilePath, whole
 from longodds.model.games import DeckList
@@ -56,6 +57,7 @@ def solve(
     """
     found = find_game(game)
     setup = found.setup({**found.variants.solving, **(options or {})}, ranks, suits, packs, deck)
+    give_notices(setup)
     positions = optional(max_positions, "max_positions", 1, 10**12)
     limits = Limits(
         positions, whole(max_memory, "max_memory", 1, MAX_MEGABYTES), read_max_steps(max_steps)
@@ -87,11 +89,11 @@ def _solve_each(work: Solving, tables: list[Table]) -> Solutions:
         size = len(order) if order else None
         if size not in solvers:
             solvers[size] = replace(work, size=size).dealer()
-        solutions.append(interruptible(partial(solvers[size].solve, seed, deal or 0, order)))
+        solution = interruptible(partial(solvers[size].solve, seed, deal or 0, order))
+        solutions.append(replace(solution, _cards=", ".join(map(str, order)) if order else None))
     seed, deal, order = tables[0]
     if order is None:
         return Solutions(setup=work.setup, deals=solutions, seed=seed, deal=deal)
-    typed = ", ".join(map(str, order)) if len(tables) == 1 else "THE CARDS OF THAT DEAL"
     # A rule may shuffle typed cards again, by the seed. A tuned solver never does.
     shuffle_seed = None if work.setup.game.extra(TunedSolver) else seed
-    return Solutions(setup=work.setup, deals=solutions, seed=shuffle_seed, _cards=typed)
+    return Solutions(setup=work.setup, deals=solutions, seed=shuffle_seed)

@@ -68,11 +68,18 @@ class Pack:
         """The unshuffled order: pack by pack, suit by suit from clubs, ace upwards."""
         if self.size > MAX_CARDS:
             raise BadInput(f"a deck of {self.size:,} cards is past the limit of {MAX_CARDS:,}")
-        one: list[Card] = []
-        for suit in range(self.suits):
-            for rank in range(1, self.ranks + 1):
-                one += [self.card(rank, suit)] * (self.names[rank - 1][1] if self.names else 1)
-        return tuple(one) * self.packs
+        return tuple(
+            self.card(rank, suit)
+            for _ in range(self.packs)
+            for suit in range(self.suits)
+            for rank in range(1, self.ranks + 1)
+            for _ in range(self.names[rank - 1][1] if self.names else 1)
+        )
+
+    @property
+    def has_copies(self) -> bool:
+        """Whether two of its cards are equal. Even then, each is an object of its own."""
+        return self.size > self.ranks * self.suits
 
     @property
     def shape(self) -> dict[str, object]:

@@ -1,25 +1,34 @@
 """The deck and the player that a rule is handed in CPython."""
 
 from collections.abc import Callable, Iterable, MutableSequence, Sequence
+from copy import copy
 from operator import index
 from typing import Any
 
 from longodds.model.cards import Card, Pack
 from longodds.model.streams import DEAL, MAX_BOUND, PLAYER, PUT_BACK, SHUFFLE, Stream
 
+_FIRST_SETTLED = 8
+
 
 class Misplay(Exception):
     """A rule asked the deck or the player for something impossible."""
 
 
+class EmptyDeck(Misplay, IndexError):
+    def __str__(self) -> str:
+        return "drew from an empty deck"
+
+
 class Deck:
-    """Deal `deal` of `seed`, shuffled one step for each card drawn, or the given `order`."""
+    """Deal `deal` of `seed`, shuffled as its cards are needed, or the given `order`."""
 
     __slots__ = (
         "_cards",
         "_dealing",
         "_drawn",
-        "_history",
+        "_earlier",
+        "_earlier_drawn",
         "_pack",
         "_putting",
         "_settled",
@@ -30,9 +39,11 @@ class Deck:
         self, pack: Pack, seed: int = 0, deal: int = 0, order: Sequence[Card] | None = None
     ) -> None:
         self._pack = pack
-        self._cards = list(pack.cards if order is None else order)
+        self._cards = list(pack.cards if order is None else map(copy, order))
         self._drawn = 0
-        self._history: list[Card] = []  # every card drawn, for a player to learn from
+        # The cards drawn before the last put_back, and how many were out after it.
+        self._earlier: list[Card] = []
+        self._earlier_drawn = 0
         self._settled = 0 if order is None else len(order)
         self._dealing = Stream(seed, deal, DEAL)
         self._shuffling = Stream(seed, deal, SHUFFLE)
@@ -55,38 +66,38 @@ class Deck:
         return self._pack.suits
 
     def draw(self) -> Card:
-        if self._drawn == len(self._cards):
-            raise Misplay("drew from an empty deck")
-        if self._drawn == self._settled:
-            self._settle()
-        card = self._cards[self._drawn]
-        self._drawn += 1
-        self._history.append(card)
-        return card
+        drawn = self._drawn
+        if drawn == self._settled:
+            if drawn == len(self._cards):
+                raise EmptyDeck
+            self._settle(4 * drawn + _FIRST_SETTLED)
+        self._drawn = drawn + 1
+        return self._cards[drawn]
 
     def shuffle(self, cards: MutableSequence[Any]) -> None:
         if len(cards) > MAX_BOUND:
             raise Misplay(f"deck.shuffle takes at most {MAX_BOUND:,} items")
-        for place in range(len(cards) - 1):
-            other = place + self._shuffling.below(len(cards) - place)
-            cards[place], cards[other] = cards[other], cards[place]
+        self._shuffling.shuffle(cards, 0, len(cards) - 1)
 
     def put_back(self, cards: Iterable[Card]) -> None:
         """Slide each card in at a random depth. The cards still in the deck keep their order."""
-        while self._settled < len(self._cards):
-            self._settle()
+        self._settle(len(self._cards))
         for card in cards:
             if card not in self._cards[: self._drawn]:
                 raise Misplay(f"put back {card!r}, which is not a card that is out of the deck")
+            self._earlier = history(self)
             self._cards.remove(card)
-            self._drawn -= 1
+            self._earlier_drawn = self._drawn = self._drawn - 1
             self._cards.insert(self._drawn + self._putting.below(self.left + 1), card)
 
-    def _settle(self) -> None:
-        cards, place = self._cards, self._settled
-        other = place + self._dealing.below(len(cards) - place)
-        cards[place], cards[other] = cards[other], cards[place]
-        self._settled += 1
+    def _settle(self, cards: int) -> None:
+        start, self._settled = self._settled, min(cards, len(self._cards))
+        self._dealing.shuffle(self._cards, start, self._settled)
+
+
+def history(deck: Deck) -> list[Card]:
+    """Every card drawn so far, for a player to learn from."""
+    return deck._earlier + deck._cards[deck._earlier_drawn : deck._drawn]
 
 
 def dealt(pack: Pack, seed: int, deal: int) -> list[Card]:

@@ -106,7 +106,7 @@ class Game:
         return self.variants.prepare(setup) if self.variants.prepare else setup
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Setup:
     game: Game
     pack: Pack

@@ -8,6 +8,7 @@ from types import FunctionType, ModuleType
 
 from longodds.errors import BadInput, RuleError, nearest
 from longodds.model.games import Game, as_game, is_marked, positional
+from longodds.model.reach import Reach, imports_in
 from longodds.model.source import names_read
 
 _MODULE = "longodds_rules"
@@ -69,6 +70,7 @@ def _functions(file: str) -> dict[str, FunctionType]:
     sys.dont_write_bytecode = True
     try:
         exec(compile(source, path.resolve(), "exec", dont_inherit=True), namespace)
+        _import_early(namespace)
     except SyntaxError as error:
         raise RuleError(f"{error.filename or file}, line {error.lineno}: {error.msg}") from None
     except (Exception, SystemExit) as error:
@@ -86,3 +88,11 @@ def _functions(file: str) -> dict[str, FunctionType]:
             if origin == top.with_suffix(".py") or top in origin.parents:
                 _neighbours.add(name)
     return {name: value for name, value in namespace.items() if isinstance(value, FunctionType)}
+
+
+def _import_early(namespace: dict[str, object]) -> None:
+    """A function may import a module beside the file, but by then the folder is off the path."""
+    for value in list(namespace.values()):
+        if isinstance(value, FunctionType) and value.__module__ == _MODULE and positional(value):
+            if positional(value)[0] == "deck" or is_marked(value) or imports_in(value):
+                Reach(value)  # which imports whatever it finds named

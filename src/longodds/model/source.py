@@ -1,9 +1,10 @@
-"""The source of a rule, and the helpers and constants that it reaches."""
+"""The source of a function, and whose it is."""
 
 import ast
 import dis
 import linecache
 import sys
+from collections import defaultdict
 from collections.abc import Iterator
 from functools import lru_cache
 from pathlib import Path
@@ -23,6 +24,15 @@ class Line(NamedTuple):
         return f"{shown}, line {self.number}"
 
 
+# While the referee plays, the rule's functions run other code. This has the code as written.
+WRITTEN_CODE: dict[CodeType, CodeType] = {}
+
+
+def code_of(function: FunctionType) -> CodeType:
+    code = function.__code__
+    return WRITTEN_CODE.get(code, code)
+
+
 def first_line(function: FunctionType) -> Line:
     return Line(function.__code__.co_filename, function.__code__.co_firstlineno)
 
@@ -37,27 +47,54 @@ def file_text(function: FunctionType) -> str:
 
 def syntax(function: FunctionType) -> FunctionNode | None:
     """The function's syntax tree, or None if its source is lost or has changed since it ran."""
-    return _syntax(file_text(function), function.__code__)
+    return _syntax(file_text(function), code_of(function))
 
 
-@lru_cache(maxsize=256)
+@lru_cache(maxsize=1024)
 def _syntax(text: str, code: CodeType) -> FunctionNode | None:
+    twins = definitions(text).get((code.co_name, code.co_firstlineno), [])
+    same = [node for node, twin in twins if outline(twin) == outline(code)]
+    return same[0] if same else None
+
+
+@lru_cache(maxsize=64)
+def definitions(text: str) -> dict[tuple[str, int], list[tuple[FunctionNode, CodeType]]]:
+    """Each function in a file, with what it compiles to, under its name and first line."""
     try:
         tree = ast.parse(text)
         module = compile(tree, "", "exec", ast.PyCF_ALLOW_TOP_LEVEL_AWAIT, dont_inherit=True)
     except (SyntaxError, ValueError):
-        return None
-    place = (code.co_name, code.co_firstlineno)
-    twins = [inner for inner in codes(module) if (inner.co_name, inner.co_firstlineno) == place]
-    nodes = [
-        node
-        for node in ast.walk(tree)
-        if isinstance(node, FunctionNode)
-        and getattr(node, "name", "<lambda>") == code.co_name
-        and [*getattr(node, "decorator_list", []), node][0].lineno == code.co_firstlineno
-    ]
-    same = len(twins) == len(nodes) == 1 and outline(twins[0]) == outline(code)
-    return nodes[0] if same else None
+        return {}
+    compiled = defaultdict(list)
+    for code in codes(module):
+        compiled[code.co_name, code.co_firstlineno].append(code)
+    written = defaultdict(list)
+    for node in ast.walk(tree):
+        if isinstance(node, FunctionNode):
+            first = [*getattr(node, "decorator_list", []), node][0]
+            written[getattr(node, "name", "<lambda>"), first.lineno].append(node)
+    return {
+        place: [
+            (node, code)
+            for node in nodes
+            for code in compiled[place]
+            if len(nodes) == 1 or _starts_in(code, node)
+        ]
+        for place, nodes in written.items()
+    }
+
+
+def _starts_in(code: CodeType, node: FunctionNode) -> bool:
+    """Tells apart lambdas that share a line, by where their bodies stand."""
+    if not isinstance(node, ast.Lambda):
+        return False
+    body = node.body
+    return (
+        body.lineno,
+        body.end_lineno,
+        body.col_offset,
+        body.end_col_offset,
+    ) in code.co_positions()
 
 
 def codes(code: CodeType) -> Iterator[CodeType]:
@@ -91,7 +128,7 @@ def outer_values(function: FunctionType) -> dict[str, Any]:
     """The globals and enclosing variables that a function names."""
     named = {
         step.argval
-        for inner in codes(function.__code__)
+        for inner in codes(code_of(function))
         for step in dis.get_instructions(inner)
         if step.opname in ("LOAD_GLOBAL", "LOAD_NAME")
     }
@@ -121,52 +158,3 @@ def is_users(thing: object, rule: FunctionType) -> bool:
     if installed:
         return package == (rule.__module__ or "").partition(".")[0]
     return package not in sys.stdlib_module_names
-
-
-def reached(rule: FunctionType) -> list[tuple[str, Any]]:
-    """The rule, then every named helper, module and constant that it can reach."""
-    found: list[tuple[str, Any]] = [(rule.__name__, rule)]
-    seen: set[int] = set()
-    attributes: set[str] = set()
-    for name, thing in found:
-        if id(thing) in seen and not isinstance(thing, ModuleType):
-            continue
-        seen.add(id(thing))
-        if isinstance(thing, dict):
-            found += [(name, item) for item in thing.values() if callable(item)]
-        elif isinstance(thing, list | tuple):
-            found += [(name, item) for item in thing if callable(item)]
-        elif hasattr(thing, "__wrapped__") and not isinstance(thing, FunctionType):
-            found.append((name, thing.__wrapped__))
-        elif not is_users(thing, rule):
-            if is_users(type(thing), rule):
-                found.append((name, type(thing)))
-        elif isinstance(thing, FunctionType):
-            attributes |= names_read(thing.__code__)
-            found += outer_values(thing).items()
-            defaults = [*(thing.__defaults__ or ()), *(thing.__kwdefaults__ or {}).values()]
-            found += [(f"a default of {name}", value) for value in defaults]
-        else:
-            members = vars(thing).items()
-            wanted = attributes if isinstance(thing, ModuleType) else vars(thing).keys()
-            found += [
-                (key, value)
-                for key, value in members
-                if key in wanted
-                and (callable(value) or not key.startswith("__"))
-                and not (isinstance(value, ModuleType) and id(value) in seen)
-            ]
-    return found
-
-
-def users_functions(rule: FunctionType) -> list[FunctionType]:
-    found = (thing for _, thing in reached(rule) if isinstance(thing, FunctionType))
-    return list(dict.fromkeys(function for function in found if is_users(function, rule)))
-
-
-def names_used(rule: FunctionType) -> set[str]:
-    return set[str]().union(*(names_read(function.__code__) for function in users_functions(rule)))
-
-
-def reads_suits(rule: FunctionType) -> bool:
-    return bool(names_used(rule) & {"suit", "red", "name"})

@@ -14,7 +14,7 @@ from longodds.model.layouts.matching import Matcher, refuse_repeats, require_who
 from longodds.model.layouts.position import Position
 from longodds.model.layouts.text import read_text_positions
 from longodds.model.layouts.words import tidy
-from longodds.model.source import reads_suits
+from longodds.model.reach import reads_suits
 from longodds.reporting import notice
 
 

@@ -1,41 +1,77 @@
-"""A hash of what a rule means, for checkpoints. Comments, layout and file names do not count."""
+"""What a rule means, with all that it can reach. Comments, layout and file names do not count."""
 
 import ast
 import copy
 import hashlib
 import re
-from types import FunctionType, ModuleType
+from enum import Enum
+from functools import lru_cache
+from types import CodeType, FunctionType, ModuleType
 
 from longodds.model.games import Game
-from longodds.model.source import is_users, outline, reached, syntax
+from longodds.model.reach import ATOMS, Reach
+from longodds.model.source import FunctionNode, code_of, is_users, outline, syntax
 
 
 def fingerprint(game: Game) -> str:
     if game.address == game.name:  # a built-in game, whose source may be tidied between releases
         return f"built-in:{game.name}"
-    parts = sorted({f"{name} = {_meaning(thing, game.rule)}" for name, thing in reached(game.rule)})
-    return "sha256:" + hashlib.sha256("\n".join(parts).encode()).hexdigest()
+    text = "\n".join(meaning for _, meaning in describe(game.rule))
+    return "sha256:" + hashlib.sha256(text.encode(errors="backslashreplace")).hexdigest()
 
 
-def _meaning(thing: object, rule: FunctionType) -> str:
+def describe(rule: FunctionType) -> list[tuple[str, str]]:
+    """The name and meaning of each thing. One that is inside another is given by its number."""
+    reach = Reach(rule)
+    things = [part for part in reach.things if not _is_written_out(part[1])]
+    numbers = {id(thing): number for number, (_, thing) in enumerate(things)}
+
+    def meaning(thing: object) -> str:
+        parts = (
+            f"{label}: #{numbers[id(part)]}" if id(part) in numbers else f"{label}: {meaning(part)}"
+            for label, part in ([] if type(thing) in ATOMS else reach.parts(thing))
+        )
+        return f"{_own_meaning(thing, rule)} ({', '.join(parts)})"
+
+    return [(name, meaning(thing)) for name, thing in things]
+
+
+def _is_written_out(thing: object) -> bool:
+    """Whether two of these are one object depends on how the file was compiled."""
+    return type(thing) in (tuple, frozenset)
+
+
+def _own_meaning(thing: object, rule: FunctionType) -> str:
+    if type(thing) is int:
+        return hex(thing)  # which, unlike repr, takes any size
+    if type(thing) in ATOMS:
+        return repr(thing)
     if isinstance(thing, FunctionType) and is_users(thing, rule):
-        node = copy.deepcopy(syntax(thing))
-        if isinstance(node, ast.FunctionDef):
-            node.decorator_list = []
-            node.body = node.body[ast.get_docstring(node) is not None :]
-        return ast.unparse(node) if node else repr(outline(thing.__code__))
-    if isinstance(thing, ModuleType | type):
+        return _body(syntax(thing), code_of(thing))
+    if isinstance(thing, ModuleType | type | FunctionType):
         return thing.__name__
-    if isinstance(thing, set | frozenset):
-        return f"set{sorted(_meaning(item, rule) for item in thing)}"
-    if isinstance(thing, list | tuple | dict):
-        items = thing.items() if isinstance(thing, dict) else thing
-        return f"{type(thing).__name__}{[_meaning(item, rule) for item in items]}"
-    if hasattr(thing, "tolist"):  # an array, whose repr leaves out the middle
-        return repr(thing.tolist())
-    state = (
-        _meaning(vars(thing), rule)
-        if is_users(type(thing), rule) and hasattr(thing, "__dict__")
-        else ""
-    )
-    return repr(thing) if isinstance(thing, str) else re.sub(r" at 0x\w+", "", repr(thing)) + state
+    if isinstance(thing, Enum):
+        return f"{type(thing).__name__}.{thing.name}"
+    holds_parts = isinstance(thing, dict | set | frozenset | list | tuple)
+    if holds_parts or (is_users(type(thing), rule) and not isinstance(thing, ATOMS)):
+        return type(thing).__name__
+    for whole in ("tolist", "to_dict"):  # an array or a table, whose repr leaves out the middle
+        if hasattr(type(thing), whole):
+            return repr(getattr(thing, whole)())
+    return re.sub(r" at 0x\w+", "", repr(thing))
+
+
+@lru_cache(maxsize=1024)
+def _body(node: FunctionNode | None, code: CodeType) -> str:
+    if node is None:
+        return repr(outline(code))
+    node = copy.deepcopy(node)
+    if isinstance(node, ast.FunctionDef):
+        node.decorator_list = []  # what they made of it is reached in its own right
+    for inner in ast.walk(node):
+        if (
+            isinstance(inner, ast.FunctionDef | ast.ClassDef)
+            and ast.get_docstring(inner) is not None
+        ):
+            inner.body = inner.body[1:] or [ast.Pass()]
+    return ast.unparse(node)

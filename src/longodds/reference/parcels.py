@@ -10,7 +10,8 @@ from types import CodeType, FunctionType
 from typing import Any
 
 from longodds.errors import Refusal
-from longodds.model.source import file_text, is_users, reached, users_functions
+from longodds.model.reach import Reach, imported_by
+from longodds.model.source import WRITTEN_CODE, file_text, is_users
 
 # Later versions write the same code differently as references to it come and go.
 _STEADY_MARSHAL = 2
@@ -23,22 +24,25 @@ def pack(contents: object, rule: FunctionType) -> bytes:
     class Packer(cloudpickle.Pickler):  # type: ignore[misc]
         def reducer_override(self, thing: object) -> Any:
             if isinstance(thing, CodeType):  # cloudpickle would drop the file's name
-                return marshal.loads, (marshal.dumps(thing, _STEADY_MARSHAL),)
+                return marshal.loads, (
+                    marshal.dumps(WRITTEN_CODE.get(thing, thing), _STEADY_MARSHAL),
+                )
             return super().reducer_override(thing)
 
-    own = (thing for _, thing in reached(rule) if is_users(thing, rule))
-    names = {getattr(thing, "__module__", None) or thing.__name__ for thing in own}
+    reach = Reach(rule)
+    own = (thing for _, thing in reach.things if is_users(thing, rule))
+    names = {getattr(thing, "__module__", None) or getattr(thing, "__name__", "") for thing in own}
     names = (names - cloudpickle.list_registry_pickle_by_value()) & sys.modules.keys()
-    sources = {
-        function.__code__.co_filename: file_text(function) for function in users_functions(rule)
-    }
+    sources = {function.__code__.co_filename: file_text(function) for function in reach.functions}
+    imported = (part for function in reach.functions for part in imported_by(function).items())
+    modules = {name: module for name, module in imported if is_users(module, rule)}
     parcel = io.BytesIO()
     with ExitStack() as stack:
         for module in (sys.modules[name] for name in names if not name.startswith("longodds.")):
             cloudpickle.register_pickle_by_value(module)
             stack.callback(cloudpickle.unregister_pickle_by_value, module)
         try:
-            Packer(parcel).dump((contents, sources))
+            Packer(parcel).dump((contents, sources, modules))
         except Exception as error:
             raise Refusal(f"the rule cannot be sent to another process: {error}") from None
     return parcel.getvalue()
@@ -46,9 +50,10 @@ def pack(contents: object, rule: FunctionType) -> bytes:
 
 def unpack(parcel: bytes) -> Any:
     try:
-        contents, sources = pickle.loads(parcel)
+        contents, sources, modules = pickle.loads(parcel)
     except ImportError as error:
         raise Refusal(f"a worker lacks a library that the rule uses: {error}") from None
     for file, text in sources.items():
         linecache.cache[file] = len(text), None, text.splitlines(keepends=True), file
+    sys.modules.update(modules)  # for the imports that the rule makes as it runs
     return contents

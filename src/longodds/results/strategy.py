@@ -8,9 +8,10 @@ from typing import NamedTuple, Protocol
 
 from longodds.errors import BadInput
 from longodds.model.cards import Card
-from longodds.model.deck import Deck, Player
+from longodds.model.chance import Awaits
+from longodds.model.deck import Deck, Player, history
 from longodds.model.games import Setup
-from longodds.model.source import names_used, reads_suits
+from longodds.model.reach import names_used, reads_suits
 from longodds.model.spelling import read_cards, typed_text
 
 
@@ -49,8 +50,7 @@ class Follower(Protocol):
     """Keeps its place in the strategy through one real game."""
 
     @property
-    def awaits(self) -> str:
-        """draw, choose, or anything else once there are no more choices."""
+    def awaits(self) -> Awaits: ...
 
     def see(self, card: Card) -> None: ...
     def take(self, choice: int) -> None: ...
@@ -84,15 +84,15 @@ class Strategy(ABC):
             read_cards(text, self.setup.pack, reads_suits(rule), repeats) if text.strip() else []
         )
         follower, picks = self.follower(), list(choices)
-        while drawn or picks or follower.awaits != "choose":
-            if follower.awaits == "choose":
+        while drawn or picks or follower.awaits is not Awaits.CHOICE:
+            if follower.awaits is Awaits.CHOICE:
                 pick = picks.pop(0) if picks else follower.best()
                 if not 0 <= pick < len(follower.means()):
                     raise BadInput(f"{pick} is not one of the {len(follower.means())} choices")
                 follower.take(pick)
-            elif follower.awaits == "draw" and drawn:
+            elif follower.awaits is Awaits.CARD and drawn:
                 follower.see(drawn.pop(0))
-            elif follower.awaits == "draw":
+            elif follower.awaits is Awaits.CARD:
                 raise BadInput("the rule draws another card before its next choice; list that too")
             else:
                 raise BadInput("the game is over by then; choices says what was picked on the way")
@@ -101,7 +101,7 @@ class Strategy(ABC):
 
 class BestPlayer(Player):
     def __init__(self, strategy: Strategy, deck: Deck) -> None:
-        self._follower, self._drawn, self._seen = strategy.follower(), deck._history, 0
+        self._follower, self._deck, self._seen = strategy.follower(), deck, 0
 
     def _pick(self, choices: int) -> int:
         self._catch_up()
@@ -114,6 +114,6 @@ class BestPlayer(Player):
         self._follower.take(choice)
 
     def _catch_up(self) -> None:
-        for card in self._drawn[self._seen :]:
+        for card in history(self._deck)[self._seen :]:
             self._follower.see(card)
-        self._seen = len(self._drawn)
+            self._seen += 1

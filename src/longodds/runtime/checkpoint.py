@@ -12,17 +12,20 @@ from typing import Any
 
 from longodds.errors import BadInput, Refusal
 from longodds.inputs import FilePath, read_text
+from longodds.model.games import Game
 from longodds.outputs import replace_file
+from longodds.reference.first_fingerprint import first_fingerprint
 from longodds.reporting import notice
 from longodds.runtime.tally import Tally
 
-FORMAT = 1
+FORMAT = 2
 KIND = "longodds checkpoint"
 SAVE_SECONDS = 2
 
 
 class Checkpoint:
-    def __init__(self, path: Path, identity: dict[str, Any]) -> None:
+    def __init__(self, path: Path, game: Game, identity: dict[str, Any]) -> None:
+        self._game = game
         self._path, self._identity = path, json.loads(json.dumps(identity))
         self._saved_at, self._failing = time.monotonic(), False
 
@@ -30,7 +33,7 @@ class Checkpoint:
         """The stored seed and tally, if there is a file."""
         if not self._path.exists():
             return None
-        stored = self._read()
+        stored = self._brought_up_to_date(self._read())
         wanted = self._identity | ({} if seed is None else {"seed": seed})
         for key, value in wanted.items():
             if stored.get(key) != value:
@@ -45,6 +48,16 @@ class Checkpoint:
             games, Counter(counts), examples, stored["unfinished"], stored["first_unfinished"]
         )
 
+    def _brought_up_to_date(self, stored: dict[str, Any]) -> dict[str, Any]:
+        defaults = json.loads(json.dumps(self._game.defaults))
+        stored["options"] = defaults | stored["options"]
+        if stored["format"] == 1:
+            # It had a fingerprint of its own, and did not say which way best play aimed.
+            if stored["rule"] == first_fingerprint(self._game):
+                stored["rule"] = self._identity["rule"]
+            stored.setdefault("minimize", self._identity.get("minimize"))
+        return stored
+
     def _read(self) -> dict[str, Any]:
         try:
             stored = json.loads(read_text(self._path))
@@ -52,7 +65,7 @@ class Checkpoint:
             stored = None
         if not isinstance(stored, dict) or stored.get("kind") != KIND:
             raise Refusal(f"{self._path} is damaged, or is not a checkpoint")
-        if stored.get("format") != FORMAT:
+        if stored.get("format") not in (1, FORMAT):
             raise Refusal(
                 f"{self._path} has format {stored.get('format')}; a later longodds may read it"
             )
@@ -87,7 +100,7 @@ class Checkpoint:
 
 
 @contextmanager
-def open_checkpoint(file: FilePath, identity: dict[str, Any]) -> Iterator[Checkpoint]:
+def open_checkpoint(file: FilePath, game: Game, identity: dict[str, Any]) -> Iterator[Checkpoint]:
     """Hold the file for this run alone. The system frees the lock however the process ends."""
     from filelock import FileLock, Timeout
 
@@ -102,7 +115,7 @@ def open_checkpoint(file: FilePath, identity: dict[str, Any]) -> Iterator[Checkp
         raise BadInput(f"cannot write {file}: {error.strerror}") from None
     with lock:
         try:
-            yield Checkpoint(path, identity)
+            yield Checkpoint(path, game, identity)
         finally:
             # Removed while still held. A run that opened it meanwhile is safe, since filelock
             # rejects a lock on a removed file. On Windows, filelock removes it itself.

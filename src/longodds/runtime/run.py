@@ -43,7 +43,7 @@ def run(
         store = (
             None
             if checkpoint is None
-            else stack.enter_context(open_checkpoint(checkpoint, work.identity()))
+            else stack.enter_context(open_checkpoint(checkpoint, work.setup.game, work.identity()))
         )
         stored = store.resume(seed) if store else None
         start, tally = stored or (fresh_seed() if seed is None else seed, Tally())

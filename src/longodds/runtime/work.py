@@ -57,7 +57,8 @@ class PythonDealer:
     def play(self, seed: int, start: int, stop: int) -> Tally:
         tally = Tally()
         flag = current_flag()
-        for deal in range(start, stop):
-            flag.check()
-            tally.record(self._referee.play_deal(seed, deal, self._player), deal)
+        with self._referee.seated():
+            for deal in range(start, stop):
+                flag.check()
+                tally.record(self._referee.play_deal(seed, deal, self._player), deal)
         return tally

@@ -7,8 +7,9 @@ right are never touched. A game with no move is over.
 """
 
 from longodds.compiler.native.batches import Batch, Kernel
-from longodds.compiler.native.ir import ENTRY, Code, Memory, Module, Word
+from longodds.compiler.native.game import Native
 from longodds.compiler.native.lanes import BYTES, LANES, MAX_LANE_CARDS, deal_lanes
+from longodds.compiler.native.llvm import ENTRY, Code, Memory, Module, Word
 from longodds.model.games import Setup
 
 MAX_REACH = 8
@@ -49,7 +50,7 @@ def accordion_kernel(setup: Setup) -> Kernel | None:
         with code.counting(0, (batch.games - first).at_most(LANES)) as lane:
             batch.record(first + lane, scores[lane].to("i64"))
     code.give(0)
-    return Kernel(code.module)
+    return Kernel(Native(code.module))
 
 
 def _play(code: Code, row: Memory, size: int, gaps: list[int], rank_mask: int) -> Word:

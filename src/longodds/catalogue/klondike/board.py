@@ -22,10 +22,10 @@ def lay_out(cards: Sequence[Card], columns: int) -> tuple[list[list[Card]], list
 
 
 class Board:
-    """Each move checks that it is legal. With `told`, it also adds a moment to `story`."""
+    """Each move checks that it is legal. With `with_moves`, it also adds a moment to `story`."""
 
-    def __init__(self, setup: Setup, cards: Sequence[Card], told: bool = True) -> None:
-        self._pack, self._told = setup.pack, told
+    def __init__(self, setup: Setup, cards: Sequence[Card], with_moves: bool = True) -> None:
+        self._pack, self._with_moves = setup.pack, with_moves
         self._draw, self._worry_back = setup.options["draw"], setup.options["worry_back"]
         self.columns, self.stock = lay_out(cards, setup.options["columns"])
         self.hidden = [len(column) - 1 for column in self.columns]
@@ -99,7 +99,7 @@ class Board:
         return run, f"column {place + 1}"
 
     def _tell(self, text: str, moved: Card | None = None) -> None:
-        if self._told:
+        if self._with_moves:
             self.story.append(
                 Moment(text, moved.name if moved else None, layout=self._layout(moved))
             )

@@ -8,7 +8,7 @@ from longodds.catalogue.klondike.board import Board
 from longodds.engines.replay.narrator import Narrator
 from longodds.model.cards import Card
 from longodds.model.games import Setup
-from longodds.reference.steps import Spy
+from longodds.reference.referee import Spy
 
 
 class KlondikeNarrator(Narrator):

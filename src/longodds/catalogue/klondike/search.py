@@ -39,7 +39,7 @@ from longodds.catalogue.klondike.search_job import (
     WON,
     Words,
 )
-from longodds.compiler.native.jit import ENTRY
+from longodds.compiler.native.llvm import ENTRY
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 

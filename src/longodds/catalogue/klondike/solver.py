@@ -49,11 +49,11 @@ class KlondikeSolver(Solver):
         return min(self._limit, self._room) * _BYTES_A_POSITION >> 20
 
     def solve(
-        self, seed: int, deal: int, order: Sequence[Card] | None = None, told: bool = True
+        self, seed: int, deal: int, order: Sequence[Card] | None = None, with_moves: bool = True
     ) -> Solution:
         cards = order or dealt(self._setup.pack, seed, deal)
         verdict, positions, moves = self._decide(cards)
-        board = Board(self._setup, cards, told)
+        board = Board(self._setup, cards, with_moves)
         for move in moves:
             self._make(board, move >> 6, self._cards[move & 63])
         if board.won != (verdict == WON):

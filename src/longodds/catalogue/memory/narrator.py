@@ -8,7 +8,7 @@ from longodds.engines.replay.narrator import Narrator
 from longodds.engines.replay.replay import Moment, Pile
 from longodds.model.cards import Card
 from longodds.model.games import Setup
-from longodds.reference.steps import Spy
+from longodds.reference.referee import Spy
 
 _MOST_SHOWN = 60
 

@@ -1,14 +1,15 @@
-"""The native twin of `cards.chance` and `cards.deck`."""
+"""The native twin of `model.streams` and `model.deck`."""
 
-from longodds.compiler.native.ir import Code, Word, vector
+from collections.abc import Callable
+
+from longodds.compiler.ir import ops
+from longodds.compiler.ir.program import Program
+from longodds.compiler.native.layout import Layout
+from longodds.compiler.native.llvm import Code, Word, vector
 from longodds.model import streams
-from longodds.model.cards import Card, Pack
+from longodds.model.chance import Source
 
 BATCH = 64  # steps made at a time: eight Philox blocks side by side
-
-
-def card_bits(card: Card) -> int:
-    return card.rank | card.suit << 16
 
 
 def philox(counter: list[Word], seed: Word, lanes: int) -> list[Word]:
@@ -71,6 +72,10 @@ class Stream:
             number.value = code.call(name, *self._address, step, bound)
         return number.value
 
+    def go_to(self, step: Word) -> None:
+        self.step.value = step
+        self.fill(step & -BATCH)
+
     def below(self, bound: Word) -> Word:
         step = self.step.value
         self.step.value = step + 1
@@ -81,15 +86,15 @@ class Deck:
     """Written at the start of each game. A `settled` deck is shuffled whole, there and then."""
 
     def __init__(
-        self, code: Code, pack: Pack, size: int, seed: Word, deal: Word, settled: bool
+        self, code: Code, layout: Layout, size: int, seed: Word, deal: Word, settled: bool
     ) -> None:
-        self._code, self.size, self._settled = code, size, False
-        self.cards = code.stack("i32", max(size, 2), "deck")
-        code.copy(self.cards, code.table([*map(card_bits, pack.cards)], "i32"), 4 * size)
+        self._code, self._coding, self.size, self._settled = code, layout.cards, size, False
+        kind = f"i{8 * layout.cards.size}"
+        faces = [layout.cards.encode(card, place) for place, card in enumerate(layout.pack.cards)]
+        self.cards = code.stack(kind, max(size, 2), "deck")
+        code.copy(self.cards, code.table(faces, kind), layout.cards.size * size)
         self.drawn = code.slot(0)
         self._dealing = Stream(code, streams.DEAL, seed, deal)
-        self.shuffling = Stream(code, streams.SHUFFLE, seed, deal)
-        self.putting = Stream(code, streams.PUT_BACK, seed, deal)
         if size <= BATCH:
             self._dealing.fill(0)
         if settled:
@@ -110,22 +115,64 @@ class Deck:
         self.cards[other] = self.cards[place]
         return card
 
-    def draw(self, fault: str) -> Word:
+    def draw(self) -> Word:
         place = self.drawn.value
-        self._code.jump_if(place >= self.size, fault, rarely=True)
         self.drawn.value = place + 1
         return self._card_for(place).to("i64")
 
-    def put_back(self, card: Word, fault: str) -> None:
+    def put_back(self, card: Word, putting: Stream, not_out: str) -> None:
         """Needs a settled deck, in which the cards before `drawn` are the ones that are out."""
         code, cards, found = self._code, self.cards, self._code.label()
-        top = self.drawn.value - 1
-        with code.counting(top, -1, -1) as place, code.when(cards[place].equals(card.to("i32"))):
-            cards[place] = cards[top]
-            code.jump(found)
-        code.jump(fault)
+        top, face = self.drawn.value - 1, self._coding.face
+        with code.counting(top, -1, -1) as place:
+            with code.when(face(cards[place].to("i64")).equals(face(card))):
+                cards[place] = cards[top]
+                code.jump(found)
+        code.jump(not_out)
         code.place(found)
         self.drawn.value = top
-        depth = self.putting.below(self.left)
-        code.copy(cards.after(top), cards.after(top + 1), depth * 4)
-        cards[top + depth] = card.to("i32")
+        depth = putting.below(self.left)
+        code.copy(cards.after(top), cards.after(top + 1), depth * self._coding.size)
+        cards[top + depth] = card.to(cards.kind)
+
+
+class Table:
+    """Every source of chance in one game: the deck, and a stream for each of the others."""
+
+    def __init__(
+        self,
+        code: Code,
+        program: Program,
+        layout: Layout,
+        size: int,
+        seed: Word,
+        deal: Word,
+        settled: bool,
+    ) -> None:
+        self._code, self._moves_cards = code, program.uses(ops.PutBack)
+        self.deck = Deck(code, layout, size, seed, deal, settled or self._moves_cards)
+        purposes = [source.stream for source in program.sources if not source.gives_cards]
+        if self._moves_cards:
+            purposes.append(streams.PUT_BACK)
+        self._streams = {purpose: Stream(code, purpose, seed, deal) for purpose in purposes}
+
+    def chance(self, source: Source, ways: Word) -> Word:
+        return self.deck.draw() if source.gives_cards else self._streams[source.stream].below(ways)
+
+    def put_back(self, card: Word, not_out: str) -> None:
+        self.deck.put_back(card, self._streams[streams.PUT_BACK], not_out)
+
+    def save(self, put: Callable[[Word], None]) -> None:
+        """Needs a settled deck."""
+        put(self.deck.drawn.value)
+        for stream in self._streams.values():
+            put(stream.step.value)
+        with self._code.counting(0, self.deck.size if self._moves_cards else 0) as place:
+            put(self.deck.cards[place].to("i64"))
+
+    def restore(self, get: Callable[[], Word]) -> None:
+        self.deck.drawn.value = get()
+        for stream in self._streams.values():
+            stream.go_to(get())
+        with self._code.counting(0, self.deck.size if self._moves_cards else 0) as place:
+            self.deck.cards[place] = get().to(self.deck.cards.kind)

@@ -10,10 +10,10 @@ import llvmlite
 from llvmlite import binding
 
 from longodds.compiler.native import cache
+from longodds.compiler.native.llvm import ENTRY
 from longodds.stopping import interruptible
 from longodds.version import __version__
 
-ENTRY = "longodds_entry"
 Entry = Callable[[int], int]  # takes the address of its arguments, and releases the GIL
 
 _SIGNATURE = ctypes.CFUNCTYPE(ctypes.c_int64, ctypes.c_int64)

@@ -7,19 +7,19 @@ holds a record's address under its hash, and positions are compared whole.
 
 from collections.abc import Iterator
 
-from longodds.compiler.lowering.program import Block, Program
-from longodds.compiler.native.dealing import BATCH, Deck, Stream
-from longodds.compiler.native.ir import Memory, Word
-from longodds.compiler.native.machine import HEAP_WORDS, UNFINISHED, Machine
-from longodds.compiler.native.snapshots import MARGIN_BYTES, Snapshots
-from longodds.model.games import Setup
+from longodds.compiler.ir import ops
+from longodds.compiler.ir.program import Program
+from longodds.compiler.native.game import Native, NativeGame
+from longodds.compiler.native.llvm import ENTRY, Memory, Module, Word
+from longodds.compiler.native.operations import STOPPED, UNFINISHED
+from longodds.model.cards import Pack
 from longodds.reference.referee import MAX_SCORE
 
 MAX_PATH = 1 << 16
 # The entry's arguments, then what it writes back.
-SEED, DEAL, ORDER, HEAP, STORE, STORE_BYTES, TABLE, TABLE_SLOTS, LIMIT, PATH = range(10)
+SEED, DEAL, ORDER, WORKSPACE, STORE, STORE_BYTES, TABLE, TABLE_SLOTS, LIMIT, PATH = range(10)
 POSITIONS, BEST, PATH_LENGTH = range(10, 13)
-EXHAUSTED, FOUND, GAVE_UP = range(3)  # what it returns, unless that is a Machine's fault
+EXHAUSTED, FOUND, GAVE_UP = range(3)  # what it returns, unless a game ends without a score
 
 _PARENT, _HASH, _NEXT, _CHOICES, _WORDS = range(5)  # a record's header, in 32-bit fields
 _HEADER_WORDS = 3
@@ -27,43 +27,43 @@ _FIRST_SLOTS = 1 << 10
 _MIX = -0x61C8864680B583EB
 
 
-class Searcher(Machine):
+class Searcher:
     """Stops at the first score in `wins`; otherwise finds the best, the highest for `sign` 1."""
 
     def __init__(
         self,
         program: Program,
-        setup: Setup,
+        pack: Pack,
         size: int,
         max_steps: int,
         wins: frozenset[int],
         sign: int,
     ) -> None:
-        super().__init__(program, setup.pack, max_steps)
+        self.code = Module().function(ENTRY, 1)
+        self._job = self.code.parameters[0].memory("i64")
+        self.game = NativeGame(
+            self.code, program, pack, self._job[WORKSPACE], max_steps, saves=True
+        )
         self._size, self._wins, self._sign = size, wins, sign
 
-    def write(self) -> None:
-        code = self.code
-        job = self._job = code.parameters[0].memory("i64")
+    def write(self) -> Native:
+        code, job, game = self.code, self._job, self.game
         self._store, self._table = (
-            job[STORE].memory("i64", "tally"),
-            job[TABLE].memory("i32", "tally"),
+            job[STORE].memory("i64", "bytes"),
+            job[TABLE].memory("i32", "table"),
         )
         self._record, self._top = code.slot(0), code.slot(1)  # in words; 0 is no record
         self._slots, self._positions = code.slot(_FIRST_SLOTS), code.slot(0)
         self._choice, verdict = code.slot(0), code.slot(EXHAUSTED)
         self._back, self._give_up, self._enter, finish = (code.label() for _ in range(4))
-        self._resumes: list[str] = []
         self._clear_table()
 
-        deck = Deck(code, self.pack, self._size, job[SEED], job[DEAL], settled=True)
-        with code.when(job[ORDER].differs(0)):
-            code.copy(deck.cards, job[ORDER].memory("i32"), 4 * self._size)
-        self.begin(deck, job[HEAP], marked=True)
-        self._snapshots = Snapshots(self.values, job[HEAP], self.pack.ranks, self._give_up)
-        self._snapshots.end.value = job[STORE] + job[STORE_BYTES] - MARGIN_BYTES
+        deck = game.start(job[SEED], job[DEAL], self._size).deck
+        with code.when(job[ORDER].differs(0)), code.counting(0, self._size) as place:
+            deck.cards[place] = job[ORDER].memory("i64")[place].to(deck.cards.kind)
+        self._store_end = job[STORE] + job[STORE_BYTES]
         best = code.slot(UNFINISHED)
-        outcome = self.play()
+        outcome = game.play(self)
 
         with code.when(outcome.equals(UNFINISHED)):
             verdict.value = GAVE_UP
@@ -87,74 +87,39 @@ class Searcher(Machine):
             code.jump(self._back)
         header[_NEXT] += 1
         code.place(self._enter)
-        self._snapshots.open(self._store.after(self._record.value + _HEADER_WORDS).address)
-        self.values.lists.top.value = job[HEAP]
-        site = self._snapshots.get()
-        for number, label in enumerate(self._resumes):
-            code.jump_if(site.equals(number), label)
+        with code.when(game.is_stopped, rarely=True):
+            code.give(STOPPED)
+        game.resume(self._store.after(self._record.value + _HEADER_WORDS).address)
 
         code.place(self._give_up)
         verdict.value = GAVE_UP
         code.place(finish)
         job[POSITIONS] = self._positions.value
         code.give(verdict.value)
+        return game.finish()
 
-    def choose(self, choices: Word, block: Block) -> Word:
-        code, snapshots, deck = self.code, self._snapshots, self.deck
-        live = [
-            name
-            for name in self.program.blocks[block.exits[0]].live
-            if name != block.steps[-1].dest
-        ]
-        streams = [deck.shuffling] * self.program.uses("roll") + [deck.putting] * self.program.uses(
-            "put_back"
+    def see(self, card: Word) -> None:
+        """The whole deal is known already."""
+
+    def choose(self, choices: Word, pause: ops.Choose) -> Word:
+        key = self._store.after(self._top.value + _HEADER_WORDS)
+        self._add_position(
+            choices, self.game.save(pause, key.address, self._store_end, self._give_up)
         )
-        moved_cards = self._size * self.program.uses("put_back")
-        resume, onward = code.label(), code.label()
-
-        snapshots.open(self._store.after(self._top.value + _HEADER_WORDS).address)
-        code.jump_if(snapshots.cursor.value > snapshots.end.value, self._give_up, rarely=True)
-        snapshots.put(len(self._resumes))
-        for number in (
-            choices,
-            deck.drawn.value,
-            *(s.step.value for s in streams),
-        ):
-            snapshots.put(number)
-        with code.counting(0, moved_cards) as place:
-            snapshots.put(deck.cards[place].to("i64"))
-        for name in live:
-            snapshots.write(self.variables[name].value, self.shapes[name])
-        self._add_position(choices)
         # The first choice needs no restoring, except now and then to clear the heap.
         self._choice.value = 0
-        code.jump_if(
-            self.values.lists.top.value - self._job[HEAP] > HEAP_WORDS, self._enter, rarely=True
-        )
-        code.jump(onward)
-
-        self._resumes.append(resume)
-        code.place(resume)
-        snapshots.get()
-        deck.drawn.value = snapshots.get()
-        for stream in streams:
-            _rewind(stream, snapshots.get())
-        with code.counting(0, moved_cards) as place:
-            deck.cards[place] = snapshots.get().to("i32")
-        for name in live:
-            self.variables[name].value = snapshots.read(self.shapes[name])
-        code.place(onward)
-        self.steps_left.value = self.max_steps
+        self.code.jump_if(self.game.heap_is_filling, self._enter, rarely=True)
+        self.game.resumed(pause)
         return self._choice.value
 
     def _header(self, record: Word) -> Memory:
         return self._store.after(record).viewed("i32")
 
-    def _add_position(self, choices: Word) -> None:
+    def _add_position(self, choices: Word, end: Word) -> None:
         """Make the snapshot just written the current record, or go back if it has been seen."""
         code, job, top = self.code, self._job, self._top.value
-        key, end = self._store.after(top + _HEADER_WORDS), self._snapshots.cursor.value
-        end.memory("i64", "tally")[0] = 0
+        key = self._store.after(top + _HEADER_WORDS)
+        end.memory("i64", "bytes")[0] = 0
         words, mixed = (end - key.address + 7) >> 3, code.slot(0)
         with code.counting(0, words) as at:
             product = (mixed.value ^ key[at]) * _MIX
@@ -185,11 +150,7 @@ class Searcher(Machine):
             self._refill_table()
 
     def _clear_table(self) -> None:
-        code = self.code
-        zero, plain = code.constant(0, "i8"), code.constant(0, "i1")
-        code.intrinsic(
-            "memset.p0.i64", "void", self._table.start, zero, self._slots.value * 4, plain
-        )
+        self.code.clear(self._table, self._slots.value * 4)
 
     def _refill_table(self) -> None:
         code, record = self.code, self.code.slot(1)
@@ -215,11 +176,6 @@ class Searcher(Machine):
             path[length.value.at_most(MAX_PATH)] = header[_NEXT] - 1
             record.value, length.value = header[_PARENT].to("i64"), length.value + 1
         self._job[PATH_LENGTH] = length.value
-
-
-def _rewind(stream: Stream, step: Word) -> None:
-    stream.step.value = step
-    stream.fill(step & -BATCH)
 
 
 def _runs(scores: frozenset[int]) -> Iterator[tuple[int, int]]:

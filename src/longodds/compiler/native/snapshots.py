@@ -1,116 +1,236 @@
-"""A paused game as a string of bytes, and back. Equal strings are equal positions."""
+"""A game's variables as a string of bytes, and back. Equal strings are equal positions.
 
-from longodds.compiler.native.containers import Containers
-from longodds.compiler.native.ir import Word
-from longodds.compiler.native.lists import MARK, VALUES
-from longodds.compiler.native.machine import HEAP_WORDS
-from longodds.compiler.native.shapes import CONTAINERS, TABLES, Shape
+Each shape gets a function that writes its objects and one that reads them. They share a small
+record of where they have got to.
+"""
 
-MAX_LISTS = 1 << 14
-MARGIN_BYTES = 1 << 18  # that a snapshot may write past `end`
+from collections.abc import Callable
+
+from longodds.compiler.ir.types import Kind, Shape, Slot, Type
+from longodds.compiler.native.layout import MARK, PRESENT, Held, Layout, has_bits
+from longodds.compiler.native.llvm import Code, Memory, Word
+from longodds.compiler.native.objects import Objects
+from longodds.compiler.native.workspace import HEAP_BYTES
+
+MAX_OBJECTS = 1 << 14
+MAX_DEPTH = 1000
+MARGIN_BYTES = 1 << 18  # that a snapshot may write past its end
 _LONG, _OFFSET = 255, 2  # a number from -2 to 252 takes one byte; any other takes nine
-_OUTSIDE, _FRESH = -1, 0  # a container's tag; n > 0 names the nth one written before
+_OUTSIDE, _FRESH = -1, 0  # how an object starts; n > 0 names the nth one written before
+# `TOP` is the top of the heap as it is rebuilt. While writing, it is where that top would be.
+CURSOR, END, HEAP, TOP, FAILED, _COUNT, _STAMP, _MADE = range(8)
+RECORD_WORDS = _MADE + 1
+
+
+def start_record(code: Code, heap: Word, end: Word) -> Memory:
+    record = code.stack("i64", RECORD_WORDS, "snapshot")
+    record[HEAP], record[END], record[_STAMP] = heap, end, 0
+    record[_MADE] = code.stack("i64", MAX_OBJECTS + 1).address
+    return record
 
 
 class Snapshots:
-    def __init__(self, values: Containers, heap: Word, ranks: int, full: str) -> None:
-        code = self._code = values.code
-        self._lists, self._heap, self._full = values.lists, heap, full
-        self._rank_bits = ranks.bit_length()
-        self.cursor, self.end = code.slot(), code.slot()
-        self._stamp, self._count = code.slot(0), code.slot(0)
-        self._made = code.stack("i64", MAX_LISTS + 1)
+    """`at_pause` leaves out the fields that lapse there, and writes the functions out in place."""
+
+    def __init__(
+        self,
+        code: Code,
+        layout: Layout,
+        record: Memory,
+        at_pause: bool,
+        homes: Objects | None = None,
+    ) -> None:
+        self._code, self._layout, self.record, self._at_pause = code, layout, record, at_pause
+        self._objects = Objects(code, layout, self._allocate, marked=True, sharing=homes)
+        self._depth = code.constant(0)
 
     def open(self, address: Word) -> None:
         """Start to write or read here."""
-        self.cursor.value, self._count.value = address, 0
-        self._stamp.value += 2 * MAX_LISTS
+        record = self.record
+        record[CURSOR], record[TOP], record[_COUNT], record[FAILED] = address, record[HEAP], 0, 0
+        record[_STAMP] += 2 * MAX_OBJECTS
 
     def put(self, number: Word | int) -> None:
-        code, at = self._code, self.cursor.value
+        code, at = self._code, self.record[CURSOR]
         byte = code.word(number) + _OFFSET
-        at.memory("i8", "tally")[0] = byte.to("i8")
-        self.cursor.value = at + 1
+        at.memory("i8", "bytes")[0] = byte.to("i8")
+        self.record[CURSOR] = at + 1
         with code.when(~byte.below(_LONG), rarely=True):
-            at.memory("i8", "tally")[0] = _LONG
-            (at + 1).memory("i64", "tally")[0] = number
-            self.cursor.value = at + 9
+            at.memory("i8", "bytes")[0] = _LONG
+            (at + 1).memory("i64", "bytes")[0] = number
+            self.record[CURSOR] = at + 9
 
     def get(self) -> Word:
-        code, at = self._code, self.cursor.value
-        byte = at.memory("i8", "tally")[0].to("i64")
+        code, at = self._code, self.record[CURSOR]
+        byte = at.memory("i8", "bytes")[0].to("i64")
         number = code.slot(byte - _OFFSET)
-        self.cursor.value = at + 1
+        self.record[CURSOR] = at + 1
         with code.when(byte.equals(_LONG), rarely=True):
-            number.value = (at + 1).memory("i64", "tally")[0]
-            self.cursor.value = at + 9
+            number.value = (at + 1).memory("i64", "bytes")[0]
+            self.record[CURSOR] = at + 9
         return number.value
 
-    def write(self, bits: Word, shape: Shape) -> None:
-        code, lists = self._code, self._lists
-        if shape.kind not in CONTAINERS:
-            small = bits & 0xFFFF | bits >> 16 << self._rank_bits
-            self.put((bits < 0).pick(bits, small) if shape.kind == "card" else bits)
-            return
-        done = code.label()
-        with code.when(
-            ~(bits - self._heap).below(8 * HEAP_WORDS), rarely=True
-        ):  # None, or a constant
-            self.put(_OUTSIDE)
-            self.put(bits)
+    def write_all(self, values: list[tuple[Held, Type]]) -> None:
+        for value, type_ in values:
+            self._write(value, type_)
+        for shape, is_held in self._solitary(values).items():
+            with self._code.when(is_held):
+                self._write_contents(shape, self._code.constant(PRESENT), self._code.label())
+
+    def read_all(self, types: list[Type]) -> list[Held]:
+        values = [(self._read(type_), type_) for type_ in types]
+        for shape, is_held in self._solitary(values).items():
+            with self._code.when(is_held):
+                self._read_contents(shape)
+        return [value for value, _ in values]
+
+    def _solitary(self, values: list[tuple[Held, Type]]) -> dict[Shape, Word]:
+        """Each solitary shape that the values may hold, and whether one of them does."""
+        held: dict[Shape, Word] = {}
+        for value, type_ in values:
+            for shape in (shape for shape in type_.shapes if shape.solitary):
+                holds = value.tag.equals(self._layout.tag(shape)) & value.bits.differs(0)
+                held[shape] = held[shape] | holds if shape in held else holds
+        return held
+
+    def _for_each_kind(self, tag: Word, type_: Type, action: Callable[[Kind], None]) -> None:
+        for kind in filter(has_bits, type_):
+            if len(type_) == 1:
+                action(kind)
+            else:
+                with self._code.when(tag.equals(self._layout.tag(kind))):
+                    action(kind)
+
+    def _write(self, value: Held, type_: Type) -> None:
+        def write_bits(kind: Kind) -> None:
+            if isinstance(kind, Shape) and not kind.solitary:
+                function = self._function("write", kind)
+                self._code.call(function, self.record.address, self._depth + 1, value.bits)
+            else:
+                self.put(value.bits)
+
+        if len(type_) > 1:
+            self.put(value.tag)
+        self._for_each_kind(value.tag, type_, write_bits)
+
+    def _read(self, type_: Type) -> Held:
+        def read_bits(kind: Kind) -> None:
+            if isinstance(kind, Shape) and not kind.solitary:
+                bits.value = self._code.call(
+                    self._function("read", kind), self.record.address, 0, 0
+                )
+            else:
+                bits.value = self.get()
+
+        tag = self.get() if len(type_) > 1 else self._code.constant(self._layout.tag(type_[0]))
+        bits = self._code.slot(PRESENT)
+        self._for_each_kind(tag, type_, read_bits)
+        return Held(tag, bits.value)
+
+    def _function(self, verb: str, shape: Shape) -> str:
+        module = self._code.module
+        name = f"{verb}_{self._layout.name(shape)}{'_at_pause' if self._at_pause else ''}"
+        if not module.has_function(name):
+            inner = (one for slot in shape.slots for one in slot.type.reach())
+            code = module.function(
+                name, 3, "alwaysinline" if self._at_pause and shape not in inner else ""
+            )
+            record, depth, address = code.parameters
+            body = Snapshots(code, self._layout, record.memory("i64", "snapshot"), self._at_pause)
+            body._depth = depth
+            if verb == "write":
+                body._write_object(shape, address)
+            else:
+                body._read_object(shape)
+        return name
+
+    def _fail_if(self, condition: Word, done: str) -> None:
+        with self._code.when(condition, rarely=True):
+            self.record[FAILED] = 1
+            self._code.jump(done)
+
+    def _write_object(self, shape: Shape, address: Word) -> None:
+        code, record, done = self._code, self.record, self._code.label()
+        self._fail_if((self._depth > MAX_DEPTH) | (record[CURSOR] > record[END]), done)
+        with code.when(~(address - record[HEAP]).below(HEAP_BYTES), rarely=True):
+            self.put(_OUTSIDE)  # a blank, or a constant
+            self.put(address)
             code.jump(done)
-        if _may_change(shape):
-            earlier = lists.header(bits)[MARK] - self._stamp.value
+        if shape.has_identity:
+            marks = address.memory("i64", "mark")
+            earlier = marks[MARK] - record[_STAMP]
             with code.when(earlier > 0):
                 self.put(earlier)
                 code.jump(done)
-            self._count.value += 1
-            code.jump_if(self._count.value > MAX_LISTS, self._full, rarely=True)
-            lists.header(bits)[MARK] = self._stamp.value + self._count.value
-        length, items = lists.length(bits), lists.items(bits)
-        code.jump_if(self.cursor.value + length * 10 > self.end.value, self._full, rarely=True)
+            record[_COUNT] += 1
+            self._fail_if(record[_COUNT] > MAX_OBJECTS, done)
+            marks[MARK] = record[_STAMP] + record[_COUNT]
         self.put(_FRESH)
-        self.put(length)
-        if shape.kind == "record":
-            for place, part in enumerate(shape.parts):
-                self.write(items[place], part)
-        else:
+        self._write_contents(shape, address, done)
+        code.give(0)
+
+    def _write_contents(self, shape: Shape, address: Word, done: str) -> None:
+        code, record, objects = self._code, self.record, self._objects
+        length = objects.length(shape, address) if shape.items else code.constant(0)
+        record[TOP] += objects.size(
+            shape, length * 2 + 48 if shape.solitary else length + shape.capacity
+        )
+        too_long = record[CURSOR] + length * 20 > record[END]
+        self._fail_if(too_long | (record[TOP] - record[HEAP] > HEAP_BYTES), done)
+        if shape.items:
+            self.put(length)
+        for slot in self._kept_fields(shape):
+            self._write(objects.get_field(shape, address, slot), slot.type)
+        if objects.item_size(shape) == 1:
+            self._copy_bytes(
+                record[CURSOR].memory("i8", "bytes"), objects.cell(shape, address, 0), length
+            )
+        elif shape.items and shape.items.type:
             with code.counting(0, length) as at:
-                self.write(items[at], shape.parts[0])
-        if shape.kind in TABLES:
-            self.write(lists.header(bits)[VALUES], Shape("tuple", shape.parts[1]))
+                self._write(objects.get_item(shape, address, at), shape.items.type)
         code.place(done)
 
-    def read(self, shape: Shape) -> Word:
-        code, lists, first = self._code, self._lists, self.get()
-        if shape.kind == "card":
-            card = first & (1 << self._rank_bits) - 1 | first >> self._rank_bits << 16
-            return (first < 0).pick(first, card)
-        if shape.kind not in CONTAINERS:
-            return first
-        bits = code.slot()
+    def _read_object(self, shape: Shape) -> None:
+        code, first = self._code, self.get()
         with code.when(first.equals(_OUTSIDE), rarely=True):
-            bits.value = self.get()
+            code.give(self.get())
         with code.when(first > _FRESH):
-            bits.value = self._made[first]
-        with code.when(first.equals(_FRESH)):
-            length = self.get()
-            bits.value = row = lists.new(length)
-            if _may_change(shape):
-                self._count.value += 1
-                self._made[self._count.value] = row
-            items = lists.items(row)
-            if shape.kind == "record":
-                for place, part in enumerate(shape.parts):
-                    items[place] = self.read(part)
-            else:
-                with code.counting(0, length) as at:
-                    items[at] = self.read(shape.parts[0])
-            if shape.kind in TABLES:
-                lists.header(row)[VALUES] = self.read(Shape("tuple", shape.parts[1]))
-        return bits.value
+            code.give(self.record[_MADE].memory("i64", "made")[first])
+        code.give(self._read_contents(shape))
 
+    def _read_contents(self, shape: Shape) -> Word:
+        code, record, objects = self._code, self.record, self._objects
+        length = self.get() if shape.items else code.constant(0)
+        address = objects.new(shape, length + shape.capacity)
+        if shape.has_identity and not shape.solitary:
+            record[_COUNT] += 1
+            record[_MADE].memory("i64", "made")[record[_COUNT]] = address
+        for slot in self._kept_fields(shape):
+            objects.set_field(shape, address, slot, self._read(slot.type))
+        if shape.items:
+            if shape.solitary:
+                objects.reserve(shape, address, length)
+            objects.set_length(shape, address, length)
+        if objects.item_size(shape) == 1:
+            self._copy_bytes(
+                objects.cell(shape, address, 0), record[CURSOR].memory("i8", "bytes"), length
+            )
+        elif shape.items and shape.items.type:
+            with code.counting(0, length) as at:
+                objects.set_item(shape, address, at, self._read(shape.items.type))
+        return address
 
-def _may_change(shape: Shape) -> bool:
-    """Then it matters whether two names hold the same one."""
-    return shape.kind not in ("tuple", "record")
+    def _copy_bytes(self, target: Memory, source: Memory, count: Word) -> None:
+        """Sixteen at a time: both sides have room to spare."""
+        with self._code.counting(0, count, 16) as at:
+            target.after(at).viewed("<16 x i8>")[0] = source.after(at).viewed("<16 x i8>")[0]
+        self.record[CURSOR] += count
+
+    def _kept_fields(self, shape: Shape) -> list[Slot]:
+        return [slot for slot in shape.stored_fields if not (slot.lapses and self._at_pause)]
+
+    def _allocate(self, size: Word) -> Word:
+        """Writing has made sure that there is room."""
+        address = self.record[TOP]
+        self.record[TOP] = address + size
+        return address

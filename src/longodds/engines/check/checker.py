@@ -6,7 +6,7 @@ from dataclasses import replace
 from fractions import Fraction
 from functools import cached_property, partial
 
-from longodds.compiler.lowering import may_choose
+from longodds.compiler.pipeline import may_choose
 from longodds.engines.check.findings import Finding
 from longodds.engines.exact.budget import Budget, Meter, worth_counting
 from longodds.engines.exact.engine import by_replay, count

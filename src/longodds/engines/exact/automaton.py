@@ -4,9 +4,10 @@ from array import array
 from collections.abc import Callable
 from itertools import product
 
+from longodds.compiler.masked.symmetry import SUIT
 from longodds.engines.exact.graph import Graph
 from longodds.engines.exact.space import BITS, FULL, Event
-from longodds.engines.exact.symmetry import SUIT
+from longodds.model.chance import Awaits
 from longodds.reporting import progress
 from longodds.results.strategy import Automaton
 
@@ -26,9 +27,9 @@ def flatten(graph: Graph, turn: Callable[[int, Event], Turn], opening: Turn) -> 
     )  # place 0 stands for every state with no choice to come
     places: dict[int, int] = {}
     for node in graph.reached:
-        if (kind := graph.states[node][0].kind) in ("draw", "choose"):
+        if (kind := graph.states[node][0].kind) in (Awaits.CARD, Awaits.CHOICE):
             places[node] = len(table)
-            table.extend([0] * (2 * len(cells) if kind == "draw" else 4))
+            table.extend([0] * (2 * len(cells) if kind is Awaits.CARD else 4))
     relabellings = {tuple(slot for width in widths for slot in range(width)): 0}
 
     def link(at: int, target: int, moves: list[list[int]]) -> None:
@@ -43,7 +44,7 @@ def flatten(graph: Graph, turn: Callable[[int, Event], Turn], opening: Turn) -> 
     for done, (node, place) in enumerate(places.items()):
         progress("tabulating best play", done, len(places))
         position, deck = graph.states[node]
-        if position.kind == "draw":
+        if position.kind is Awaits.CARD:
             for cell, (rank, suit) in enumerate(cells):
                 if deck[rank] >> BITS * suit & FULL:
                     link(place + 2 * cell, *turn(node, (rank, suit)))

@@ -1,12 +1,15 @@
 """The time, states and memory that counting may use."""
 
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 
 from longodds.errors import Refusal
 from longodds.model.games import Setup
 from longodds.quotas import MEGABYTE, spare_megabytes
 from longodds.reporting import progress
+from longodds.stopping import StopFlag, Stopped, current_flag, obeying
 
 
 class OverBudget(Refusal):
@@ -28,14 +31,28 @@ class Meter:
         self._began = self._looked = time.monotonic()
         self._memory_before = self._process.memory_info().rss
         self._megabytes = min(budget.megabytes, spare_megabytes())
+        self._outer = current_flag()
         self.states = 0
 
     @property
     def seconds_left(self) -> float:
         return self.budget.seconds - (time.monotonic() - self._began)
 
-    def spend(self, states: int = 1) -> None:
+    @contextmanager
+    def inside_games(self) -> Iterator[None]:
+        """Let the limits act in the middle of a game that CPython is playing."""
+        try:
+            with obeying(_Metered(self)):
+                yield
+        except Stopped as stop:
+            raise stop.__cause__ or stop from None
+
+    def count(self, states: int = 1) -> None:
         self.states += states
+        self.look()
+
+    def look(self) -> None:
+        """Raise if a limit has been passed, or the count is no longer wanted."""
         budget, now = self.budget, time.monotonic()
         if self.states > budget.states:
             raise OverBudget(
@@ -44,6 +61,7 @@ class Meter:
         if now - self._looked < 0.05:
             return
         self._looked = now
+        self._outer.check()
         progress(f"{self.states:,} states", now - self._began, None)
         if self.seconds_left < 0:
             raise OverBudget(
@@ -69,3 +87,15 @@ class Countable:
 def worth_counting(setup: Setup) -> bool:
     limit = setup.game.extra(Countable)
     return limit is None or setup.pack.size <= limit.cards
+
+
+class _Metered(StopFlag):
+    def __init__(self, meter: Meter) -> None:
+        super().__init__()
+        self._meter = meter
+
+    def check(self) -> None:
+        try:
+            self._meter.look()
+        except OverBudget as refusal:
+            raise Stopped from refusal  # which no rule can catch

@@ -2,16 +2,17 @@
 
 import gc
 import time
-from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from fractions import Fraction
-from itertools import islice
 from typing import Any
 
-from longodds.compiler.lowering import Program, Unsupported, lower
-from longodds.compiler.lowering.program import written_name
+from longodds.compiler.ir import ops
+from longodds.compiler.ir.program import Program, Unsupported
+from longodds.compiler.masked.symmetry import RANK, SUIT, LookedCloser, Symmetry
+from longodds.compiler.pipeline import analyse, lower
+from longodds.engines.exact.blame import blame
 from longodds.engines.exact.budget import Budget, Meter, OverBudget
 from longodds.engines.exact.enumeration import LEAKY_SHUFFLE, Enumeration
 from longodds.engines.exact.graph import Graph
@@ -19,13 +20,14 @@ from longodds.engines.exact.result import ExactResult, exact_result
 from longodds.engines.exact.space import Space
 from longodds.engines.exact.strategies import GraphStrategy, ReplayStrategy
 from longodds.engines.exact.sweep import sweep
-from longodds.engines.exact.symmetry import RANK, SUIT, LookedCloser, Symmetry
+from longodds.engines.vetting import why_unrepeatable, winning_scores
 from longodds.errors import LongoddsError, Refusal
+from longodds.model.chance import DRAW, Awaits
 from longodds.model.games import Setup
-from longodds.reference.purity import outside_influence
+from longodds.model.source import Line
 from longodds.reference.referee import Referee
 from longodds.reporting import Silence, listening
-from longodds.results.result import TRUE_WINS
+from longodds.stopping import current_flag, for_at_most
 
 _TRIAL_DEALS, _TRIAL_SECONDS = 100, 0.05
 _SIZING_SECONDS = 2
@@ -35,7 +37,9 @@ def count(
     setup: Setup, player: str, budget: Budget, minimize: bool = False, max_steps: int | None = None
 ) -> ExactResult:
     minimize = minimize or setup.game.low_is_better
-    referee, meter = Referee(setup, max_steps), Meter(budget)
+    referee = Referee(setup, max_steps)
+    analyse(setup)  # before the clock starts
+    meter = Meter(budget)
     _try_some_deals(referee, player)
     with _no_collection():
         try:
@@ -56,16 +60,16 @@ def by_replay(
     max_steps: int | None = None,
     why: str = "",
 ) -> ExactResult:
-    if influence := outside_influence(setup.game.rule):
+    if influence := why_unrepeatable(setup):
         raise Refusal(f"there is no exact answer, since {influence}")
     meter.states = 0
-    tree = Enumeration(Referee(setup, max_steps), player, -1 if minimize else 1, meter)
+    with meter.inside_games():
+        tree = Enumeration(Referee(setup, max_steps), player, -1 if minimize else 1, meter)
     return _result(
         setup,
         tree.distribution,
         player if tree.chooses else None,
         minimize,
-        yes_or_no=tree.says_yes_or_no and tree.distribution.keys() <= {0, 1},
         states=meter.states,
         symmetry="none; every game was replayed",
         strategy=ReplayStrategy(setup, tree) if tree.means else None,
@@ -76,28 +80,27 @@ def by_replay(
 def _by_merging(
     setup: Setup, program: Program, player: str, minimize: bool, step_limit: int, meter: Meter
 ) -> ExactResult:
-    if player == "best" and (leak := _choice_after_shuffle(program)):
+    if player == "best" and (leak := _choice_after_hidden_chance(program)):
         raise Refusal(f"{leak}: {LEAKY_SHUFFLE}")
     symmetry = Symmetry.coarsest(setup.pack, () if player == "first" else (RANK, SUIT))
     while True:
         meter.states, graph = 0, None
         try:
-            space = Space(program, symmetry, player, step_limit)
-            if program.uses("choose", "roll", "put_back"):
+            space = Space(program, symmetry, player, step_limit, meter.look)
+            if program.uses(ops.Choose, ops.PutBack) or program.sources not in ([], [DRAW]):
                 graph = Graph(space, meter, -1 if minimize else 1)
             distribution = graph.distribution if graph else sweep(space, meter)
             break
         except LookedCloser as closer:
             symmetry = closer.symmetry
         except OverBudget as refusal:
-            raise OverBudget(f"{refusal}. {_blame(space, meter)}") from None
-    chooses = any(position.kind == "choose" for position in space.positions.values())
+            raise OverBudget(f"{refusal}. {blame(space, meter)}") from None
+    chooses = any(position.kind is Awaits.CHOICE for position in space.positions.values())
     return _result(
         setup,
         distribution,
         player if chooses else None,
         minimize,
-        yes_or_no=space.says_yes_or_no and not space.says_more,
         states=meter.states,
         symmetry=str(symmetry),
         strategy=GraphStrategy(setup, graph) if graph and graph.events else None,
@@ -109,11 +112,9 @@ def _result(
     distribution: dict[int, Fraction],
     player: str | None,
     minimize: bool,
-    yes_or_no: bool,
     **known: Any,
 ) -> ExactResult:
-    if setup.game.wins is None and yes_or_no:
-        known["wins"] = TRUE_WINS
+    known["wins"] = winning_scores(setup, distribution)
     play = "best" if player == "best" else "fixed"
     return exact_result(
         setup, "exact", distribution, play=play, player=player, low_is_better=minimize, **known
@@ -122,11 +123,10 @@ def _result(
 
 def _try_some_deals(referee: Referee, player: str) -> None:
     """A fault that is common is better reported by CPython, with a deal to replay."""
-    began = time.monotonic()
-    for deal in range(_TRIAL_DEALS):
-        referee.play_deal(0, deal, "first" if player == "first" else "random")
-        if time.monotonic() - began > _TRIAL_SECONDS:
-            break
+    with for_at_most(_TRIAL_SECONDS), referee.seated():
+        for deal in range(_TRIAL_DEALS):
+            referee.play_deal(0, deal, "first" if player == "first" else "random")
+            current_flag().check()
 
 
 @contextmanager
@@ -141,38 +141,17 @@ def _no_collection() -> Iterator[None]:
             gc.enable()
 
 
-def _choice_after_shuffle(program: Program) -> object:
-    after = [block.exits[0] for block in program.blocks if block.steps[-1].kind == "roll"]
+def _choice_after_hidden_chance(program: Program) -> Line | None:
+    after = [
+        op.targets[0] for op in program.ops() if isinstance(op, ops.Chance) and not op.source.seen
+    ]
     seen = set(after)
-    for number in after:
-        block = program.blocks[number]
-        if block.steps[-1].kind == "choose":
-            return block.steps[-1].at
-        after += set(block.exits) - seen
-        seen.update(block.exits)
+    for block in after:
+        if isinstance(block.exit, ops.Choose):
+            return block.exit.at
+        after += [target for target in block.exit.targets if target not in seen]
+        seen.update(block.exit.targets)
     return None
-
-
-def _blame(space: Space, meter: Meter) -> str:
-    """Which variable takes the most values among the latest positions."""
-    values = defaultdict(set)
-    for position in islice(reversed(space.positions.values()), 20_000):
-        if position.kind != "return":
-            for name, frozen in zip(space.live(position), position.variables, strict=True):
-                values[written_name(name)].add(frozen)
-    values.pop("", None)
-    name = max(values, key=lambda name: len(values[name]), default="")
-    if (
-        name
-        and len(values[name]) ** 2 > meter.states / max(len(space.positions), 1)
-        and len(space.positions) * 100 > meter.states
-    ):
-        return (
-            f"The variable {name} makes the states many: it took {len(values[name]):,} values "
-            "lately"
-        )
-    busiest = f"; the busiest variable is {name}" if name else ""
-    return f"The mixes of cards left in the deck make the states many ({space.symmetry}){busiest}"
 
 
 def smaller_deck(setup: Setup, player: str, budget: Budget, minimize: bool) -> str:

@@ -8,6 +8,7 @@ from longodds.engines.exact.budget import Meter
 from longodds.engines.exact.linear import NeverEnds, components, solve
 from longodds.engines.exact.space import Event, Position, Space, State, Weight
 from longodds.errors import Refusal
+from longodds.model.chance import Awaits
 
 
 class Graph:
@@ -35,8 +36,8 @@ class Graph:
     def _explore(self) -> None:
         space, numbers, states = self.space, self.numbers, self.states
         for number, state in enumerate(states):
-            self._meter.spend()
-            moves = [] if state[0].kind == "return" else space.moves(state)
+            self._meter.count()
+            moves = [] if state[0].kind is Awaits.NOTHING else space.moves(state)
             targets = []
             for _, _, after in moves:
                 targets.append(numbers.setdefault(after, len(states)))
@@ -44,7 +45,7 @@ class Graph:
                     states.append(after)
             self.targets.append(targets)
             self.weights.append([weight for _, weight, _ in moves])
-            if state[0].kind == "choose" and space.player == "best":
+            if state[0].kind is Awaits.CHOICE and space.player == "best":
                 self.events[number] = [event for event, _, _ in moves]
 
     def played(self, node: int) -> list[tuple[int, Weight]]:
@@ -74,12 +75,12 @@ class Graph:
         return True
 
     def _choose(self, component: list[int]) -> None:
-        self._meter.spend(0)
+        self._meter.look()
         node = component[0]
         position = self.states[node][0]
         if len(component) > 1 or node in self.targets[node]:
             self._choose_in_loop(component)
-        elif position.kind == "return":
+        elif position.kind is Awaits.NOTHING:
             self.values[node] = position.argument * math.factorial(position.left)
         elif node in self.events:
             self._improve(node)
@@ -129,12 +130,12 @@ class Graph:
         endings: defaultdict[Position, Weight] = defaultdict(int)
         self.reached: list[int] = []
         for component in reversed(list(components(targets))):
-            self._meter.spend(0)
+            self._meter.look()
             self.reached += component
             if len(component) > 1 or component[0] in targets[component[0]]:
                 weights.update(self._visits(component, weights))
             for node in component:
-                if self.states[node][0].kind == "return":
+                if self.states[node][0].kind is Awaits.NOTHING:
                     endings[self.states[node][0]] += weights[node]
             for node, weight in [(node, weights[node]) for node in component]:
                 for target, ways in self.played(node):

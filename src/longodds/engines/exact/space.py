@@ -8,23 +8,24 @@ just multiplies by the number of such cards.
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
-from operator import index
+from functools import partial
 from typing import Any, NamedTuple
 
-from longodds.compiler.lowering.program import Program, Unsupported
-from longodds.engines.exact.freezing import Freezer, Frozen, thaw
-from longodds.engines.exact.holders import Unmergeable
-from longodds.engines.exact.masks import Face, MaskedCard, face
-from longodds.engines.exact.stepper import Endless, Run, Stepper
-from longodds.engines.exact.symmetry import RANK, SUIT, LookedCloser, Symmetry
+from longodds.compiler.ir import ops
+from longodds.compiler.ir.program import Program, Unsupported
+from longodds.compiler.masked.freezing import Freezer, Frozen, thaw
+from longodds.compiler.masked.masks import MaskedCard, face
+from longodds.compiler.masked.stepper import Endless, Stepper, Stretch
+from longodds.compiler.masked.symmetry import RANK, SUIT, Symmetry
+from longodds.compiler.masked.values import Deferred, Held
 from longodds.errors import Refusal, RuleError
+from longodds.model.chance import Awaits
 from longodds.model.deck import Misplay
 from longodds.model.source import Line
-from longodds.model.streams import MAX_BOUND
-from longodds.reference.referee import MAX_SCORE, cause_of
+from longodds.reference.referee import MAX_SCORE
 
 Counts = tuple[int, ...]
 Weight = int | Fraction
@@ -37,8 +38,8 @@ _NOT_OUT = "put back something that is not a card that is out of the deck"
 
 @dataclass(eq=False, slots=True)
 class Position:
-    kind: str  # draw, choose, roll or return
-    block: int
+    kind: Awaits
+    stop: ops.Exit
     variables: Frozen
     left: int
     argument: int  # the score, or the number of choices
@@ -59,12 +60,18 @@ Move = tuple[Event, Weight, State]
 
 
 class Space:
-    def __init__(self, program: Program, symmetry: Symmetry, player: str, step_limit: int) -> None:
+    def __init__(
+        self,
+        program: Program,
+        symmetry: Symmetry,
+        player: str,
+        step_limit: int,
+        look: Callable[[], None],
+    ) -> None:
         self.program, self.symmetry, self.player = program, symmetry, player
-        self._stepper, self._step_limit = Stepper(program, symmetry), step_limit
-        self.constants: dict[int, Any] = {}
+        self._stepper, self._step_limit = Stepper(program, symmetry.pack, look), step_limit
+        self._numbers_cards = program.tells_copies_apart and symmetry.pack.has_copies
         self.positions: dict[tuple[Any, ...], Position] = {}
-        self.says_yes_or_no, self.says_more = False, False
         self.size = symmetry.pack.size
         ranks, suits = symmetry.axes
         self._suits = range(len(suits.slots))
@@ -73,7 +80,7 @@ class Space:
         for card in symmetry.pack.cards:
             deck[ranks.first_slots[card.rank]] += 1 << BITS * suits.first_slots[card.suit]
         self.full_deck = tuple(deck)
-        self.opening = self._advance(0, [], self.size)
+        self.opening = self._advance(self._stepper.start, self.size)
         self.start = self.follow(deck, self.opening)
 
     def moves(self, state: State) -> list[Move]:
@@ -82,7 +89,7 @@ class Space:
         position, deck = state
         moves: list[Move] = []
         edges = position.edges
-        if position.kind == "draw":
+        if position.kind is Awaits.CARD:
             suits = self.distinct(SUIT, state)
             for rank, ranks_alike in self.distinct(RANK, state).items():
                 for suit, suits_alike in suits.items():
@@ -101,9 +108,9 @@ class Space:
                 slot: len(alike if axis.apart else axis.slots[slot])
                 for slot, alike in distinct.items()
             }
-        if position.kind == "choose" and self.player == "first":
+        if position.kind is Awaits.CHOICE and self.player == "first":
             shares = {0: position.argument}
-        by_chance = position.kind == "roll" or self.player == "random"
+        by_chance = position.kind is Awaits.NUMBER or self.player == "random"
         for event, share in shares.items():
             edge = self.edge(position, event)
             scale = edge.scale * Fraction(share, position.argument) if by_chance else edge.scale
@@ -129,7 +136,7 @@ class Space:
         return groups
 
     def follow(self, deck: list[int], edge: Edge) -> State:
-        if edge.target.kind == "return" and not edge.returned:
+        if edge.target.kind is Awaits.NOTHING and not edge.returned:
             return edge.target, ()
         self.give_back(deck, edge)
         if edge.plans[SUIT]:
@@ -179,94 +186,75 @@ class Space:
 
     def edge(self, position: Position, event: Event) -> Edge:
         if event not in position.edges:
-            symmetry, block = self.symmetry, self.program.blocks[position.block]
-            values = self.values(position)
-            live, dest = self.live(position), block.steps[-1].dest
-            if dest in live:
-                value: Any = event
-                if isinstance(event, tuple):
-                    value = MaskedCard(symmetry, *event)
-                elif position.guess is not None:
-                    value = face(symmetry, position.guess, event, -(position.guess == RANK), True)
-                values[live.index(dest)] = value
-            left = position.left - (position.kind == "draw")
-            position.edges[event] = self._advance(block.exits[0], values, left)
+            symmetry, pause = self.symmetry, position.stop
+            assert isinstance(pause, ops.Pause)
+            result: Held = event
+            if isinstance(event, tuple):
+                result = MaskedCard(symmetry, *event)
+            elif position.guess is not None:
+                result = face(symmetry, position.guess, event, -(position.guess == RANK), True)
+            resume = partial(
+                self._stepper.resume, pause=pause, held=self.values(position), event=result
+            )
+            position.edges[event] = self._advance(
+                resume, position.left - (position.kind is Awaits.CARD)
+            )
         return position.edges[event]
 
-    def values(self, position: Position) -> list[Any]:
-        made: dict[int, Any] = {}
-        return [thaw(frozen, self.symmetry, self.constants, made) for frozen in position.variables]
-
-    def live(self, position: Position) -> tuple[str, ...]:
-        """The names of a paused position's variables."""
-        return self.program.blocks[self.program.blocks[position.block].exits[0]].live
+    def values(self, position: Position) -> list[Held]:
+        made: dict[int | None, Held] = {}
+        return [thaw(frozen, self.symmetry, made) for frozen in position.variables]
 
     def line(self, position: Position) -> Line:
-        return self.program.blocks[position.block].steps[-1].at
+        return position.stop.at
 
-    def _advance(self, block: int, values: list[Any], left: int) -> Edge:
-        run = Run(left, self._step_limit, stop=block)
+    def _advance(self, play: Callable[[Stretch], None], left: int) -> Edge:
+        stretch = Stretch(left, self._step_limit)
         try:
-            return self._arrive(self._stepper.run(block, values, run), run, left)
-        except Exception as error:
-            at = self._stepper.line_of(error) or self.program.blocks[run.stop].steps[-1].at
+            play(stretch)
+            return self._arrive(stretch, left)
+        except (Endless, Deferred, Misplay, RecursionError) as error:
+            at = stretch.stop.at if stretch.stop else self._stepper.line_of(error)
+            assert at
             if isinstance(error, Endless):
                 raise Refusal(
                     f"{at}: some games pass the step limit, so there is no exact answer"
                 ) from None
-            if isinstance(error, Unmergeable):
-                raise Unsupported(at, *error.args) from None
-            if isinstance(
-                error, TypeError | AttributeError | RecursionError
-            ):  # perhaps a mask's fault
-                if self.symmetry != self.symmetry.finest():
-                    raise LookedCloser(self.symmetry.finest()) from None
-                raise Unsupported(at, "this step cannot be followed") from None
-            raise RuleError(f"{at}, for some order of the cards: {cause_of(error)}") from None
+            if isinstance(error, Misplay):
+                raise RuleError(f"{at}, for some order of the cards: {error}") from None
+            cause = str(error) if isinstance(error, Deferred) else "values are nested very deeply"
+            raise Unsupported(at, cause) from None
 
-    def _arrive(self, values: tuple[Any, ...], run: Run, left_before: int) -> Edge:
-        kind = self.program.blocks[run.stop].steps[-1].kind
-        argument = self._check(kind, run)
-        freezer = Freezer(self.symmetry, self.constants)
-        variables = tuple(map(freezer.freeze, values))
-        key = (None if kind == "return" else run.stop, variables, run.left, argument)
+    def _arrive(self, stretch: Stretch, left_before: int) -> Edge:
+        stop, left = stretch.stop, stretch.left
+        assert stop
+        kind, argument = _awaited(stop), self._check(stretch)
+        freezer = Freezer(self.symmetry, self._numbers_cards)
+        variables = tuple(map(freezer.freeze, stretch.values))
+        key = (None if kind is Awaits.NOTHING else stop, variables, left, argument)
         if key not in self.positions:
             held = tuple(frozenset(labels.values()) for labels in freezer.labels)
-            counts = {
-                side: len(self.symmetry.axes[side].first_slots) for side in self.symmetry.picks
-            }
-            guesses = [
-                side for side, count in counts.items() if count == argument and kind == "choose"
-            ]
-            self.positions[key] = Position(
-                kind, run.stop, variables, run.left, argument, held, [*guesses, None][0]
-            )
+            guess = self._guessed_side(argument) if kind is Awaits.CHOICE else None
+            self.positions[key] = Position(kind, stop, variables, left, argument, held, guess)
         ranks, suits = (self._plan(side, tuple(freezer.labels[side])) for side in (RANK, SUIT))
-        returned = [(card.rank_slot, card.suit_slot) for card in run.returned]
-        scale = Fraction(1, math.perm(run.left, run.left - left_before)) if returned else 1
+        returned = [(card.rank_slot, card.suit_slot) for card in stretch.returned]
+        scale = Fraction(1, math.perm(left, left - left_before)) if returned else 1
         return Edge(self.positions[key], (ranks, suits), returned, scale)
 
-    def _check(self, kind: str, run: Run) -> int:
-        """The pause's argument, once everything that the deck would object to is ruled out."""
-        if run.left > self.size or not all(isinstance(card, MaskedCard) for card in run.returned):
+    def _guessed_side(self, choices: int) -> int | None:
+        axes = self.symmetry.axes
+        return next(
+            (side for side in self.symmetry.picks if len(axes[side].first_slots) == choices), None
+        )
+
+    def _check(self, stretch: Stretch) -> int:
+        """The stop's argument, once everything that the table would object to is ruled out."""
+        twice = len({*map(id, stretch.returned)}) < len(stretch.returned)
+        if stretch.left > self.size or (twice and not self.symmetry.pack.has_copies):
             raise Misplay(_NOT_OUT)
-        pack = self.symmetry.pack
-        if len({*map(id, run.returned)}) < len(run.returned) and pack.packs == 1 and not pack.names:
-            raise Misplay(_NOT_OUT)
-        if kind == "draw":
-            if not run.left:
-                raise Misplay("drew from an empty deck")
-            return 0
-        if not isinstance(run.argument, int | Face):
-            raise Misplay(f"a whole number is needed, not a {type(run.argument).__name__}")
-        number = int(index(run.argument))
-        if kind == "return":
-            self.says_yes_or_no |= isinstance(run.argument, bool)
-            self.says_more |= number not in (0, 1)
-            if abs(number) > MAX_SCORE:
-                raise Misplay("the score overflows: it must lie between -2**62 and 2**62")
-        elif not 1 <= number <= MAX_BOUND:
-            raise Misplay(f"player.choose needs 1 to {MAX_BOUND:,} choices, not {number}")
+        number = int(stretch.argument)
+        if abs(number) > MAX_SCORE:
+            raise Misplay("the score overflows: it must lie between -2**62 and 2**62")
         return number
 
     def _plan(self, side: int, held: tuple[int, ...]) -> Plan:
@@ -289,3 +277,9 @@ class Space:
             orders[position.argument] = orders.get(position.argument, 0) + scaled
         every = math.perm(self.size, self.size - fewest)
         return {score: Fraction(weight) / every for score, weight in orders.items() if weight}
+
+
+def _awaited(stop: ops.Exit) -> Awaits:
+    if isinstance(stop, ops.Chance):
+        return Awaits.CARD if stop.source.gives_cards else Awaits.NUMBER
+    return Awaits.CHOICE if isinstance(stop, ops.Choose) else Awaits.NOTHING

@@ -1,20 +1,21 @@
 """Best play carried over from counted states to real cards."""
 
-from collections import deque
 from collections.abc import Iterator
 from fractions import Fraction
-from typing import Any
 
-from longodds.compiler.lowering.program import written_name
+from longodds.compiler.ir.types import Shape
+from longodds.compiler.library.sets import Entry
+from longodds.compiler.masked.masks import CardName, Face, MaskedCard
+from longodds.compiler.masked.stepper import saved
+from longodds.compiler.masked.symmetry import RANK, SUIT, Symmetry
+from longodds.compiler.masked.values import Held, Thing
 from longodds.engines.exact.automaton import Turn, flatten
 from longodds.engines.exact.enumeration import Enumeration, Script
 from longodds.engines.exact.graph import Graph
-from longodds.engines.exact.holders import Dict, Set
-from longodds.engines.exact.masks import Face, MaskedCard
 from longodds.engines.exact.space import BITS, FULL, Edge, Event, Space
-from longodds.engines.exact.symmetry import RANK, SUIT, Symmetry
 from longodds.errors import BadInput
 from longodds.model.cards import Card
+from longodds.model.chance import Awaits
 from longodds.model.games import Setup
 from longodds.results.strategy import Automaton, Follower, Situation, Strategy
 
@@ -79,9 +80,17 @@ class GraphStrategy(Strategy):
         for node in sorted(set(graph.reached) & graph.events.keys()):
             position, deck = graph.states[node]
             pairs = zip(
-                map(written_name, space.live(position)), space.values(position), strict=True
+                (variable.name for variable in saved(position.stop)),
+                space.values(position),
+                strict=True,
             )
-            variables = sorted({f"{name} = {_words(value)}" for name, value in pairs if name})
+            variables = sorted(
+                {
+                    f"{name} = {_words(value)}"
+                    for name, value in pairs
+                    if name and not isinstance(value, Shape)
+                }
+            )
             event = graph.best_event(node)
             choice = str(event)
             if position.guess is not None:
@@ -115,7 +124,7 @@ class _GraphFollower:
                 }
 
     @property
-    def awaits(self) -> str:
+    def awaits(self) -> Awaits:
         return self._position.kind
 
     def see(self, card: Card) -> None:
@@ -160,7 +169,7 @@ class _ReplayFollower:
         self._enumeration, self._script = enumeration, script
 
     @property
-    def awaits(self) -> str:
+    def awaits(self) -> Awaits:
         return self._enumeration.awaits(self._script)
 
     def see(self, card: Card) -> None:
@@ -207,25 +216,28 @@ def _deck_words(space: Space, deck: tuple[int, ...]) -> str:
     )
 
 
-def _words(value: Any) -> str:
+def _words(value: Held, depth: int = 0) -> str:
+    if isinstance(value, CardName):
+        value = value.card
     if isinstance(value, MaskedCard):
         return _card_words(value.symmetry, value.rank_slot, value.suit_slot)
     if isinstance(value, Face):
         return (_slot_words(value.symmetry, value.side, value.slot) or "any") + (
             f"{value.view:+}" if value.view else ""
         )
-    if isinstance(value, Set):
-        return "{" + ", ".join(map(_words, value.members)) + "}"
-    if isinstance(value, Dict):
-        return (
-            "{"
-            + ", ".join(
-                f"{_words(k)}: {_words(v)}" for k, v in zip(value.names, value.held, strict=True)
-            )
-            + "}"
-        )
-    return (
-        f"[{', '.join(map(_words, value))}]"
-        if isinstance(value, list | tuple | deque)
-        else repr(value)
-    )
+    if not isinstance(value, Thing):
+        return repr(value)
+    if depth > 3:
+        return "..."
+    shape, items = value.shape, [_words(item, depth + 1) for item in value.items]
+    pairs = zip(shape.stored_fields, value.fields, strict=True)
+    fields = {
+        slot.name: _words(part, depth + 1) for slot, part in pairs if slot.name[0] not in "_%"
+    }
+    if shape.cls is Entry:
+        return ": ".join(fields[name] for name in ("key", "value") if name in fields)
+    if shape.is_bag:
+        return "{" + ", ".join(items) + "}"
+    if shape.items or shape.arity is not None:
+        return f"[{', '.join(items or fields.values())}]"
+    return f"{shape!r}({', '.join(f'{name}={words}' for name, words in fields.items())})"

@@ -7,9 +7,10 @@ from itertools import islice
 from operator import itemgetter
 from typing import TypeVar
 
+from longodds.compiler.masked.symmetry import RANK, SUIT
 from longodds.engines.exact.budget import Meter
 from longodds.engines.exact.space import BITS, FULL, Counts, Plan, Position, Space, Weight
-from longodds.engines.exact.symmetry import RANK, SUIT
+from longodds.model.chance import Awaits
 
 Deck = TypeVar("Deck", int, Counts)
 _STRIDE = 4096  # states between looks at the budget
@@ -25,10 +26,10 @@ def sweep(space: Space, meter: Meter) -> dict[int, Fraction]:
     while layer:
         onward: defaultdict[tuple[Position, Counts], Weight] = defaultdict(int)
         for state, weight in layer.items():
-            if state[0].kind == "return":
+            if state[0].kind is Awaits.NOTHING:
                 endings[state[0]] += weight
                 continue
-            meter.spend()
+            meter.count()
             for _, ways, after in space.moves(state):
                 onward[after] += weight * ways
         layer = onward
@@ -56,7 +57,7 @@ def _sweep_ranks(space: Space, meter: Meter) -> dict[Position, Weight]:
                     if not draws:
                         continue
                     edge = space.edge(position, (slot, 0))
-                    if edge.target.kind == "return":
+                    if edge.target.kind is Awaits.NOTHING:
                         endings[edge.target] += sum(weight for _, weight in draws)
                     else:
                         _draw_into(onward[edge.target], draws, slot, edge.plans[RANK])
@@ -85,12 +86,12 @@ def _batches(
     """Empty a layer, a position and some of its decks at a time."""
     while layer:
         position, decks = layer.popitem()
-        if position.kind == "return":
+        if position.kind is Awaits.NOTHING:
             endings[position] += sum(decks.values())
             continue
         entries = iter(decks.items())
         while batch := list(islice(entries, _STRIDE)):
-            meter.spend(len(batch))
+            meter.count(len(batch))
             yield position, batch
 
 
@@ -113,7 +114,7 @@ def _sweep_packed(space: Space, meter: Meter) -> dict[Position, Weight]:
                 if not any(deck & present for deck, _ in batch):
                     continue
                 target = space.edge(position, cell).target
-                if target.kind == "return":
+                if target.kind is Awaits.NOTHING:
                     endings[target] += sum(
                         weight * (deck >> shift & mask) for deck, weight in batch
                     )

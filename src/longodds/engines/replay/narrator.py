@@ -9,7 +9,7 @@ from typing import Any
 from longodds.engines.replay.replay import Layout, Moment, Pile
 from longodds.model.cards import Card
 from longodds.model.games import Setup
-from longodds.reference.steps import Spy
+from longodds.reference.referee import Spy
 
 MAX_MOMENTS = 12_000
 _SHOWN = (int, float, str, Card, list, tuple, dict, set, frozenset, deque, type(None))

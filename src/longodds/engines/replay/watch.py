@@ -1,17 +1,19 @@
 """A deck and a player that report to a narrator."""
 
+import io
 import sys
 from collections.abc import Iterable, MutableSequence, Sequence
 from types import FrameType
-from typing import Any
+from typing import Any, TextIO
 
 from longodds.engines.replay.narrator import Narration, Narrator
 from longodds.engines.replay.replay import Moment, Replay
+from longodds.engines.vetting import winning_scores
 from longodds.errors import BadInput
 from longodds.model.cards import Card
 from longodds.model.deck import Deck, Player, Seat, dealt
 from longodds.model.games import Setup
-from longodds.model.source import users_functions
+from longodds.model.reach import users_functions
 from longodds.reference.referee import Referee, deal_name
 
 
@@ -35,6 +37,16 @@ class _Watch:
                 self.frames.insert(0, frame)
             frame = frame.f_back
         self.narrator.look(self.frames)
+
+    def say(self, *values: object, file: TextIO | None = None, **details: Any) -> None:
+        """The rule's `print`, as a step of the story."""
+        if file not in (None, sys.stdout, sys.stderr):
+            print(*values, file=file, **details)
+            return
+        self.look()
+        print(*values, file=(text := io.StringIO()), **details)
+        for line in filter(str.strip, text.getvalue().splitlines()):
+            self.narrator.tell(Moment(f"print: {line}"))
 
 
 class _WatchedDeck(Deck):
@@ -104,7 +116,7 @@ def watch_game(
     deck = _WatchedDeck(setup.pack, seed, deal or 0, cards)
     deck.watch = watch = _Watch(setup, narrator)
     chooser = _WatchedPlayer(watch, script, seat(deck, seed, deal or 0) if seat else None)
-    referee = Referee(setup, max_steps, narrator.spies())
+    referee = Referee(setup, max_steps, narrator.spies(), watch.say)
     try:
         score = referee.play(deck, chooser, deal_name(seed, deal, typed=bool(order)))
         narrator.look(watch.frames[:1])
@@ -114,13 +126,11 @@ def watch_game(
     if len(chooser.made) < len(script):
         unused = f"{len(script)} choices were given, but the game has only {len(chooser.made)}"
         raise BadInput(chooser.complaint or unused)
-    won = score if isinstance(score, bool) else None
-    if score is not None and setup.game.wins is not None:
-        won = score in setup.game.wins
+    wins = None if score is None else winning_scores(setup, [score])
     return Replay(
         setup=setup,
         score=None if score is None else int(score),
-        won=won,
+        won=None if wins is None else score in wins,
         cards=[card.name for card in cards],
         seed=seed,
         deal=deal,

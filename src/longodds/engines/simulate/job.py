@@ -2,21 +2,20 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any
 
-from longodds.compiler.lowering import Unsupported, lower, may_choose
-from longodds.compiler.lowering.answers import answers_yes_or_no
-from longodds.compiler.native.batches import Kernel
+from longodds.compiler.ir.program import Unsupported
+from longodds.compiler.native.batches import Kernel, rule_kernel
+from longodds.compiler.pipeline import lower, may_choose
 from longodds.engines.exact.budget import Budget
 from longodds.engines.exact.engine import count
+from longodds.engines.vetting import why_unrepeatable, winning_scores
 from longodds.errors import Refusal
 from longodds.model.deck import SEATS, Seat
 from longodds.model.games import Setup
-from longodds.reference.purity import outside_influence
 from longodds.reference.referee import Referee
 from longodds.reference.steps import default_step_limit
-from longodds.reporting import notice
+from longodds.reporting import notice, notices_are_heard
 from longodds.results.intervals import chance_estimate, mean_estimate, mean_warnings
 from longodds.results.result import TRUE_WINS, Result
 from longodds.results.sampled import SampledResult
@@ -31,7 +30,7 @@ BACKENDS = ("python", "compiled", "vector")
 class VectorKernel:
     """An extra: tuned code for many games at once, or None for a setup that it cannot play."""
 
-    write: "Callable[[Setup], Kernel | None]"
+    write: Callable[[Setup], Kernel | None]
 
 
 @dataclass(frozen=True)
@@ -60,19 +59,6 @@ class Job:
     def step_limit(self) -> int:
         return self.max_steps or default_step_limit(self.setup.pack.size)
 
-    @cached_property
-    def _chooses(self) -> bool:
-        """Kept, since it lowers the rule and a watched run asks for its result many times."""
-        return may_choose(self.setup)
-
-    @cached_property
-    def _always_yes_or_no(self) -> bool:
-        """From the source. Replaying a long game in CPython to find out would overrun a limit."""
-        try:
-            return bool(answers_yes_or_no(lower(self.setup)))
-        except Unsupported:
-            return False
-
     def __reduce__(self) -> tuple[Any, ...]:
         """A strategy is too big to send, so a worker works it out again."""
         arguments = self.setup, self.player, self.max_steps, self.backend, self.minimize
@@ -80,21 +66,17 @@ class Job:
 
     def identity(self) -> dict[str, Any]:
         player = self.player + " (lowest)" * (self.player == "best" and self.minimize)
-        keys = {"command": "simulate", "player": player, "max_steps": self.step_limit}
+        keys: dict[str, object] = {
+            "command": "simulate",
+            "player": player,
+            "max_steps": self.step_limit,
+        }
+        if self.player == "best":
+            keys["minimize"] = self.minimize or self.setup.game.low_is_better
         return setup_identity(self.setup) | keys
 
-    def winning_scores(self, seed: int, tally: Tally) -> frozenset[int] | None:
-        """The game's own, or 1 if the rule answers True or False, which only CPython can tell."""
-        if self.setup.game.wins is not None or not tally.counts or tally.counts.keys() - {0, 1}:
-            return self.setup.game.wins
-        if self._always_yes_or_no:
-            return TRUE_WINS
-        referee = Referee(self.setup, self.step_limit)
-        answers = (referee.play_deal(seed, deal, self.seat) for deal in tally.examples.values())
-        return TRUE_WINS if any(isinstance(answer, bool) for answer in answers) else None
-
     def result(self, seed: int, tally: Tally, stopped: str) -> SampledResult:
-        wins, anytime = self.winning_scores(seed, tally), stopped != "games"
+        wins, anytime = winning_scores(self.setup, tally.counts), stopped != "games"
         probability = mean = None
         if wins is not None:
             won = sum(tally.counts[score] for score in wins & tally.counts.keys())
@@ -104,7 +86,7 @@ class Job:
         elif tally.counts:
             mean = mean_estimate(tally.counts, anytime)
         shows_mean = mean is not None and not (wins == TRUE_WINS and tally.counts.keys() <= {0, 1})
-        player = self.player if self._chooses else None
+        player = self.player if may_choose(self.setup) else None
         replay_with = {"player": player, "max_steps": self.max_steps, "minimize": self.minimize}
         return SampledResult(
             setup=self.setup,
@@ -129,7 +111,6 @@ class Job:
             raise Refusal("this strategy is too large to compile")
         if self.backend == "python" or player is None:
             return PythonDealer(Referee(self.setup, self.step_limit), self.seat)
-        from longodds.compiler.native.batches import rule_kernel
         from longodds.engines.simulate.compiled import CompiledDealer
 
         setup, details = self.setup, (self.setup, self.seat, self.step_limit)
@@ -141,11 +122,12 @@ class Job:
         if self.backend == "vector":
             raise Refusal(f"{setup.game.name} has no vector kernel for this deck and these options")
         try:
-            kernel = rule_kernel(lower(setup), setup, self.step_limit, player)
+            kernel = rule_kernel(lower(setup), setup.pack, self.step_limit, player)
         except Unsupported as reason:
             if self.backend == "compiled":
                 raise Refusal(f"cannot compile {reason}") from None
-            influence = outside_influence(setup.game.rule)
+            # Finding out takes trial games, which every worker would otherwise play again.
+            influence = why_unrepeatable(setup) if notices_are_heard() else None
             caution = f". Counts may not repeat, since {influence}" if influence else ""
             notice(f"running in CPython, far more slowly. Cannot compile {reason}{caution}")
             return PythonDealer(Referee(self.setup, self.step_limit), self.seat)

@@ -1,1 +1,1 @@
-"""Open play: could a deal be won by someone who knew all of it?."""
+"""Open play: whether a deal could be won by someone who knew all of it."""

@@ -4,11 +4,9 @@ from dataclasses import asdict, dataclass, replace
 from functools import cached_property
 from typing import Any
 
-from longodds.compiler.lowering import Unsupported, lower
-from longodds.compiler.lowering.answers import answers_yes_or_no
 from longodds.engines.solve.solver import Limits, Solver, TunedSolver
+from longodds.engines.vetting import winning_scores
 from longodds.model.games import Setup
-from longodds.reference.referee import Referee
 from longodds.results.intervals import chance_estimate, mean_estimate, mean_warnings
 from longodds.results.result import TRUE_WINS
 from longodds.results.sampled import SampledResult
@@ -30,17 +28,11 @@ class Solving:
     @cached_property
     def wins(self) -> frozenset[int] | None:
         game = self.setup.game
-        if game.wins is not None or game.extra(TunedSolver) is not None:
-            return TRUE_WINS if game.wins is None else game.wins
-        try:
-            yes_or_no = answers_yes_or_no(lower(self.setup))
-        except Unsupported:
-            yes_or_no = None
-        if yes_or_no is None:
-            referee = Referee(self.setup, self.limits.steps)
-            answers = [referee.play_deal(0, deal, "random") for deal in range(8)]
-            yes_or_no = all(answer is None or isinstance(answer, bool) for answer in answers)
-        return TRUE_WINS if yes_or_no else None
+        return (
+            TRUE_WINS
+            if game.extra(TunedSolver) and game.wins is None
+            else winning_scores(self.setup)
+        )
 
     def dealer(self) -> Solver:
         setup = self.setup

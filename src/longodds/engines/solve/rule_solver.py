@@ -7,21 +7,25 @@ from typing import NamedTuple
 
 import numpy as np
 
-from longodds.compiler.lowering import Unsupported, lower
+from longodds.compiler.ir.program import Unsupported
 from longodds.compiler.native import search
-from longodds.compiler.native.dealing import card_bits
+from longodds.compiler.native.game import Native
 from longodds.compiler.native.jit import compile_module
-from longodds.compiler.native.machine import FAULT, HEAP_WORDS, OVERFLOW, UNFINISHED
-from longodds.engines.simulate.compiled import overflow_error
+from longodds.compiler.native.operations import STOPPED, UNFINISHED
+from longodds.compiler.native.workspace import Workspace
+from longodds.compiler.pipeline import lower
 from longodds.engines.solve.solutions import LOST, UNDECIDED, WON, Solution
 from longodds.engines.solve.solver import Limits, Solver
+from longodds.engines.vetting import why_unrepeatable
 from longodds.errors import Refusal, RuleError
 from longodds.model.cards import Card
 from longodds.model.deck import Deck, Player
 from longodds.model.games import Setup
 from longodds.model.source import first_line
 from longodds.reference.referee import Referee, deal_name
+from longodds.reference.steps import default_step_limit
 from longodds.reporting import notice
+from longodds.stopping import Stopped
 
 DEFAULT_POSITIONS = 20_000_000
 DEFAULT_REPLAYS = 50_000
@@ -65,7 +69,7 @@ class RuleSolver(Solver):
     def search(self, seed: int, deal: int, order: Sequence[Card] | None) -> Finding: ...
 
     def solve(
-        self, seed: int, deal: int, order: Sequence[Card] | None = None, told: bool = True
+        self, seed: int, deal: int, order: Sequence[Card] | None = None, with_moves: bool = True
     ) -> Solution:
         complete, score, choices, positions = self.search(seed, deal, order)
         if self.wins and self.setup.game.wins is None and score not in (0, 1, None):
@@ -78,7 +82,7 @@ class RuleSolver(Solver):
             verdict = WON
         elif not complete:
             verdict = UNDECIDED
-        if told and score is not None:
+        if with_moves and score is not None:
             replayed = self.replay(seed, deal, order, ScriptedPlayer(choices))
             if replayed is None:
                 raise Refusal("the line that was found passes the step limit; raise --max-steps")
@@ -131,50 +135,58 @@ class ReplaySolver(RuleSolver):
         return Finding(False, best, line, limit)
 
 
+class _Memory:
+    """One thread's. Pages are touched only as a search needs them."""
+
+    def __init__(self, native: Native, limits: Limits) -> None:
+        size = limits.megabytes << 20
+        slots = 1 << (size // 24).bit_length() - 1
+        self.workspace = Workspace(native.host)
+        self._table, self._store = np.empty(slots, np.int32), np.empty(size - 4 * slots, np.uint8)
+        self.path = np.empty(search.MAX_PATH + 1, np.int32)
+        job = self.job = np.zeros(search.PATH_LENGTH + 1, np.int64)
+        job[search.TABLE], job[search.TABLE_SLOTS] = self._table.ctypes.data, slots
+        job[search.STORE], job[search.STORE_BYTES] = self._store.ctypes.data, len(self._store)
+        job[search.PATH] = self.path.ctypes.data
+        job[search.LIMIT] = limits.positions or DEFAULT_POSITIONS
+
+
 class CompiledSolver(RuleSolver):
     def __init__(
         self, setup: Setup, wins: frozenset[int] | None, sign: int, limits: Limits, size: int
     ) -> None:
         super().__init__(setup, wins, sign, limits)
+        steps = limits.steps or default_step_limit(setup.pack.size)
         searcher = search.Searcher(
-            lower(setup, size), setup, size, self.referee.max_steps, wins or frozenset(), sign
+            lower(setup, size), setup.pack, size, steps, wins or frozenset(), sign
         )
-        self._entry = compile_module(searcher.module())
-        self._overflow_lines = searcher.overflow_lines
+        self._native, self._coding = searcher.write(), searcher.game.layout.cards
+        self._entry = compile_module(self._native.module)
 
     def search(self, seed: int, deal: int, order: Sequence[Card] | None) -> Finding:
-        scratch = self._scratch
-        if not hasattr(scratch, "job"):
-            # Pages are touched only as the search needs them.
-            memory = self.limits.megabytes << 20
-            slots = 1 << (memory // 24).bit_length() - 1
-            scratch.heap, scratch.table = np.empty(HEAP_WORDS, np.int64), np.empty(slots, np.int32)
-            scratch.store = np.empty(memory - 4 * slots, np.uint8)
-            scratch.path = np.empty(search.MAX_PATH + 1, np.int32)
-            job = scratch.job = np.zeros(search.PATH_LENGTH + 1, np.int64)
-            for field, array in (
-                (search.HEAP, scratch.heap),
-                (search.TABLE, scratch.table),
-                (search.STORE, scratch.store),
-                (search.PATH, scratch.path),
-            ):
-                job[field] = array.ctypes.data
-            job[search.STORE_BYTES], job[search.TABLE_SLOTS] = len(scratch.store), slots
-            job[search.LIMIT] = self.limits.positions or DEFAULT_POSITIONS
-        job, cards = scratch.job, np.array([*map(card_bits, order or ())], np.int32)
+        if not hasattr(self._scratch, "memory"):
+            self._scratch.memory = _Memory(self._native, self.limits)
+        memory: _Memory = self._scratch.memory
+        job = memory.job
+        cards = np.array(
+            [self._coding.encode(card, at) for at, card in enumerate(order or ())], np.int64
+        )
         job.view(np.uint64)[search.SEED], job[search.DEAL] = seed, deal
         job[search.ORDER] = cards.ctypes.data if order else 0
+        job[search.WORKSPACE] = memory.workspace.address
         job[search.BEST], job[search.PATH_LENGTH] = UNFINISHED, 0
         status = self._entry(job.ctypes.data)
+        if status == STOPPED:
+            raise Stopped
         positions, best, length = job[search.POSITIONS :].tolist()
         if length > search.MAX_PATH:
             return Finding(False, None, [], positions)
-        choices = scratch.path[:length].tolist()[::-1]
-        if status == FAULT:  # the rule's own error, unless the game outgrew the scratch memory
+        choices = memory.path[:length].tolist()[::-1]
+        if status < 0:  # the rule's own error, or else a limit that CPython does not have
             self.replay(seed, deal, order, ScriptedPlayer(choices))
-            return Finding(False, None, [], positions)
-        if status < 0:
-            raise overflow_error(self._overflow_lines[status - OVERFLOW], deal_name(seed, deal))
+            return ReplaySolver(self.setup, self.wins, self.sign, self.limits).search(
+                seed, deal, order
+            )
         return Finding(
             status != search.GAVE_UP, None if best == UNFINISHED else best, choices, positions
         )
@@ -189,4 +201,6 @@ def rule_solver(
         notice(
             f"searching in CPython, slowly and with no table of positions. Cannot compile {reason}"
         )
+        if influence := why_unrepeatable(setup):
+            raise Refusal(f"a deal cannot be solved, since {influence}") from None
         return ReplaySolver(setup, wins, sign, limits)

@@ -21,6 +21,7 @@ class Solution:
     moves: list[str] | list[int] = field(default_factory=list)
     score: int | None = None
     _steps: list[Moment] = field(default_factory=list, repr=False)
+    _cards: str | None = field(default=None, repr=False, compare=False)  # if they were typed
 
 
 @dataclass(frozen=True, repr=False, kw_only=True)
@@ -29,4 +30,3 @@ class Solutions(Shown):
     deals: list[Solution]
     seed: int | None = None
     deal: int | None = None
-    _cards: str | None = None  # as typed, for the replay command

@@ -31,15 +31,15 @@ class Solver(ABC):
 
     @abstractmethod
     def solve(
-        self, seed: int, deal: int, order: Sequence[Card] | None = None, told: bool = True
+        self, seed: int, deal: int, order: Sequence[Card] | None = None, with_moves: bool = True
     ) -> Solution:
-        """Solve a numbered deal, or `order`. Unless `told`, the moves may be left out."""
+        """Solve a numbered deal, or `order`. Moves may be left out if not wanted."""
 
     def play(self, seed: int, start: int, stop: int) -> Tally:
         """Count 1 for a winnable deal and 0 for a lost one, or else the best score."""
         tally = Tally()
         for deal in range(start, stop):
-            found = self.solve(seed, deal, told=False)
+            found = self.solve(seed, deal, with_moves=False)
             outcome = found.score if found.verdict is None else int(found.verdict == WON)
             tally.record(None if found.verdict == UNDECIDED else outcome, deal)
         return tally

@@ -37,7 +37,7 @@ def _(solutions: Solutions) -> str:
             )
             lines += [f"{place:4}. {move}" for place, move in enumerate(solution.moves, 1)]
         elif solution.score is not None:
-            where = {"seed": solutions.seed, "deal": solutions.deal, "cards": solutions._cards}
+            where = {"seed": solutions.seed, "deal": solutions.deal, "cards": solution._cards}
             more = applicable(where | {"choices": tuple(solution.moves) or None})
             lines.append(f"Replay it: {command('replay', solutions.setup, more)}")
     return "\n".join(lines).rstrip()

@@ -5,7 +5,7 @@ from dataclasses import asdict
 from decimal import Decimal
 
 from longodds.api.games import listing
-from longodds.compiler.lowering import may_choose
+from longodds.compiler.pipeline import may_choose
 from longodds.engines.replay.replay import Moment, Replay
 from longodds.engines.solve.solver import TunedSolver
 from longodds.errors import LongoddsError

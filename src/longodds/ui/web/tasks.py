@@ -173,7 +173,7 @@ class Tasks:
 
     def do_advice(self, request: Json) -> Json:
         setup, game = self._play(request)
-        key = repr((fingerprint(setup.game), setup.pack, setup.options))
+        key = repr((fingerprint(setup.game), setup.game.low_is_better, setup.pack, setup.options))
         if self._strategy[0] != key:
             try:
                 countable = worth_counting(setup)

@@ -1,0 +1,65 @@
+"""The steps of any function that can be compiled: the rule's, the library's, or a record's."""
+
+import ast
+from functools import cache
+from types import FunctionType
+
+from longodds.compiler.frontend.builder import Origin
+from longodds.compiler.frontend.functions import origin_of, translate
+from longodds.compiler.frontend.records import written_source
+from longodds.compiler.frontend.steps import Function
+from longodds.compiler.ir.program import Unsupported
+from longodds.model.source import FunctionNode, first_line, is_users, syntax
+
+_LIBRARY = "longodds.compiler.library."
+
+
+class Functions:
+    def __init__(self, rule: FunctionType) -> None:
+        self._rule = rule
+        self._translated: dict[tuple[FunctionType, bool], Function] = {}
+
+    def is_users(self, thing: object) -> bool:
+        return is_users(thing, self._rule)
+
+    def get(self, function: FunctionType, counts_steps: bool) -> Function | None:
+        """None for a function of someone else's library."""
+        if is_library(function):
+            return _from_library(function)
+        if not self.is_users(function):
+            return None
+        if (function, counts_steps) not in self._translated:
+            node = syntax_of(function)
+            if node is None:
+                raise Unsupported(
+                    first_line(function),
+                    f"the source of {function.__name__} is lost, or has changed since it ran",
+                    "define it in a file or a notebook cell, and load it again",
+                )
+            file = None if written_source(function) else function.__code__.co_filename
+            origin = origin_of(function, file, counts_steps)
+            self._translated[function, counts_steps] = translate(function, node, origin)
+        return self._translated[function, counts_steps]
+
+
+def is_library(function: FunctionType) -> bool:
+    """Ours, or one of the methods that `functools.total_ordering` adds."""
+    module = function.__globals__.get("__name__", "")
+    ordering = module == "functools" and "_from_" in function.__code__.co_name
+    return ordering or module.startswith(_LIBRARY)
+
+
+def syntax_of(function: FunctionType) -> FunctionNode | None:
+    if source := written_source(function):
+        (node,) = ast.parse(source).body
+        assert isinstance(node, ast.FunctionDef)
+        return node
+    return syntax(function)
+
+
+@cache
+def _from_library(function: FunctionType) -> Function:
+    node = syntax(function)
+    assert node, f"the source of {function.__qualname__} is missing"
+    origin: Origin = origin_of(function, None, counts_steps=False)
+    return translate(function, node, origin)

@@ -1,0 +1,181 @@
+"""Whole functions: their parameters, closures, and generators as machines that can be resumed."""
+
+import ast
+from types import FunctionType, GeneratorType
+
+from longodds.compiler.frontend import steps
+from longodds.compiler.frontend.builder import NONE, Origin
+from longodds.compiler.frontend.scopes import Scope, ScopeNode
+from longodds.compiler.frontend.statements import Statements
+from longodds.compiler.frontend.steps import (
+    CLOSURE,
+    Block,
+    Function,
+    Literal,
+    Name,
+    Operand,
+    Parameters,
+    tidy,
+)
+from longodds.compiler.ir.ops import Operator
+from longodds.compiler.library import primitives
+from longodds.model.source import FunctionNode, outer_values
+
+SOURCE = "%source"  # the parameter through which a generator expression gets its first iterator
+_GENERATOR, _STATE, _OVER = Name("%generator"), "%state", -1
+
+
+def default_field(parameter: str) -> str:
+    """Where a closure keeps a parameter's default."""
+    return f"%default of {parameter}"
+
+
+def translate(function: FunctionType, node: FunctionNode, origin: Origin) -> Function:
+    translated = _translate(Scope(node), origin)
+    positional = translated.parameters.positional
+    defaults = dict(zip(positional[::-1], (function.__defaults__ or ())[::-1], strict=False))
+    defaults |= function.__kwdefaults__ or {}
+    translated.defaults = {name: Literal(value) for name, value in defaults.items()}
+    return translated
+
+
+def origin_of(function: FunctionType, file: str | None, counts_steps: bool) -> Origin:
+    *outer, _ = function.__qualname__.split(".")
+    class_name = outer[-1] if outer and outer[-1] != "<locals>" else ""
+    return Origin(file, outer_values(function), function.__globals__, class_name, counts_steps)
+
+
+def _translate(scope: Scope, origin: Origin) -> Function:
+    node, builder = scope.node, _FunctionBuilder(scope, origin)
+    parameters = _parameters(node)
+    for cell in scope.borrowed:
+        builder.move(cell, builder.call(primitives.get_field, CLOSURE, Literal(cell.text)))
+    builder.open_scope({name: Name(name) for name in parameters.names})
+    name = getattr(node, "name", "a lambda")
+    if scope.is_generator:
+        builder.make_generator(name)
+    else:
+        builder.body()
+    tidy(builder.entry)
+    return Function(name, origin.file, parameters, builder.entry)
+
+
+def _parameters(node: ScopeNode) -> Parameters:
+    if not isinstance(node, FunctionNode):
+        return Parameters((SOURCE,))
+    listed = node.args
+    return Parameters(
+        tuple(parameter.arg for parameter in (*listed.posonlyargs, *listed.args)),
+        len(listed.posonlyargs),
+        tuple(parameter.arg for parameter in listed.kwonlyargs),
+        listed.vararg.arg if listed.vararg else None,
+        listed.kwarg.arg if listed.kwarg else None,
+    )
+
+
+class _FunctionBuilder(Statements):
+    def __init__(self, scope: Scope, origin: Origin) -> None:
+        super().__init__(scope, origin)
+        self._suspensions: list[tuple[Block, Operand]] = []  # each goes on to where it resumes
+        self._is_generator = False
+
+    def body(self) -> None:
+        node = self.scope.node
+        if isinstance(node, ast.FunctionDef):
+            self.statements(node.body)
+            self.line = node.end_lineno or node.lineno
+            self.give(NONE)
+        elif isinstance(node, ast.Lambda):
+            self.give(self.value(node.body))
+        else:
+            assert isinstance(node, ast.GeneratorExp | ast.ListComp)
+            self.clauses(node, Name(SOURCE), lambda: self.suspend(self.value(node.elt)))
+            self.give(NONE)
+
+    def closure(self, node: ScopeNode) -> Operand:
+        scope = self.scope.children[node]
+        held: dict[str, Operand] = {cell.text: cell for cell in scope.borrowed}
+        function = _translate(scope, self.origin)
+        if isinstance(node, FunctionNode):
+            named = function.parameters
+            first = len(named.positional) - len(node.args.defaults)
+            names = [*named.positional[first:], *named.keyword_only]
+            for name, default in zip(
+                names, [*node.args.defaults, *node.args.kw_defaults], strict=True
+            ):
+                if default:
+                    held[default_field(name)] = self.held(default)
+        return self.result(steps.MakeObject(FunctionType, function, held))
+
+    def give(self, value: Operand) -> None:
+        self.end(steps.Finish() if self._is_generator else steps.Return(value))
+
+    def suspend(self, item: Operand) -> None:
+        if self.inside_finally:  # which CPython runs when the generator is thrown away
+            self.unsupported("a yield stands in a with, or a try that has a finally", "move it out")
+        suspension = Block()
+        self._suspensions.append((suspension, item))
+        self.go_on_in(suspension)
+        self.add(steps.Move(item, dest=self.temporary()))  # so that the item counts as read
+        self.go_on_in(Block())
+
+    def make_generator(self, name: str) -> None:
+        """The function only saves its variables. A second one loads them and runs to a yield."""
+        opening, start = self.block, Block()
+        self.start(start)
+        self._is_generator = True
+        self.body()
+        blocks = tidy(start)
+        assigned = {step.dest for block in blocks for step in block.steps}
+        suspensions = [(block, item) for block, item in self._suspensions if block in blocks]
+        resumptions = [start, *(block.targets[0] for block, _ in suspensions)]
+        points = list(dict.fromkeys(map(_past_gotos, resumptions)))
+
+        saved = {point: _saved(point, number, assigned) for number, point in enumerate(points)}
+
+        for block, item in suspensions:
+            point = _past_gotos(block.targets[0])
+            self.block, block.steps = block, []
+            for field, variable in saved[point].items():
+                if variable in assigned:
+                    self.call(primitives.set_field, _GENERATOR, Literal(field), variable)
+            self._set_state(points.index(point))
+            self.end(steps.Return(item))
+
+        entry = Block()
+        self.start(entry)
+        state = self.call(primitives.get_field, _GENERATOR, Literal(_STATE))
+        self._set_state(_OVER)  # unless it gets as far as another yield
+        for number, point in enumerate(points):
+            another = Block()
+            self.require(self.result(steps.Binary(Operator.EQ, state, Literal(number))), another)
+            for field, variable in saved[point].items():
+                load = primitives.take_field if variable in assigned else primitives.get_field
+                self.move(variable, self.call(load, _GENERATOR, Literal(field)))
+            self.goto(point)
+            self.start(another)
+        self.give(NONE)
+
+        held: dict[str, Operand] = {_STATE: Literal(0), **saved[points[0]]}
+        tidy(entry)
+        resume = Function(name, self.origin.file, Parameters((_GENERATOR.text,)), entry)
+        resume.resumes_generator = True
+        self.block = opening
+        self.end(steps.Return(self.result(steps.MakeObject(GeneratorType, resume, held))))
+
+    def _set_state(self, state: int) -> None:
+        self.call(primitives.set_field, _GENERATOR, Literal(_STATE), Literal(state))
+
+
+def _saved(point: Block, number: int, assigned: set[Name | None]) -> dict[str, Name]:
+    """A field for each variable that is live. One that never changes is saved once, for all."""
+    live = sorted(point.steps[0].live, key=lambda variable: variable.text)
+    return {f"{one.text} at {number}" if one in assigned else one.text: one for one in live}
+
+
+def _past_gotos(block: Block) -> Block:
+    passed = set()
+    while isinstance(block.steps[0], steps.Goto) and block not in passed:
+        passed.add(block)
+        block = block.targets[0]
+    return block

@@ -1,0 +1,1 @@
+"""The typed program that every back end starts from: types, ops, a printer and a verifier."""

@@ -1,0 +1,284 @@
+"""The ops of a typed program.
+
+None of them raises one of Python's errors: the library tests for those first. One that meets a
+limit of the machine, such as an overflow, hands the game to CPython.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Hashable, Mapping
+from dataclasses import KW_ONLY, dataclass, field
+from enum import Enum
+from typing import ClassVar
+
+from longodds.compiler.ir.types import BOOL, CARD, FLOAT, INT, TEXT, Kind, Type, Value, Variable
+from longodds.model.chance import Source
+from longodds.model.source import Line
+
+
+class Operand(Enum):
+    """What an op accepts in one place."""
+
+    ANY = ()
+    OBJECT = ("one shape",)
+    SIZED = ("one shape, or text",)
+    WHOLE = (BOOL, INT)
+    NUMBER = (BOOL, INT, FLOAT)
+    TRUTH = (BOOL,)
+    REAL = (FLOAT,)
+    WORDS = (TEXT,)
+    PLAYING_CARD = (CARD,)
+    SCALAR = (BOOL, INT, FLOAT, TEXT, CARD)
+
+
+class Operator(Enum):
+    """Named as in Python's special methods: ADD is `__add__`."""
+
+    ADD, SUB, MUL, TRUEDIV, FLOORDIV, MOD, POW = "+", "-", "*", "/", "//", "%", "**"
+    LSHIFT, RSHIFT, AND, OR, XOR, MATMUL = "<<", ">>", "&", "|", "^", "@"
+    EQ, NE, LT, LE, GT, GE = "==", "!=", "<", "<=", ">", ">="
+
+
+class Part(Enum):
+    """What can be read off a card."""
+
+    RANK, SUIT, RED, NAME = "rank", "suit", "red", "name"
+
+
+@dataclass(eq=False)
+class Block:
+    """Ops that run in turn. The last, and only the last, is an `Exit`."""
+
+    ops: list[Op] = field(default_factory=list)
+    live: tuple[Variable, ...] = ()  # those whose values on entry may still be read
+
+    may_run_long: bool = False  # it heads a loop that no sequence's length bounds
+
+    @property
+    def exit(self) -> Exit:
+        last = self.ops[-1]
+        assert isinstance(last, Exit)
+        return last
+
+
+@dataclass(eq=False)
+class Op:
+    """`takes` and `gives` are the signature that the verifier holds each op to."""
+
+    takes: ClassVar[tuple[Operand, ...] | None] = ()  # None for any number of scalars
+    gives: ClassVar[Kind | None] = None  # None where it depends on the operands
+    pure: ClassVar[bool] = True  # so it can go if nothing reads its result
+
+    _: KW_ONLY
+    args: tuple[Value, ...] = ()
+    dest: Variable | None = None
+    at: Line = Line("", 0)
+
+
+class Copy(Op):
+    """To a wider type, or to a narrower one that a `Switch` has established."""
+
+    takes = (Operand.ANY,)
+
+
+class Clear(Op):
+    """Give a variable a blank value that is never read, so that what it held is forgotten."""
+
+
+@dataclass(eq=False)
+class Arithmetic(Op):
+    """On two whole numbers or two floats. No divisor is 0, and no shift or exponent negative."""
+
+    takes = (Operand.NUMBER, Operand.NUMBER)
+    operator: Operator
+
+
+@dataclass(eq=False)
+class Compare(Op):
+    """Two scalars of one sort. Cards and texts are only tested for equality."""
+
+    takes, gives = (Operand.SCALAR, Operand.SCALAR), BOOL
+    operator: Operator
+
+
+class Same(Op):
+    """`is`, on two cards or two objects of one shape."""
+
+    takes, gives = (Operand.ANY, Operand.ANY), BOOL
+
+
+class ToFloat(Op):
+    takes, gives = (Operand.WHOLE,), FLOAT
+
+
+class Truncate(Op):
+    takes, gives = (Operand.REAL,), INT
+
+
+@dataclass(eq=False)
+class ReadCard(Op):
+    takes = (Operand.PLAYING_CARD,)
+    part: Part
+
+
+class Concatenate(Op):
+    takes, gives = (Operand.WORDS, Operand.WORDS), TEXT
+
+
+@dataclass(eq=False)
+class Host(Op):
+    """A pure function from scalars to a scalar, which CPython works out and we remember."""
+
+    takes = None
+    function: Callable[..., object]
+
+
+@dataclass(eq=False)
+class Lookup(Op):
+    """The number that a constant table has for a key, or -1."""
+
+    takes, gives = (Operand.SCALAR,), INT
+    table: Mapping[Hashable, int]
+
+
+class New(Op):
+    """An object of the result's shape, with blank fields and no items."""
+
+
+@dataclass(eq=False)
+class GetField(Op):
+    takes = (Operand.OBJECT,)
+    name: str
+
+
+class Length(Op):
+    takes, gives = (Operand.SIZED,), INT
+
+
+class GetItem(Op):
+    """Here and below, a place is from 0 to the length less 1."""
+
+    takes = (Operand.OBJECT, Operand.WHOLE)
+
+
+class Write(Op):
+    """Changes its first operand."""
+
+    pure = False
+
+
+@dataclass(eq=False)
+class SetField(Write):
+    takes = (Operand.OBJECT, Operand.ANY)
+    name: str
+
+
+@dataclass(eq=False)
+class ClearField(Write):
+    takes = (Operand.OBJECT,)
+    name: str
+
+
+class SetItem(Write):
+    takes = (Operand.OBJECT, Operand.WHOLE, Operand.ANY)
+
+
+class Append(Write):
+    takes = (Operand.OBJECT, Operand.ANY)
+
+
+class Insert(Write):
+    """Before a place, which may also be the length."""
+
+    takes = (Operand.OBJECT, Operand.WHOLE, Operand.ANY)
+
+
+class Remove(Write):
+    takes = (Operand.OBJECT, Operand.WHOLE)
+
+
+class Shorten(Write):
+    """To a length that is no more than the present one."""
+
+    takes = (Operand.OBJECT, Operand.WHOLE)
+
+
+class GuardConstant(Op):
+    """Hand the game to CPython if this object is one from outside the rule."""
+
+    takes, pure = (Operand.OBJECT,), False
+
+
+class CardsLeft(Op):
+    gives = INT
+
+
+class PutBack(Op):
+    takes, pure = (Operand.PLAYING_CARD,), False
+
+
+class Tick(Op):
+    """One step towards the step limit."""
+
+    pure = False
+
+
+@dataclass(eq=False)
+class Exit(Op):
+    pure = False
+    targets: tuple[Block, ...] = field(default=(), kw_only=True)
+
+
+class Jump(Exit):
+    pass
+
+
+class Branch(Exit):
+    """To the first target if true, and else to the second."""
+
+    takes = (Operand.TRUTH,)
+
+
+@dataclass(eq=False)
+class Switch(Exit):
+    """To the target whose arm holds the operand's kind."""
+
+    takes = (Operand.ANY,)
+    arms: tuple[Type, ...]
+
+
+class Pause(Exit):
+    """The game waits for one of so many things, which becomes the result. It can be saved here."""
+
+    takes = (Operand.WHOLE,)
+
+
+@dataclass(eq=False)
+class Chance(Pause):
+    source: Source
+
+
+class Choose(Pause):
+    gives = INT
+
+
+class Return(Exit):
+    takes = (Operand.WHOLE,)
+
+
+@dataclass(eq=False)
+class Fail(Exit):
+    """The rule raises an error that it does not catch, or returns something that is no score."""
+
+    cause: str
+
+
+@dataclass(eq=False)
+class Defer(Exit):
+    """Only CPython can say how this game goes on."""
+
+    cause: str
+
+
+class Unreachable(Exit):
+    """What follows would need a value that never exists, such as an item of an empty list."""

@@ -1,0 +1,77 @@
+"""A whole game as one graph of blocks. Every call has been written out in place."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from longodds.compiler.ir.ops import Block, Chance, Op, Same
+from longodds.compiler.ir.types import CARD, Constant, Kind, Shape, Type, Variable
+from longodds.model.chance import Source
+from longodds.model.source import Line
+
+
+class Unsupported(Exception):
+    """Sound Python that an engine cannot take."""
+
+    def __init__(self, at: Line, what: str, advice: str = "") -> None:
+        super().__init__(f"{at}: {what} ({advice or 'docs/compiling.md lists what compiles'})")
+
+
+@dataclass(eq=False)
+class Program:
+    blocks: list[Block]  # a game starts in the first
+    yes_or_no: bool = False  # whether the rule answers True or False, as opposed to a score
+
+    def ops(self) -> Iterator[Op]:
+        return (op for block in self.blocks for op in block.ops)
+
+    def uses(self, *kinds: type[Op]) -> bool:
+        return any(isinstance(op, kinds) for op in self.ops())
+
+    @property
+    def sources(self) -> list[Source]:
+        return list(dict.fromkeys(op.source for op in self.ops() if isinstance(op, Chance)))
+
+    @property
+    def tells_copies_apart(self) -> bool:
+        """Whether the rule asks if two cards are the same piece of card."""
+        return any(isinstance(op, Same) and op.args[0].type.only is CARD for op in self.ops())
+
+    def variables(self) -> list[Variable]:
+        return list(dict.fromkeys(op.dest for op in self.ops() if op.dest))
+
+    def kinds(self) -> Type:
+        """Every kind of value that a game can hold."""
+        found: set[Kind] = set()
+        for op in self.ops():
+            found.update(op.dest.type if op.dest else ())
+            found.update(arg.kind for arg in op.args if isinstance(arg, Constant))
+        for shape in list(Type.of(found).reach()):
+            for slot in shape.slots:
+                found.update(slot.type)
+        return Type.of(found)
+
+    def shapes(self) -> list[Shape]:
+        return self.kinds().shapes
+
+    def predecessors(self) -> dict[Block, list[Block]]:
+        found: dict[Block, list[Block]] = {block: [] for block in self.blocks}
+        for block in self.blocks:
+            for target in block.exit.targets:
+                found[target].append(block)
+        return found
+
+
+def in_order(start: Block) -> list[Block]:
+    """The blocks that can be reached, in reverse postorder: only a loop's edge leads backwards."""
+    finished: list[Block] = []
+    seen = {start}
+    stack = [(start, list(start.exit.targets))]
+    while stack:
+        block, waiting = stack[-1]
+        if not waiting:
+            finished.append(block)
+            stack.pop()
+        elif (target := waiting.pop()) not in seen:
+            seen.add(target)
+            stack.append((target, list(target.exit.targets)))
+    return finished[::-1]

@@ -1,0 +1,386 @@
+"""`range`, the builtins that give iterators, and the parts of `itertools` that pass items along."""
+
+import itertools
+from types import GeneratorType
+
+from longodds.compiler.library.primitives import (
+    append,
+    has_method,
+    is_fixed,
+    item,
+    length,
+    make_tuple,
+    new,
+    whole,
+)
+from longodds.compiler.library.registry import Value, defines, example, stands_for
+from longodds.compiler.library.sequences import (
+    Iterator,
+    Layout,
+    cut,
+    place_of,
+    steps_between,
+)
+
+_ABSENT, _OVER = object(), object()
+
+
+@stands_for(GeneratorType)
+class Generator(Iterator):
+    """Its `__next__` is the rule's own code."""
+
+
+class Counting(Iterator):
+    def __init__(self, start: int, stop: int, step: int) -> None:
+        self._number, self._stop, self._step = start, stop, step
+
+    def __next__(self) -> int:
+        number = self._number
+        if number >= self._stop if self._step > 0 else number <= self._stop:
+            raise StopIteration
+        self._number = number + self._step
+        return number
+
+
+@stands_for(range, "list(range(9, n, -2)), n in range(1, 9, 2), range(n, 9)[1:][-1], len(range(n))")
+class Range:
+    def __init__(self, first: Value, second: Value = _ABSENT, step: Value = 1, /) -> None:
+        self.start = 0 if second is _ABSENT else whole(first)
+        self.stop = whole(first if second is _ABSENT else second)
+        self.step = whole(step)
+        if step == 0:
+            raise ValueError
+
+    @staticmethod
+    def lay_out(constant: range) -> Layout:
+        return {"start": constant.start, "stop": constant.stop, "step": constant.step}, ()
+
+    def __len__(self) -> int:
+        return steps_between(self.start, self.stop, self.step)
+
+    def __iter__(self) -> Value:
+        return Counting(self.start, self.stop, self.step)
+
+    def __reversed__(self) -> Value:
+        last = self.start + (len(self) - 1) * self.step
+        return Counting(last, self.start - self.step, -self.step)
+
+    def __getitem__(self, index: Value) -> Value:
+        if not isinstance(index, slice):
+            return self.start + place_of(len(self), index) * self.step
+        place, stride, count = cut(len(self), index)
+        first, step = self.start + place * self.step, stride * self.step
+        return range(first, first + count * step, step)
+
+    def __contains__(self, number: Value) -> bool:
+        if not isinstance(number, int):
+            return any(one == number for one in self)
+        inside = (
+            self.start <= number < self.stop if self.step > 0 else self.stop < number <= self.start
+        )
+        return inside and (self.step == 1 or (number - self.start) % self.step == 0)
+
+    def __eq__(self, other: Value) -> Value:
+        return list(self) == list(other) if isinstance(other, range) else NotImplemented
+
+
+@defines(iter, "list(iter(ranks)), list(iter(ranks.pop, n))")
+def iter_(source: Value, sentinel: Value = _ABSENT, /) -> Value:
+    return source.__iter__() if sentinel is _ABSENT else Calling(source, sentinel)
+
+
+class Calling(Iterator):
+    def __init__(self, function: Value, sentinel: Value) -> None:
+        self._function, self._sentinel, self._over = function, sentinel, False
+
+    def __next__(self) -> Value:
+        if self._over:
+            raise StopIteration
+        try:
+            value = self._function()
+            if self._sentinel == value:
+                raise StopIteration
+        except StopIteration:
+            self._over = True
+            raise
+        return value
+
+
+@defines(next, "next(iter(hand)), next((r for r in ranks if r > 2), None)")
+def next_(iterator: Value, default: Value = _ABSENT, /) -> Value:
+    if default is _ABSENT:
+        return iterator.__next__()
+    try:
+        return iterator.__next__()
+    except StopIteration:
+        return default
+
+
+@defines(reversed, "list(reversed(hand)), list(reversed(range(n))), list(reversed(word))")
+def reversed_(items: Value, /) -> Value:
+    if has_method(items, "__reversed__"):
+        return items.__reversed__()
+    return (items[place] for place in range(len(items) - 1, -1, -1))
+
+
+@stands_for(enumerate, "list(enumerate(hand, start=n))")
+class Enumerate(Iterator):
+    def __init__(self, iterable: Value, start: Value = 0) -> None:
+        self._items, self._number = iter(iterable), whole(start)
+
+    def __next__(self) -> Value:
+        value, number = next(self._items), self._number
+        self._number = number + 1
+        return number, value
+
+
+def each(function: Value, items: Value, place: int = 0) -> Value:
+    """A tuple of the function's results, whose length is known if that of `items` is."""
+    if not is_fixed(items):
+        results = new(tuple)
+        for one in items:
+            append(results, function(one))
+        return results
+    if place == length(items):
+        return ()
+    return make_tuple(tuple, function(item(items, place)), *each(function, items, place + 1))
+
+
+@stands_for(zip, "list(zip(hand, ranks[1:], word)), list(zip(*[ranks, ranks]))")
+class Zip(Iterator):
+    def __init__(self, *sources: Value, strict: Value = False) -> None:
+        self._iterators, self._strict = each(iter, sources), strict
+
+    def __next__(self) -> Value:
+        if length(self._iterators) == 0:
+            raise StopIteration
+        if not self._strict:
+            return each(next, self._iterators)
+        first = next(item(self._iterators, 0), _OVER)
+        return self._strictly(first)
+
+    def _strictly(self, first: Value) -> Value:
+        if first is _OVER:
+            for place in range(1, length(self._iterators)):
+                if next(item(self._iterators, place), _OVER) is not _OVER:
+                    raise ValueError
+            raise StopIteration
+        try:
+            return make_tuple(tuple, first, *each(next, self._iterators, 1))
+        except StopIteration:
+            raise ValueError from None
+
+
+@stands_for(map, "list(map(abs, ranks)), list(map(max, ranks, range(9)))")
+class Map(Iterator):
+    def __init__(self, function: Value, /, *sources: Value) -> None:
+        self._function, self._iterators = function, each(iter, sources)
+
+    def __next__(self) -> Value:
+        return self._function(*each(next, self._iterators))
+
+
+@stands_for(filter, "list(filter(lambda x: x.red, hand)), list(filter(None, [0, n]))")
+class Filter(Iterator):
+    def __init__(self, keep: Value, items: Value, /) -> None:
+        self._keep, self._items = keep, iter(items)
+
+    def __next__(self) -> Value:
+        while True:
+            value = next(self._items)
+            if value if self._keep is None else self._keep(value):
+                return value
+
+
+@stands_for(itertools.count, "list(zip(itertools.count(n, 2), hand))")
+class Count(Iterator):
+    def __init__(self, start: Value = 0, step: Value = 1) -> None:
+        self._number, self._step = start, step
+
+    def __next__(self) -> Value:
+        number = self._number
+        self._number = number + self._step
+        return number
+
+
+@defines(itertools.cycle, "list(zip(range(8), itertools.cycle(r for r in ranks)))")
+def cycle(items: Value, /) -> Value:
+    return _around(items) if isinstance(items, (tuple, range)) else _cycle(iter(items))
+
+
+def _around(items: Value) -> Value:
+    place = 0
+    while place < len(items):
+        value, place = items[place], (place + 1) % len(items)
+        yield value
+
+
+def _cycle(items: Value) -> Value:
+    kept = []
+    for value in items:
+        kept.append(value)
+        yield value
+    yield from _around(kept)
+
+
+@defines(itertools.repeat, "list(itertools.repeat(a, n))")
+def repeat(object: Value, times: Value = _ABSENT) -> Value:
+    return (object for _ in (itertools.count() if times is _ABSENT else range(times)))
+
+
+@stands_for(itertools.chain, "list(itertools.chain(ranks, hand, (None,)))")
+class Chain(Iterator):
+    def __init__(self, *sources: Value) -> None:
+        self._items = (value for source in sources for value in source)
+
+    def __next__(self) -> Value:
+        return next(self._items)
+
+    @staticmethod
+    @example("list(itertools.chain.from_iterable([ranks, ranks]))")
+    def from_iterable(sources: Value, /) -> Value:
+        return (value for source in sources for value in source)
+
+
+@defines(
+    itertools.islice, "list(itertools.islice(hand, n)), list(itertools.islice(ranks, 0, None, 2))"
+)
+def islice(items: Value, first: Value, second: Value = _ABSENT, step: Value = None, /) -> Value:
+    start = 0 if second is _ABSENT or first is None else whole(first)
+    stop = first if second is _ABSENT else second
+    stride = 1 if step is None else whole(step)
+    if start < 0 or stride < 1 or (stop is not None and whole(stop) < 0):
+        raise ValueError
+    return _islice(iter(items), start, stop, stride)
+
+
+def _islice(items: Value, wanted: int, stop: Value, step: int) -> Value:
+    taken = 0
+    skipped = wanted  # these are read even if the slice is empty
+    while stop is None or taken < max(stop, skipped):
+        try:
+            value = next(items)
+        except StopIteration:
+            return
+        taken += 1
+        if taken > wanted:
+            wanted += step
+            yield value
+
+
+@defines(
+    itertools.accumulate,
+    "list(itertools.accumulate(ranks)), list(itertools.accumulate(ranks, max, initial=2))",
+)
+def accumulate(iterable: Value, func: Value = None, *, initial: Value = None) -> Value:
+    return _accumulate(iter(iterable), func, initial)
+
+
+def _accumulate(items: Value, combine: Value, total: Value) -> Value:
+    if total is None:
+        try:
+            total = next(items)
+        except StopIteration:
+            return
+    while True:
+        yield total
+        try:
+            value = next(items)
+        except StopIteration:
+            return
+        total = total + value if combine is None else combine(total, value)
+
+
+@defines(itertools.pairwise, "list(itertools.pairwise(hand))")
+def pairwise(items: Value, /) -> Value:
+    return _pairwise(iter(items))
+
+
+def _pairwise(items: Value) -> Value:
+    for last in items:
+        for value in items:
+            pair, last = (last, value), value
+            yield pair
+        return
+
+
+@defines(itertools.takewhile, "list(itertools.takewhile(lambda r: r > 1, ranks))")
+def takewhile(keep: Value, items: Value, /) -> Value:
+    for value in items:
+        if not keep(value):
+            return
+        yield value
+
+
+@defines(itertools.dropwhile, "list(itertools.dropwhile(lambda r: r > 1, ranks))")
+def dropwhile(skip: Value, items: Value, /) -> Value:
+    skipping = True
+    for value in items:
+        skipping = skipping and bool(skip(value))
+        if not skipping:
+            yield value
+
+
+@defines(itertools.filterfalse, "list(itertools.filterfalse(lambda x: x.red, hand))")
+def filterfalse(skip: Value, items: Value, /) -> Value:
+    return (value for value in items if not (value if skip is None else skip(value)))
+
+
+@defines(itertools.compress, "list(itertools.compress(hand, [1, 0, n - 1]))")
+def compress(data: Value, selectors: Value) -> Value:
+    return (value for value, wanted in zip(data, selectors, strict=False) if wanted)
+
+
+@defines(itertools.starmap, "list(itertools.starmap(max, zip(ranks, range(9))))")
+def starmap(function: Value, rows: Value, /) -> Value:
+    return (function(*row) for row in rows)
+
+
+@defines(itertools.zip_longest, "list(itertools.zip_longest(hand, range(n), fillvalue=0))")
+def zip_longest(*sources: Value, fillvalue: Value = None) -> Value:
+    iterators = each(iter, sources)
+    while True:
+        row = each(lambda iterator: next(iterator, _OVER), iterators)
+        if all(value is _OVER for value in row):
+            return
+        yield each(lambda value: fillvalue if value is _OVER else value, row)
+
+
+@stands_for(
+    itertools.groupby, "[(key, list(run)) for key, run in itertools.groupby(hand, lambda x: x.red)]"
+)
+class GroupBy(Iterator):
+    """One item is read ahead, and waits in `_value` under `_mark`."""
+
+    def __init__(self, iterable: Value, key: Value = None) -> None:
+        self._items, self._key = iter(iterable), key
+        self._waiting, self._group = False, None
+
+    def _read(self) -> None:
+        self._value = next(self._items)
+        self._mark = self._value if self._key is None else self._key(self._value)
+        self._waiting = True
+
+    def __next__(self) -> Value:
+        last: Value = self._group
+        while not self._waiting or (last is not None and last._mark == self._mark):
+            self._read()
+        group: Value = Group(self, self._mark)
+        self._group = group
+        return self._mark, group
+
+
+class Group(Iterator):
+    def __init__(self, owner: Value, mark: Value) -> None:
+        self._owner, self._mark = owner, mark
+
+    def __next__(self) -> Value:
+        owner = self._owner
+        if owner._group is not self:
+            raise StopIteration
+        if not owner._waiting:
+            owner._read()
+        if not self._mark == owner._mark:
+            raise StopIteration
+        owner._waiting = False
+        return owner._value

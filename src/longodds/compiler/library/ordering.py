@@ -1,0 +1,131 @@
+"""Sorting, `bisect` and `heapq`."""
+
+import bisect
+import heapq
+
+from longodds.compiler.library.primitives import item, length, set_item
+from longodds.compiler.library.registry import Value, defines
+
+
+def sort_by(items: Value, keys: Value, reverse: Value) -> None:
+    """Insertion sort: stable, like Python's, and quick on a hand of cards."""
+    marks = items if keys is None else keys
+    start = 1
+    while start < length(items):
+        value, mark, place = item(items, start), item(marks, start), start
+        while place > 0:
+            earlier = item(marks, place - 1)
+            if not (earlier < mark if reverse else mark < earlier):
+                break
+            set_item(items, place, item(items, place - 1))
+            if keys is not None:
+                set_item(keys, place, earlier)
+            place -= 1
+        set_item(items, place, value)
+        if keys is not None:
+            set_item(keys, place, mark)
+        start += 1
+
+
+def _search(items: Value, wanted: Value, low: int, high: Value, key: Value, right: bool) -> int:
+    if low < 0:
+        raise ValueError
+    stop = len(items) if high is None else high
+    while low < stop:
+        middle = (low + stop) >> 1
+        mark = items[middle] if key is None else key(items[middle])
+        if not wanted < mark if right else mark < wanted:
+            low = middle + 1
+        else:
+            stop = middle
+    return low
+
+
+@defines(bisect.bisect_left, "bisect.bisect_left(sorted(ranks), n)")
+def bisect_left(a: Value, x: Value, lo: int = 0, hi: Value = None, *, key: Value = None) -> int:
+    return _search(a, x, lo, hi, key, False)
+
+
+@defines(bisect.bisect_right, "bisect.bisect(sorted(ranks), n)")
+def bisect_right(a: Value, x: Value, lo: int = 0, hi: Value = None, *, key: Value = None) -> int:
+    return _search(a, x, lo, hi, key, True)
+
+
+@defines(bisect.insort_left, "bisect.insort_left(ranks, 2), ranks")
+def insort_left(a: Value, x: Value, lo: int = 0, hi: Value = None, *, key: Value = None) -> None:
+    a.insert(_search(a, x if key is None else key(x), lo, hi, key, False), x)
+
+
+@defines(bisect.insort_right, "bisect.insort(hand, a, key=lambda x: x.rank), hand")
+def insort_right(a: Value, x: Value, lo: int = 0, hi: Value = None, *, key: Value = None) -> None:
+    a.insert(_search(a, x if key is None else key(x), lo, hi, key, True), x)
+
+
+# A rule can see the heap's list, so each item must land where CPython would put it.
+
+
+def _rise(heap: Value, top: int, place: int) -> None:
+    value = item(heap, place)
+    while place > top and value < item(heap, (place - 1) >> 1):
+        set_item(heap, place, item(heap, (place - 1) >> 1))
+        place = (place - 1) >> 1
+    set_item(heap, place, value)
+
+
+def _settle(heap: Value, top: int) -> None:
+    """Sink an item to a leaf, past the smaller child each time, and let it rise again."""
+    value, place = item(heap, top), top
+    while 2 * place + 1 < length(heap):
+        child = 2 * place + 1
+        if child + 1 < length(heap) and not item(heap, child) < item(heap, child + 1):
+            child += 1
+        set_item(heap, place, item(heap, child))
+        place = child
+    set_item(heap, place, value)
+    _rise(heap, top, place)
+
+
+@defines(heapq.heapify, "heapq.heapify(ranks), ranks")
+def heapify(heap: Value) -> None:
+    if not isinstance(heap, list):
+        raise TypeError
+    for top in range(length(heap) // 2 - 1, -1, -1):
+        _settle(heap, top)
+
+
+@defines(heapq.heappush, "heapq.heappush(ranks, 2), ranks")
+def heappush(heap: Value, value: Value) -> None:
+    if not isinstance(heap, list):
+        raise TypeError
+    heap.append(value)
+    _rise(heap, 0, length(heap) - 1)
+
+
+@defines(heapq.heappop, "heapq.heappop(ranks), ranks")
+def heappop(heap: Value) -> Value:
+    last = heap.pop()
+    return heapreplace(heap, last) if heap else last
+
+
+@defines(heapq.heapreplace, "heapq.heapreplace(ranks, 2), ranks")
+def heapreplace(heap: Value, value: Value) -> Value:
+    if not isinstance(heap, list):
+        raise TypeError
+    least, heap[0] = heap[0], value
+    _settle(heap, 0)
+    return least
+
+
+@defines(heapq.heappushpop, "heapq.heappushpop(ranks, 2), ranks")
+def heappushpop(heap: Value, value: Value) -> Value:
+    return heapreplace(heap, value) if heap and heap[0] < value else value
+
+
+@defines(heapq.nlargest, "heapq.nlargest(2, hand, key=lambda x: x.rank)")
+def nlargest(n: int, iterable: Value, key: Value = None) -> Value:
+    return sorted(iterable, key=key, reverse=True)[:n] if n > 0 else []
+
+
+@defines(heapq.nsmallest, "heapq.nsmallest(n, ranks)")
+def nsmallest(n: int, iterable: Value, key: Value = None) -> Value:
+    return sorted(iterable, key=key)[:n] if n > 0 else []

@@ -1,0 +1,77 @@
+"""What the library stands in for. The docs' table and a test of every engine are made from this.
+
+An example is an expression that may use these, which are made afresh for it:
+`a`, `b` and `c` (cards), `hand` (a list of them), `ranks` (a list), `n` (a rank), `word` (a name),
+`seen` (a set), `tally` (a dict), `counts` (a Counter) and `line` (a deque).
+"""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple, TypeVar
+
+Value = Any  # a value in a rule, whose type inference finds
+Definition = TypeVar("Definition", bound=Callable[..., Any])
+_EXAMPLE = "_longodds_example"
+
+
+class Entry(NamedTuple):
+    home: str  # the module or class that it belongs to
+    name: str
+    example: str
+
+
+ENTRIES: list[Entry] = []
+FUNCTIONS: dict[object, Callable[..., Value]] = {}
+CLASSES: dict[type, type] = {}
+
+
+def defines(real: Callable[..., object], example: str) -> Callable[[Definition], Definition]:
+    """Compile a call of `real` as a call of the decorated function."""
+
+    def register(definition: Definition) -> Definition:
+        FUNCTIONS[real] = definition
+        ENTRIES.append(Entry(_home(real), real.__name__, example))
+        return definition
+
+    return register
+
+
+def stands_for(real: type, example: str = "") -> Callable[[Definition], Definition]:
+    """Compile objects of the class `real` with the methods of the decorated class."""
+
+    def register(stand_in: Definition) -> Definition:
+        assert isinstance(stand_in, type)
+        CLASSES[real] = stand_in
+        if example:
+            ENTRIES.append(Entry(_home(real), real.__name__, example))
+        for name, member in own_members(stand_in).items():
+            function = getattr(member, "fget", getattr(member, "__func__", member))
+            if hasattr(real, name) and hasattr(function, _EXAMPLE):
+                ENTRIES.append(Entry(real.__name__, name, getattr(function, _EXAMPLE)))
+        return stand_in
+
+    return register
+
+
+def example(expression: str) -> Callable[[Definition], Definition]:
+    """List a method in the docs, and have it tested."""
+
+    def note(method: Definition) -> Definition:
+        setattr(method, _EXAMPLE, expression)
+        return method
+
+    return note
+
+
+def own_members(stand_in: type) -> dict[str, object]:
+    """Its members and its mixins', but not those of a base that stands for another class."""
+    others = [other for other in CLASSES.values() if other is not stand_in]
+    inherited = {base for other in others if issubclass(stand_in, other) for base in other.__mro__}
+    members: dict[str, object] = {}
+    for base in reversed(stand_in.__mro__[:-1]):
+        if base not in inherited:
+            members |= vars(base)
+    return members
+
+
+def _home(real: object) -> str:
+    return (getattr(real, "__module__", None) or "builtins").lstrip("_")

@@ -1,0 +1,167 @@
+"""Masked cards. A mask answers a question only if every card it could be gives the same answer."""
+
+from __future__ import annotations
+
+import operator
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any, NoReturn
+
+from longodds.compiler.masked.symmetry import RANK, SUIT, LookedCloser, Symmetry
+from longodds.model.cards import Card, is_red
+
+View = int | None  # what a face shows: the rank or suit plus this number, or for None its name
+
+
+def face(symmetry: Symmetry, side: int, slot: int, view: View = 0, picked: bool = False) -> Any:
+    """A masked rank or suit, or the plain value if its class has no other member."""
+    mask = Face(symmetry, side, slot, view, picked)
+    return mask if len(mask.members) > 1 else mask.shows(mask.members[0])
+
+
+class Face:
+    __slots__ = ("members", "picked", "side", "slot", "symmetry", "view")
+
+    def __init__(self, symmetry: Symmetry, side: int, slot: int, view: View, picked: bool) -> None:
+        self.symmetry, self.side, self.slot, self.view, self.picked = (
+            symmetry,
+            side,
+            slot,
+            view,
+            picked,
+        )
+        self.members = symmetry.axes[side].slots[slot]
+
+    def shows(self, member: int) -> Any:
+        return self.symmetry.pack.names[member - 1][0] if self.view is None else member + self.view
+
+    def ask(self, question: Callable[[Any], Any]) -> Any:
+        """The one answer that all the members give, or a restart with them split by answer."""
+        try:
+            answers = {member: question(self.shows(member)) for member in self.members}
+        except Exception:  # perhaps only for a member that cannot be here
+            self.unmask()
+        if len(set(map(repr, answers.values()))) > 1:
+            self._split(lambda member: repr(answers[member]))
+        return answers[self.members[0]]
+
+    def unmask(self) -> NoReturn:
+        self._split(lambda member: member)
+
+    def _split(self, mark: Callable[[int], Any]) -> NoReturn:
+        symmetry = self.symmetry
+        if self.picked:  # so the choice was no guess at a card, and says nothing about the deck
+            picks = tuple(side for side in symmetry.picks if side != self.side)
+            raise LookedCloser(Symmetry.coarsest(symmetry.pack, picks))
+        raise LookedCloser(
+            symmetry.with_axis(self.side, symmetry.axes[self.side].split(self.members, mark))
+        )
+
+    def _combine(self, action: Callable[[Any, Any], Any], other: Any) -> Any:
+        if isinstance(other, Face):
+            pairs = ((self.shows(a), other.shows(b)) for a in self.members for b in other.members)
+            try:
+                answers = {action(*pair) for pair in pairs}
+            except Exception:
+                answers = set()
+            if len(answers) != 1:
+                (other if other.picked else self).unmask()
+            return answers.pop()
+        if not isinstance(other, int | float | str):
+            self.unmask()
+        return self.ask(lambda ours: action(ours, other))
+
+    def __eq__(self, other: object) -> Any:
+        if isinstance(other, Face) and (other.side, other.view) == (self.side, self.view):
+            axis = self.symmetry.axes[self.side]
+            if other.members == self.members and not axis.apart:
+                raise LookedCloser(self.symmetry.with_axis(self.side, replace(axis, apart=True)))
+            return self.slot == other.slot
+        return self._combine(operator.eq, other)
+
+    def __add__(self, other: Any) -> Any:
+        if type(other) is int and self.view is not None:
+            return Face(self.symmetry, self.side, self.slot, self.view + other, self.picked)
+        return self._combine(operator.add, other)
+
+    def __radd__(self, other: Any) -> Any:
+        return self + other if type(other) is int else self._combine(lambda a, b: b + a, other)
+
+    def __sub__(self, other: Any) -> Any:
+        return self + -other if type(other) is int else self._combine(operator.sub, other)
+
+
+def _teach_face() -> None:
+    """Give Face the rest of what the ops do with an integer or a text."""
+
+    def binary(action: Callable[[Any, Any], Any]) -> Callable[[Face, Any], Any]:
+        return lambda self, other: self._combine(action, other)
+
+    def reflected(action: Callable[[Any, Any], Any]) -> Callable[[Face, Any], Any]:
+        return binary(lambda ours, theirs: action(theirs, ours))
+
+    def unary(action: Callable[[Any], Any]) -> Callable[[Face], Any]:
+        return lambda self: self.ask(action)
+
+    arithmetic = "mul truediv floordiv mod pow lshift rshift and or xor".split()
+    for name in [*arithmetic, "lt", "le", "gt", "ge"]:
+        setattr(Face, f"__{name}__", binary(getattr(operator, f"__{name}__")))
+    for name in [*arithmetic, "sub"]:
+        setattr(Face, f"__r{name}__", reflected(getattr(operator, f"__{name}__")))
+    for action in (int, float, str, len, operator.index):
+        setattr(Face, f"__{action.__name__}__", unary(action))
+
+
+_teach_face()
+
+
+class MaskedCard:
+    __slots__ = ("rank_slot", "suit_slot", "symmetry")
+
+    def __init__(self, symmetry: Symmetry, rank_slot: int, suit_slot: int) -> None:
+        self.symmetry, self.rank_slot, self.suit_slot = symmetry, rank_slot, suit_slot
+
+    @property
+    def rank(self) -> Any:
+        return face(self.symmetry, RANK, self.rank_slot)
+
+    @property
+    def suit(self) -> Any:
+        return face(self.symmetry, SUIT, self.suit_slot)
+
+    @property
+    def red(self) -> Any:
+        return Face(self.symmetry, SUIT, self.suit_slot, 0, False).ask(is_red)
+
+    @property
+    def name(self) -> Any:
+        if self.symmetry.pack.names:
+            return face(self.symmetry, RANK, self.rank_slot, None)
+        return CardName(self)
+
+    def __eq__(self, other: object) -> Any:
+        return isinstance(other, MaskedCard) and self.rank == other.rank and self.suit == other.suit
+
+    def unmasked(self) -> Card:
+        return self.symmetry.pack.card(int(self.rank), int(self.suit))
+
+
+class CardName:
+    """A standard card's name. Comparing it need only single out one rank and one suit."""
+
+    __slots__ = ("card",)
+
+    def __init__(self, card: MaskedCard) -> None:
+        self.card = card
+
+    def __eq__(self, other: object) -> Any:
+        if isinstance(other, CardName):
+            return self.card == other.card
+        named = next((card for card in self.card.symmetry.pack.cards if card.name == other), None)
+        return named is not None and self.card.rank == named.rank and self.card.suit == named.suit
+
+    def __str__(self) -> str:
+        return self.card.unmasked().name
+
+    def __len__(self) -> int:
+        return len(str(self))

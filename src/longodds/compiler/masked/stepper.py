@@ -1,0 +1,281 @@
+"""One game on masked cards. This is all that counting needs: start it, and resume it at a pause.
+
+The program becomes one Python function. A paused game is the values of its live variables, which
+`freezing` can clone.
+"""
+
+import traceback
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+
+from longodds.compiler.ir import ops
+from longodds.compiler.ir.ops import Block
+from longodds.compiler.ir.program import Program, Unsupported
+from longodds.compiler.ir.types import (
+    CARD,
+    FLOAT,
+    UNSET,
+    Static,
+    Value,
+    Variable,
+    shape_of,
+)
+from longodds.compiler.masked import values
+from longodds.compiler.masked.values import ConstantThing, Deferred, Held, Thing
+from longodds.model.cards import Pack
+from longodds.model.deck import Misplay
+from longodds.model.source import Line
+
+_FILE = "<steps>"
+_DEEPEST = 30  # levels of indentation, of the hundred that Python allows
+_PASSES = 20_000  # of loops, between looks at the clock
+
+
+class Endless(Exception):
+    """The step limit was passed between two pauses."""
+
+
+@dataclass
+class Stretch:
+    """A game from one pause to the next. `stop` is the op that paused it or returned its score."""
+
+    left: int
+    steps: int
+    returned: list[Held] = field(default_factory=list)  # the cards that were put back
+    stop: ops.Exit | None = None
+    argument: Held = None  # the score, or the number of things that may happen
+    values: tuple[Held, ...] = ()  # of `saved(stop)`
+
+
+def saved(pause: ops.Exit) -> list[Variable]:
+    return [one for target in pause.targets for one in target.live if one is not pause.dest]
+
+
+class Stepper:
+    """`look` is called now and then in a long loop, and may raise to end it."""
+
+    def __init__(self, program: Program, pack: Pack, look: Callable[[], None]) -> None:
+        writer = _Writer(program, pack)
+        source, self._lines = zip(*writer.function(), strict=True)
+        namespace = writer.names | {"look": look}
+        exec(compile("\n".join(source), _FILE, "exec"), namespace)
+        self._play: Callable[..., None] = namespace["play"]  # type: ignore[assignment]
+        self._entries = writer.entries
+
+    def start(self, stretch: Stretch) -> None:
+        self._play(stretch, self._entries[None], (), None)
+
+    def resume(self, stretch: Stretch, pause: ops.Pause, held: list[Held], event: Held) -> None:
+        self._play(stretch, self._entries[pause], held, event)
+
+    def line_of(self, error: BaseException) -> Line | None:
+        frames = traceback.walk_tb(error.__traceback__)
+        numbers = [number for frame, number in frames if frame.f_code.co_filename == _FILE]
+        return self._lines[numbers[-1] - 1] if numbers else None
+
+
+Text = Iterator[tuple[str, Line]]
+
+
+class _Writer:
+    """A block that only one other leads to is written inside that one. The rest are numbered."""
+
+    def __init__(self, program: Program, pack: Pack) -> None:
+        self._program, self._has_copies = program, pack.has_copies
+        self._sources = program.predecessors()
+        tools: list[Callable[..., object]] = [
+            Thing,
+            ConstantThing,
+            Deferred,
+            Endless,
+            Misplay,
+            values.kind_of,
+            values.to_float,
+        ]
+        tools += [values.a_number, values.look_up, values.ask_host]
+        self.names: dict[str, object] = {tool.__name__: tool for tool in tools} | {"UNSET": UNSET}
+        self._variables = {one: f"v{number}" for number, one in enumerate(program.variables())}
+        self._things: dict[Static, ConstantThing] = {}
+        pauses = [op for op in program.ops() if isinstance(op, ops.Pause)]
+        self.entries = {pause: number for number, pause in enumerate([None, *pauses])}
+        self._cases: list[Block | ops.Pause] = [program.blocks[0], *pauses]
+        self._numbers: dict[Block, int] = {program.blocks[0]: 0}
+
+    def function(self) -> Text:
+        bodies = [list(self._case(case)) for case in self._cases]  # which grows meanwhile
+        at = self._program.blocks[0].ops[0].at
+        yield "def play(stretch, case, held, event):", at
+        yield f" left, steps, passes = stretch.left, stretch.steps, {_PASSES}", at
+        yield " while True:", at
+        yield from _dispatch(bodies, 0, len(bodies), "  ")
+
+    def _case(self, case: Block | ops.Pause) -> Text:
+        if isinstance(case, ops.Pause):
+            assert case.dest
+            yield "while True:", case.at
+            yield (
+                f" ({self._listed(saved(case))}), {self._variables[case.dest]} = held, event",
+                case.at,
+            )
+            yield from self._go_to(case.targets[0], None, " ")
+        else:
+            yield "while True:", case.ops[0].at
+            yield from self._block(case, case, " ")
+
+    def _go_to(self, target: Block, case: Block | None, indent: str) -> Text:
+        at = target.ops[0].at
+        if (
+            len(self._sources[target]) == 1
+            and target not in self._numbers
+            and len(indent) < _DEEPEST
+        ):
+            yield from self._block(target, case, indent)
+        elif target is case:
+            yield f"{indent}continue", at
+        else:
+            if target not in self._numbers:
+                self._numbers[target] = len(self._cases)
+                self._cases.append(target)
+            yield f"{indent}case = {self._numbers[target]}; break", at
+
+    def _block(self, block: Block, case: Block | None, indent: str) -> Text:
+        while True:
+            last = block.exit
+            if block.may_run_long:
+                yield f"{indent}passes -= 1", last.at
+                yield f"{indent}if not passes: passes = {_PASSES}; look()", last.at
+            for op in block.ops[:-1]:
+                yield from ((indent + line, op.at) for line in self._statement(op).splitlines())
+            if isinstance(last, ops.Pause) or not last.targets:
+                yield indent + self._ending(last), last.at
+                return
+            for test, target in zip(self._tests(last), last.targets, strict=False):
+                yield f"{indent}if {test}:", last.at
+                yield from self._go_to(target, case, indent + " ")
+            block = last.targets[-1]
+            if len(self._sources[block]) > 1 or block in self._numbers:
+                yield from self._go_to(block, case, indent)
+                return
+
+    def _tests(self, op: ops.Exit) -> list[str]:
+        """For each target but the last."""
+        if isinstance(op, ops.Switch):
+            return [
+                f"kind_of({self._value(op.args[0])}) in {self._name(arm)}" for arm in op.arms[:-1]
+            ]
+        return [self._value(arg) for arg in op.args]
+
+    def _ending(self, op: ops.Exit) -> str:
+        if isinstance(op, ops.Fail):
+            return f"raise Misplay({self._name(op.cause)})"
+        if isinstance(op, ops.Defer | ops.Unreachable):
+            return f"raise Deferred({self._name(getattr(op, 'cause', 'a value is missing'))})"
+        results = f"left, {self._name(op)}, {self._value(op.args[0])}, ({self._listed(saved(op))})"
+        return f"stretch.left, stretch.stop, stretch.argument, stretch.values = {results}; return"
+
+    def _statement(self, op: ops.Op) -> str:
+        args = [self._value(arg) for arg in op.args]
+        match op:
+            case ops.SetField(name):
+                return f"{self._field(op, name)} = {args[1]}"
+            case ops.ClearField(name):
+                return f"{self._field(op, name)} = UNSET"
+            case ops.SetItem():
+                return f"{args[0]}.items[{args[1]}] = {args[2]}"
+            case ops.Append():
+                return f"{args[0]}.items.append({args[1]})"
+            case ops.Insert():
+                return f"{args[0]}.items.insert({args[1]}, {args[2]})"
+            case ops.Remove():
+                return f"del {args[0]}.items[{args[1]}]"
+            case ops.Shorten():
+                return f"del {args[0]}.items[{args[1]}:]"
+            case ops.GuardConstant():
+                cause = "a constant from outside the rule is changed"
+                return f"if type({args[0]}) is ConstantThing: raise Deferred({cause!r})"
+            case ops.PutBack():
+                return f"left += 1; stretch.returned.append({args[0]})"
+            case ops.Tick():
+                return "steps -= 1\nif steps < 0: raise Endless"
+        assert op.dest
+        return f"{self._variables[op.dest]} = {self._expression(op, op.dest, args)}"
+
+    def _expression(self, op: ops.Op, dest: Variable, args: list[str]) -> str:
+        match op:
+            case ops.Copy():
+                return args[0]
+            case ops.Clear():
+                return "UNSET"
+            case ops.Arithmetic(operator) if FLOAT in dest.type:
+                return f"a_number({args[0]} {operator.value} {args[1]})"
+            case ops.Arithmetic(operator) | ops.Compare(operator):
+                return f"{args[0]} {operator.value} {args[1]}"
+            case ops.Same():
+                return f"{args[0]} {self._sameness(op)} {args[1]}"
+            case ops.ToFloat():
+                return f"to_float({args[0]})"
+            case ops.Truncate():
+                return f"ask_host(int, (int,), {args[0]})"
+            case ops.ReadCard(part):
+                return f"{args[0]}.{part.value}"
+            case ops.Concatenate():
+                return f"str({args[0]}) + str({args[1]})"
+            case ops.Host(function):
+                gives = self._name(tuple(kind.cls for kind in dest.type))
+                return f"ask_host({self._name(function)}, {gives}, {', '.join(args)})"
+            case ops.Lookup(table):
+                return f"look_up({self._name(table)}, {args[0]})"
+            case ops.New():
+                shape = shape_of(dest)
+                blanks = "UNSET, " * len(shape.stored_fields)
+                return (
+                    self._name(shape)
+                    if shape.dissolved
+                    else f"Thing({self._name(shape)}, [{blanks}], [])"
+                )
+            case ops.GetField(name):
+                return self._field(op, name)
+            case ops.Length():
+                return f"len({args[0]}.items)" if op.args[0].type.shapes else f"len({args[0]})"
+            case ops.GetItem():
+                return f"{args[0]}.items[{args[1]}]"
+            case ops.CardsLeft():
+                return "left"
+        raise AssertionError(op)
+
+    def _sameness(self, op: ops.Same) -> str:
+        if CARD not in op.args[0].type:
+            return "is"
+        if not self._has_copies:
+            return "=="
+        if self._program.uses(ops.PutBack):
+            raise Unsupported(op.at, "is compares cards that may have been put back", "use ==")
+        return "is"
+
+    def _field(self, op: ops.Op, name: str) -> str:
+        shape = shape_of(op.args[0])
+        return f"{self._value(op.args[0])}.fields[{shape.stored_fields.index(shape.fields[name])}]"
+
+    def _listed(self, variables: list[Variable]) -> str:
+        return "".join(f"{self._variables[variable]}, " for variable in variables)
+
+    def _value(self, value: Value) -> str:
+        if isinstance(value, Variable):
+            return self._variables[value]
+        return self._name(values.held(value, self._things))
+
+    def _name(self, thing: object) -> str:
+        """Nothing of the rule's own is written into the code. It is handed over by name."""
+        self.names[f"c{len(self.names)}"] = thing
+        return f"c{len(self.names) - 1}"
+
+
+def _dispatch(bodies: list[list[tuple[str, Line]]], low: int, high: int, indent: str) -> Text:
+    if high - low == 1:
+        yield from ((indent + text, at) for text, at in bodies[low])
+        return
+    middle, at = (low + high) // 2, bodies[low][0][1]
+    yield f"{indent}if case < {middle}:", at
+    yield from _dispatch(bodies, low, middle, indent + " ")
+    yield f"{indent}else:", at
+    yield from _dispatch(bodies, middle, high, indent + " ")

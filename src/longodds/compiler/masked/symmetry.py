@@ -1,0 +1,115 @@
+"""What a rule has not been seen to tell apart. It only ever gets finer."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from longodds.model.cards import SUIT_WORDS, Pack, is_red, rank_name, suit_name
+
+RANK, SUIT = 0, 1
+
+
+class LookedCloser(BaseException):
+    """The rule looked at something that was masked. Counting starts again with `symmetry`."""
+
+    def __init__(self, symmetry: Symmetry) -> None:
+        self.symmetry = symmetry
+
+
+@dataclass(frozen=True)
+class Axis:
+    """The ranks, or the suits, in classes whose members the rule treats alike.
+
+    States speak of slots. A class is one slot, unless the rule compares cards with each other
+    (`apart`): then it has a slot for each member, though which member is in which slot is free.
+    """
+
+    classes: tuple[tuple[int, ...], ...]
+    apart: bool = False
+
+    @cached_property
+    def slots(self) -> list[tuple[int, ...]]:
+        """The class of each slot."""
+        return [
+            members for members in self.classes for _ in range(len(members) if self.apart else 1)
+        ]
+
+    @cached_property
+    def spans(self) -> list[range]:
+        """The slots of each class."""
+        starts = [self.slots.index(members) for members in self.classes]
+        return [*map(range, starts, [*starts[1:], len(self.slots)])]
+
+    @cached_property
+    def first_slots(self) -> dict[int, int]:
+        """The slot of each rank or suit when a game starts."""
+        return {
+            member: span[place if self.apart else 0]
+            for members, span in zip(self.classes, self.spans, strict=True)
+            for place, member in enumerate(members)
+        }
+
+    @cached_property
+    def relabels(self) -> bool:
+        return len(self.slots) > len(self.classes)
+
+    def split(self, members: tuple[int, ...], mark: Callable[[int], Hashable]) -> Axis:
+        parts: dict[Hashable, list[int]] = {}
+        for member in members:
+            parts.setdefault(mark(member), []).append(member)
+        kept = [other for other in self.classes if other != members]
+        return replace(self, classes=tuple(sorted([*kept, *map(tuple, parts.values())])))
+
+
+@dataclass(frozen=True)
+class Symmetry:
+    pack: Pack
+    axes: tuple[Axis, Axis]
+    picks: tuple[int, ...] = (RANK, SUIT)  # a choice among this many may be a guess at one of them
+
+    @classmethod
+    def coarsest(cls, pack: Pack, picks: tuple[int, ...] = (RANK, SUIT)) -> Symmetry:
+        ranks, suits = tuple(range(1, pack.ranks + 1)), tuple(range(pack.suits))
+        return cls(pack, (Axis((ranks,)), Axis((suits,))), picks)
+
+    def with_axis(self, side: int, axis: Axis) -> Symmetry:
+        return replace(
+            self, axes=(axis, self.axes[SUIT]) if side == RANK else (self.axes[RANK], axis)
+        )
+
+    def name(self, side: int, members: tuple[int, ...]) -> str:
+        """A class in words; nothing if it holds every rank or suit."""
+        pack = self.pack
+        if len(members) == len(self.axes[side].first_slots) and not (
+            side == RANK and pack.names and len(members) == 1
+        ):
+            return ""
+        if side == SUIT:
+            for colour, red in (("red", True), ("black", False)):
+                if members == tuple(suit for suit in range(pack.suits) if is_red(suit) == red):
+                    return colour
+            return "/".join(SUIT_WORDS[suit] if suit < 4 else suit_name(suit) for suit in members)
+        names = [pack.names[rank - 1][0] if pack.names else rank_name(rank) for rank in members]
+        if len(members) > 2 and members[-1] - members[0] == len(members) - 1 and not pack.names:
+            return f"{names[0]}-{names[-1]}"
+        return "/".join(names)
+
+    def __str__(self) -> str:
+        nouns = {RANK: "name"} if self.pack.names else {RANK: "rank", SUIT: "suit"}
+        return "; ".join(self._describe(side, noun) for side, noun in nouns.items())
+
+    def _describe(self, side: int, noun: str) -> str:
+        axis = self.axes[side]
+        shared = [self.name(side, members) for members in axis.classes if len(members) > 1]
+        if not shared:
+            return f"every {noun} is told apart"
+        if len(axis.classes) == 1:
+            return f"{noun}s are interchangeable" if axis.apart else f"{noun}s never matter"
+        if sorted(shared) == ["black", "red"] and not axis.apart:
+            return "of a suit, only its colour matters"
+        return (
+            f"{noun}s {', and '.join(shared)} are "
+            f"{'interchangeable' if axis.apart else 'all alike'}"
+        )

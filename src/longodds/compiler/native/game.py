@@ -1,0 +1,268 @@
+"""One game in native code. This is all that a native engine needs: start, play, save and resume.
+
+An engine writes the code around the game, and plugs in a `Player`. To clone a game, save it at a
+choice and resume that snapshot as often as need be.
+"""
+
+from dataclasses import dataclass, field
+from typing import Protocol
+
+from longodds.compiler.ir import ops
+from longodds.compiler.ir.ops import Block
+from longodds.compiler.ir.program import Program, Unsupported
+from longodds.compiler.ir.types import Variable
+from longodds.compiler.native import operations, snapshots, texts, workspace
+from longodds.compiler.native.dealing import Table
+from longodds.compiler.native.layout import Layout
+from longodds.compiler.native.llvm import Code, Module, Word
+from longodds.compiler.native.operations import DEFERRED, OUT_OF_MEMORY, STOPPED, UNFINISHED
+from longodds.compiler.native.snapshots import Snapshots
+from longodds.compiler.native.statics import TooLarge
+from longodds.compiler.native.workspace import HEAP_BYTES, SPARE_BYTES, HostCalls
+from longodds.model.cards import Pack
+from longodds.model.source import Line
+from longodds.reference.referee import MAX_SCORE
+
+_COLLECT_BYTES = 1 << 17
+_TIDY_TEXTS = "tidy_texts"
+
+
+class Player(Protocol):
+    def see(self, card: Word) -> None: ...
+    def choose(self, choices: Word, pause: ops.Choose) -> Word: ...
+
+
+@dataclass
+class Native:
+    """A module, and what Python needs in order to run it and to read its outcomes."""
+
+    module: Module
+    host: HostCalls = field(default_factory=HostCalls)
+    overflow_lines: list[Line] = field(default_factory=list)
+
+
+class NativeGame:
+    """`collects` reclaims memory as a game goes, which is slow to compile and seldom needed."""
+
+    def __init__(
+        self,
+        code: Code,
+        program: Program,
+        pack: Pack,
+        space: Word,
+        max_steps: int,
+        saves: bool = False,
+        collects: bool = False,
+    ) -> None:
+        self.code, self.program, self.layout = code, program, Layout(program, pack)
+        self._max_steps, self._saves, self._collects = max_steps, saves, collects
+        self._space = space.memory("i64", "workspace")
+        self._ops = operations.Operations(code, self.layout, self._space, saves or collects)
+        self._stop_flag = self._space[workspace.STOP].memory("i64")
+        self._makes_texts = program.uses(ops.Concatenate, ops.Host)
+        self._steps_left, self._due = code.slot(), code.slot()
+        self._resumes: list[str] = []
+        heap = self._ops.heap
+        if saves or collects:
+            self._record = snapshots.start_record(code, heap, heap + HEAP_BYTES + SPARE_BYTES)
+            self._snapshots = Snapshots(code, self.layout, self._record, saves, self._ops.objects)
+
+    def start(self, seed: Word, deal: Word, size: int) -> Table:
+        code, heap = self.code, self._ops.heap
+        code.barrier()
+        if self._makes_texts:
+            code.call(_TIDY_TEXTS, self._space[workspace.TEXTS])
+        self._ops.top.value, self._due.value = heap, heap + _COLLECT_BYTES
+        self._steps_left.value = self._max_steps
+        self.table = Table(code, self.program, self.layout, size, seed, deal, self._saves)
+        return self.table
+
+    def play(self, player: Player) -> Word:
+        """Write the game, once. Gives its score, or one of the outcomes in `operations`."""
+        code, blocks = self.code, self.program.blocks
+        self._player, self._outcome, self._over = player, code.slot(), code.label()
+        self._labels = {block: code.label() for block in blocks}
+        self._written: set[Block] = set()
+        self._latches: dict[Block, str] = {}  # LLVM sees a loop best if it has one way back
+        for block in blocks:
+            code.place(self._labels[block])
+            self._written.add(block)
+            if block.may_run_long:
+                self._begin_pass(block)
+            for op in block.ops:
+                self._write(op)
+        for head, latch in self._latches.items():
+            code.place(latch)
+            code.jump_back(self._labels[head])
+        for outcome, label in self._ops.endings.items():
+            code.place(label)
+            self._end(code.constant(outcome))
+        code.place(self._over)
+        return self._outcome.value
+
+    def finish(self) -> Native:
+        module, statics = self.code.module, self._ops.statics
+        if self._makes_texts:
+            constants = [statics.text(text) for text in statics.texts]
+            if len(constants) > texts.MAX_CONSTANTS:
+                raise Unsupported(self._ops.at, "the rule has too many different texts")
+            texts.write_tidy_texts(module.function(_TIDY_TEXTS, 1), constants)
+        return Native(module, self._ops.host, self._ops.overflow_lines)
+
+    # Saving and resuming.
+
+    def save(self, pause: ops.Pause, address: Word, limit: Word, no_room: str) -> Word:
+        """Write the paused game at `address`, and give where that ends. Call `resumed` next."""
+        saving, record = self._snapshots, self._record
+        record[snapshots.END] = limit - snapshots.MARGIN_BYTES
+        self.code.jump_if(address > record[snapshots.END], no_room, rarely=True)
+        saving.open(address)
+        saving.put(len(self._resumes))
+        saving.put(self._ops.read(pause.args[0]).bits)
+        self.table.save(saving.put)
+        saving.write_all([(self._ops.read(one), one.type) for one in _saved(pause)])
+        self.code.jump_if(record[snapshots.FAILED].differs(0), no_room, rarely=True)
+        return record[snapshots.CURSOR]
+
+    def resumed(self, pause: ops.Pause) -> None:
+        """Here the game that was just saved goes on, now or after `resume`, with fresh steps."""
+        code, onward = self.code, self.code.label()
+        self._resumes.append(code.label())
+        code.jump(onward)
+        code.place(self._resumes[-1])
+        self._snapshots.get()
+        self.table.restore(self._snapshots.get)
+        self._restore(_saved(pause))
+        code.place(onward)
+        self._steps_left.value = self._max_steps
+
+    def resume(self, address: Word) -> None:
+        """Go on from a snapshot. To be written after `play`."""
+        code, nowhere = self.code, self.code.label()
+        code.barrier()
+        self._snapshots.open(address)
+        code.switch(self._snapshots.get(), dict(enumerate(self._resumes)), nowhere)
+        code.place(nowhere)
+        code.never()
+
+    @property
+    def heap_is_filling(self) -> Word:
+        """Resuming empties it."""
+        return self._ops.top.value - self._ops.heap > HEAP_BYTES // 8
+
+    @property
+    def is_stopped(self) -> Word:
+        return self._stop_flag.watch().differs(0)
+
+    def _restore(self, variables: list[Variable]) -> None:
+        values = self._snapshots.read_all([variable.type for variable in variables])
+        for variable, value in zip(variables, values, strict=True):
+            self._ops.assign(variable, value)
+        self._ops.top.value = self._record[snapshots.TOP]
+
+    def _collect(self, live: list[Variable]) -> None:
+        """Write out the live variables, and read them back into an empty heap."""
+        code, top, heap = self.code, self._ops.top, self._ops.heap
+        with code.when(top.value > self._due.value, rarely=True):
+            self._record[snapshots.END] = heap + (HEAP_BYTES + SPARE_BYTES - snapshots.MARGIN_BYTES)
+            self._snapshots.open(heap + HEAP_BYTES)
+            self._snapshots.write_all([(self._ops.read(one), one.type) for one in live])
+            self._ops.end_if(self._record[snapshots.FAILED].differs(0), OUT_OF_MEMORY)
+            code.barrier()
+            self._snapshots.open(heap + HEAP_BYTES)
+            self._restore(live)
+            self._due.value = top.value + (top.value - heap) + _COLLECT_BYTES
+
+    # The ops that steer.
+
+    def _begin_pass(self, head: Block) -> None:
+        self._ops.end_if(self.is_stopped, STOPPED)
+        if self._collects:
+            self._collect([variable for variable in head.live if variable.type.shapes])
+
+    def _write(self, op: ops.Op) -> None:
+        self._ops.at = op.at
+        try:
+            if isinstance(op, ops.Exit):
+                self._leave(op)
+            elif isinstance(op, ops.Write):
+                self._ops.change(op)
+            elif isinstance(op, ops.CardsLeft) and op.dest:
+                self._ops.assign(op.dest, self.table.deck.left)
+            elif op.dest:
+                self._ops.assign(op.dest, self._ops.compute(op))
+            else:
+                self._act(op)
+        except TooLarge:
+            raise Unsupported(
+                op.at, "a constant does not fit in 64 bits", "use a smaller one"
+            ) from None
+
+    def _act(self, op: ops.Op) -> None:
+        bits = [self._ops.read(arg).bits for arg in op.args]
+        match op:
+            case ops.Tick():
+                self._steps_left.value -= 1
+                self._ops.end_if(self._steps_left.value < 0, UNFINISHED)
+            case ops.PutBack():
+                self.table.put_back(bits[0], self._ops.ending(DEFERRED))
+            case ops.GuardConstant():
+                self._ops.end_if(~(bits[0] - self._ops.heap).below(HEAP_BYTES), DEFERRED)
+
+    def _leave(self, op: ops.Exit) -> None:
+        code, values = self.code, [self._ops.read(arg) for arg in op.args]
+        match op:
+            case ops.Branch():
+                self._branch(values[0].bits.differs(0), *op.targets)
+                return
+            case ops.Switch(arms):
+                for arm, target in zip(arms[:-1], op.targets, strict=False):
+                    for kind in arm:
+                        with code.when(values[0].tag.equals(self.layout.tag(kind))):
+                            self._go_to(target)
+            case ops.Chance(source, dest=Variable() as dest):
+                event = self.table.chance(source, values[0].bits)
+                if source.gives_cards and source.seen:
+                    self._player.see(event)
+                self._ops.assign(dest, event)
+            case ops.Choose(dest=Variable() as dest):
+                self._ops.assign(dest, self._player.choose(values[0].bits, op))
+            case ops.Return():
+                score = values[0].bits
+                self._ops.end_if((score > MAX_SCORE) | (score < -MAX_SCORE), DEFERRED)
+                self._end(score)
+            case ops.Fail() | ops.Defer() | ops.Unreachable():
+                code.jump(self._ops.ending(DEFERRED))
+        if op.targets:
+            self._go_to(op.targets[-1])
+
+    def _branch(self, condition: Word, yes: Block, no: Block) -> None:
+        code = self.code
+        if _gives_up(no):
+            condition, yes, no = ~condition, no, yes
+        if _gives_up(yes):
+            code.jump_if(condition, self._labels[yes], rarely=True)
+        else:
+            if_so, if_not = code.label(), code.label()
+            code.branch(condition, if_so, if_not)
+            code.place(if_so)
+            self._go_to(yes)
+            code.place(if_not)
+        self._go_to(no)
+
+    def _go_to(self, block: Block) -> None:
+        if block in self._written and block not in self._latches:
+            self._latches[block] = self.code.label()
+        self.code.jump(self._latches.get(block, self._labels[block]))
+
+    def _end(self, outcome: Word) -> None:
+        self._outcome.value = outcome
+        self.code.jump(self._over)
+
+
+def _gives_up(block: Block) -> bool:
+    return isinstance(block.exit, ops.Fail | ops.Defer | ops.Unreachable)
+
+
+def _saved(pause: ops.Pause) -> list[Variable]:
+    return [variable for variable in pause.targets[0].live if variable is not pause.dest]

@@ -1,0 +1,97 @@
+"""How values lie in registers and in memory.
+
+A value is a tag, which says its kind, and one word of bits. Neither takes room where the type
+already settles it. An object is a mark for snapshots, the length, room and address of its items
+if it has any, and then its fields.
+"""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from longodds.compiler.ir.program import Program
+from longodds.compiler.ir.types import BOOL, CARD, UNSET, Kind, Scalar, Shape, Slot, Type
+from longodds.compiler.native.llvm import Word
+from longodds.model.cards import Card, Pack
+
+MARK, LENGTH, ROOM, ITEMS = range(4)
+PRESENT = 1  # the bits of an object that has no address of its own; 0 is a blank
+
+
+class Held(NamedTuple):
+    tag: Word
+    bits: Word
+
+
+@dataclass(frozen=True)
+class CardCode:
+    """A card's bits: its rank, its suit, and if the rule can tell, which copy it is."""
+
+    rank_bits: int
+    suit_bits: int
+    copy_bits: int
+
+    @classmethod
+    def of(cls, pack: Pack, tells_copies_apart: bool) -> "CardCode":
+        copies = pack.size.bit_length() if tells_copies_apart and pack.has_copies else 0
+        return cls(pack.ranks.bit_length(), (pack.suits - 1).bit_length(), copies)
+
+    @property
+    def face_bits(self) -> int:
+        return self.rank_bits + self.suit_bits
+
+    @property
+    def size(self) -> int:
+        return next(size for size in (1, 2, 4, 8) if self.face_bits + self.copy_bits <= 8 * size)
+
+    def encode(self, card: Card, place: int = 0) -> int:
+        copy = place << self.face_bits if self.copy_bits else 0
+        return card.rank | card.suit << self.rank_bits | copy
+
+    def face(self, card: Word) -> Word:
+        return card & (1 << self.face_bits) - 1 if self.copy_bits else card
+
+    def rank(self, card: Word) -> Word:
+        return card & (1 << self.rank_bits) - 1
+
+    def suit(self, card: Word) -> Word:
+        return self.face(card) >> self.rank_bits
+
+
+def has_bits(kind: Kind) -> bool:
+    return isinstance(kind, Scalar) or (isinstance(kind, Shape) and not kind.dissolved)
+
+
+class Layout:
+    def __init__(self, program: Program, pack: Pack) -> None:
+        self.pack = pack
+        self.cards = CardCode.of(pack, program.tells_copies_apart)
+        self._tags: dict[Kind, int] = {UNSET: 0}
+        self._names: dict[Shape | Slot, str] = {}
+
+    def tag(self, kind: Kind) -> int:
+        return self._tags.setdefault(kind, len(self._tags))
+
+    def name(self, storage: Shape | Slot) -> str:
+        """For generated code. No word of the rule's own gets into that."""
+        return self._names.setdefault(storage, f"s{len(self._names)}")
+
+    def item_size(self, type_: Type) -> int:
+        """In bytes."""
+        if len(type_) > 1:
+            return 16
+        if not any(map(has_bits, type_)):
+            return 0
+        if type_.only is CARD:
+            return self.cards.size
+        return 1 if type_.only is BOOL else 8
+
+    def field_words(self, slot: Slot) -> int:
+        return -(-self.item_size(slot.type) // 8)
+
+    def offsets(self, shape: Shape) -> tuple[dict[Slot, int], int]:
+        """Of each field that is stored, and of the object's end, in words."""
+        offsets, words = {}, ITEMS + 1 if shape.items else MARK + 1
+        for slot in shape.stored_fields:
+            offsets[slot] = words
+            words += self.field_words(slot)
+        return offsets, words

@@ -1,0 +1,365 @@
+"""A small writer of LLVM IR, so that generated code reads like the arithmetic that it does."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from itertools import count
+
+ENTRY = "longodds_entry"
+
+
+_RARELY = '!{!"branch_weights", i32 1, i32 100000}'
+_LOOP_HINTS = ('!{!"llvm.loop.unroll.runtime.disable"}', '!{!"llvm.loop.isvectorized"}')
+
+
+def vector(lanes: int, element: str) -> str:
+    return f"<{lanes} x {element}>"
+
+
+def _split(kind: str) -> tuple[int, str]:
+    shape = re.fullmatch(r"<(\d+) x (\w+)>", kind)
+    return (int(shape[1]), shape[2]) if shape else (0, kind)
+
+
+def _like(kind: str, element: str) -> str:
+    lanes = _split(kind)[0]
+    return vector(lanes, element) if lanes else element
+
+
+def _binary(instruction: str) -> Callable[[Word, Word | int], Word]:
+    def apply(left: Word, right: Word | int) -> Word:
+        return left.code.op(f"{instruction} {left}, {left.beside(right).name}", left.kind)
+
+    return apply
+
+
+def _comparison(instruction: str) -> Callable[[Word, Word | int], Word]:
+    def apply(left: Word, right: Word | int) -> Word:
+        text = f"icmp {instruction} {left}, {left.beside(right).name}"
+        return left.code.op(text, _like(left.kind, "i1"))
+
+    return apply
+
+
+@dataclass(eq=False)
+class Word:
+    """A scalar or vector value. Comparisons and `//` are signed; `>>` and `below` are not."""
+
+    code: Code
+    kind: str
+    name: str
+
+    __add__, __sub__, __mul__ = _binary("add"), _binary("sub"), _binary("mul")
+    __and__, __or__, __xor__ = _binary("and"), _binary("or"), _binary("xor")
+    __lshift__, __rshift__, signed_shift = _binary("shl"), _binary("lshr"), _binary("ashr")
+    quotient, remainder = _binary("sdiv"), _binary("srem")
+    unsigned_quotient, unsigned_remainder = _binary("udiv"), _binary("urem")
+    __lt__, __le__ = _comparison("slt"), _comparison("sle")
+    __gt__, __ge__ = _comparison("sgt"), _comparison("sge")
+    equals, differs, below = _comparison("eq"), _comparison("ne"), _comparison("ult")
+
+    def __str__(self) -> str:
+        return f"{self.kind} {self.name}"
+
+    def __bool__(self) -> bool:
+        raise TypeError("a generated value has no truth until the code runs")
+
+    def __invert__(self) -> Word:
+        return self ^ -1
+
+    def beside(self, other: Word | int) -> Word:
+        return other if isinstance(other, Word) else self.code.constant(other, self.kind)
+
+    def convert(self, instruction: str, kind: str) -> Word:
+        return self.code.op(f"{instruction} {self} to {kind}", kind)
+
+    def to(self, element: str) -> Word:
+        """Truncated, or extended with zeros."""
+        old, new = int(_split(self.kind)[1][1:]), int(element[1:])
+        if old == new:
+            return self
+        return self.convert("zext" if new > old else "trunc", _like(self.kind, element))
+
+    def pick(self, yes: Word | int, no: Word | int) -> Word:
+        kind = next((arm.kind for arm in (yes, no) if isinstance(arm, Word)), "i64")
+        arms = [self.code.word(arm, kind) for arm in (yes, no)]
+        return self.code.op(f"select {self}, {arms[0]}, {arms[1]}", kind)
+
+    def at_least(self, other: Word | int) -> Word:
+        return (self < other).pick(other, self)
+
+    def at_most(self, other: Word | int) -> Word:
+        return (self > other).pick(other, self)
+
+    def spread(self, lanes: int) -> Word:
+        kind = vector(lanes, self.kind)
+        first = self.code.op(f"insertelement {kind} poison, {self}, i32 0", kind)
+        return first.mix(first, [0] * lanes)
+
+    def mix(self, other: Word, places: Sequence[int]) -> Word:
+        """The lanes at `places`, counting on through `other`."""
+        mask = self.code.lanes(places, "i32")
+        kind = vector(len(places), _split(self.kind)[1])
+        return self.code.op(f"shufflevector {self}, {other}, {mask}", kind)
+
+    def any(self) -> Word:
+        return self.convert("bitcast", f"i{_split(self.kind)[0]}").differs(0)
+
+    def memory(self, kind: str, tag: str | None = None) -> Memory:
+        """What lies at this address."""
+        return Memory(self.convert("inttoptr", "ptr"), kind, tag)
+
+
+@dataclass
+class Memory:
+    """Memory under different tags never overlaps, which lets LLVM keep more in registers."""
+
+    start: Word
+    kind: str
+    tag: str | None = None
+
+    def _at(self, place: Word | int) -> Word:
+        code = self.start.code
+        return code.op(f"getelementptr {self.kind}, {self.start}, {code.word(place)}", "ptr")
+
+    def _suffix(self) -> str:
+        tag = f", !tbaa {self.start.code.module.alias_tag(self.tag)}" if self.tag else ""
+        return f", align 1{tag}"
+
+    def __getitem__(self, place: Word | int) -> Word:
+        text = f"load {self.kind}, {self._at(place)}{self._suffix()}"
+        return self.start.code.op(text, self.kind)
+
+    def __setitem__(self, place: Word | int, value: Word | int) -> None:
+        code = self.start.code
+        code.line(f"store {code.word(value, self.kind)}, {self._at(place)}{self._suffix()}")
+
+    def after(self, place: Word | int) -> Memory:
+        return Memory(self._at(place), self.kind, self.tag)
+
+    def viewed(self, kind: str, tag: str | None = None) -> Memory:
+        return Memory(self.start, kind, tag or self.tag)
+
+    def watch(self) -> Word:
+        """The first item, read afresh each time, since another thread may write it."""
+        return self.start.code.op(f"load volatile {self.kind}, {self.start}", self.kind)
+
+    @property
+    def address(self) -> Word:
+        return self.start.convert("ptrtoint", "i64")
+
+
+class Slot:
+    """A variable, which LLVM will keep in a register."""
+
+    def __init__(self, code: Code, kind: str) -> None:
+        self._memory = code.stack(kind, 1)
+
+    @property
+    def value(self) -> Word:
+        return self._memory[0]
+
+    @value.setter
+    def value(self, value: Word | int) -> None:
+        self._memory[0] = value
+
+
+class Code:
+    """One function. All take and return 64-bit integers."""
+
+    def __init__(self, module: Module, name: str, parameters: int, attributes: str) -> None:
+        self.module = module
+        self.parameters = [Word(self, "i64", f"%p{place}") for place in range(parameters)]
+        linkage = "" if name == ENTRY else "internal "
+        listed = ", ".join(map(str, self.parameters))
+        self._head = [f"define {linkage}i64 @{name}({listed}) nounwind {attributes} {{"]
+        self._body: list[str] = []
+        self._serial = count()
+
+    def __str__(self) -> str:
+        return "\n".join([*self._head, *self._body, "unreachable", "}"])
+
+    def line(self, text: str) -> None:
+        self._body.append(text)
+
+    def op(self, text: str, kind: str) -> Word:
+        result = Word(self, kind, f"%v{next(self._serial)}")
+        self.line(f"{result.name} = {text}")
+        return result
+
+    def constant(self, value: int, kind: str = "i64") -> Word:
+        lanes, element = _split(kind)
+        return self.lanes([value] * lanes, element) if lanes else Word(self, kind, str(int(value)))
+
+    def lanes(self, values: Sequence[int], element: str) -> Word:
+        listed = ", ".join(f"{element} {value}" for value in values)
+        return Word(self, vector(len(values), element), f"<{listed}>")
+
+    def word(self, value: Word | int, kind: str = "i64") -> Word:
+        return value if isinstance(value, Word) else self.constant(value, kind)
+
+    def stack(self, kind: str, length: int, tag: str | None = None) -> Memory:
+        start = Word(self, "ptr", f"%v{next(self._serial)}")
+        shape = kind if length == 1 else f"[{length} x {kind}], align 64"
+        self._head.append(f"{start.name} = alloca {shape}")
+        return Memory(start, kind, tag)
+
+    def slot(self, first: Word | int | None = None, kind: str = "i64") -> Slot:
+        slot = Slot(self, first.kind if isinstance(first, Word) else kind)
+        if first is not None:
+            slot.value = first
+        return slot
+
+    def table(self, values: Sequence[int | str], kind: str) -> Memory:
+        return Memory(Word(self, "ptr", self.module.table(values, kind)), kind)
+
+    def call(self, function: str | Word, *args: Word | int) -> Word:
+        """By name, or at an address."""
+        if isinstance(function, str):
+            callee = f"@{function}"
+        else:
+            callee = function.convert("inttoptr", "ptr").name
+        listed = ", ".join(str(self.word(arg)) for arg in args)
+        return self.op(f"call i64 {callee}({listed})", "i64")
+
+    def intrinsic(self, name: str, kind: str, *args: Word) -> Word:
+        self.module.declare(f"declare {kind} @llvm.{name}({', '.join(arg.kind for arg in args)})")
+        text = f"call {kind} @llvm.{name}({', '.join(map(str, args))})"
+        if kind != "void":
+            return self.op(text, kind)
+        self.line(text)
+        return self.constant(0)
+
+    def copy(self, target: Memory, source: Memory, size: Word | int) -> None:
+        arguments = target.start, source.start, self.word(size), self.constant(0, "i1")
+        self.intrinsic("memmove.p0.p0.i64", "void", *arguments)
+
+    def clear(self, target: Memory, size: Word | int) -> None:
+        arguments = target.start, self.constant(0, "i8"), self.word(size), self.constant(0, "i1")
+        self.intrinsic("memset.p0.i64", "void", *arguments)
+
+    def label(self) -> str:
+        return f"b{next(self._serial)}"
+
+    def place(self, label: str) -> None:
+        """Begin the block `label`, falling into it from the code above."""
+        self.line(f"br label %{label}\n{label}:")
+
+    def _leave(self, text: str) -> None:
+        self.line(f"{text}\n{self.label()}:")
+
+    def jump(self, label: str) -> None:
+        self._leave(f"br label %{label}")
+
+    def give(self, value: Word | int) -> None:
+        self._leave(f"ret {self.word(value)}")
+
+    def jump_back(self, label: str) -> None:
+        """To the head of a loop. Unrolling or vectorising only slows one over a few cards."""
+        self._leave(f"br label %{label}, !llvm.loop {self.module.plain_loop()}")
+
+    def branch(self, condition: Word, yes: str, no: str) -> None:
+        """On something as good as random, so LLVM should rather work out both sides."""
+        self._leave(
+            f"br {condition}, label %{yes}, label %{no}, !unpredictable {self.module.note('!{}')}"
+        )
+
+    def switch(self, value: Word, cases: Mapping[int, str], otherwise: str) -> None:
+        listed = " ".join(f"{value.kind} {case}, label %{label}" for case, label in cases.items())
+        self._leave(f"switch {value}, label %{otherwise} [{listed}]")
+
+    def never(self) -> None:
+        self._leave("unreachable")
+
+    def barrier(self) -> None:
+        """No access is moved across this. It goes where memory is put to a new use."""
+        self.line('fence syncscope("singlethread") seq_cst')
+
+    def jump_if(self, condition: Word, label: str, rarely: bool = False) -> None:
+        onward = self.label()
+        weights = f", !prof {self.module.note(_RARELY)}" if rarely else ""
+        self.line(f"br {condition}, label %{label}, label %{onward}{weights}\n{onward}:")
+
+    @contextmanager
+    def when(self, condition: Word, rarely: bool = False) -> Iterator[None]:
+        inside, after = self.label(), self.label()
+        self.jump_if(condition, inside, rarely)
+        self.jump(after)
+        self.place(inside)
+        yield
+        self.place(after)
+
+    @contextmanager
+    def loop(self) -> Iterator[str]:
+        """Repeat the body until it jumps to the label given."""
+        head, after = self.label(), self.label()
+        self.place(head)
+        yield after
+        self.jump_back(head)
+        self.place(after)
+
+    @contextmanager
+    def counting(self, start: Word | int, stop: Word | int, step: int = 1) -> Iterator[Word]:
+        place = self.slot(start)
+        with self.loop() as done:
+            now = place.value
+            self.jump_if(now >= stop if step > 0 else now <= stop, done)
+            yield now
+            place.value = now + step
+
+
+class Module:
+    def __init__(self) -> None:
+        self._functions: dict[str, Code] = {}
+        self._tables: dict[str, str] = {}
+        self._declarations: dict[str, None] = {}
+        self._globals: list[str] = []
+        self._notes: dict[str, str] = {}
+
+    def __str__(self) -> str:
+        tables = [f"{name} = private constant {body}" for body, name in self._tables.items()]
+        notes = [f"{name} = {note}" for note, name in self._notes.items()]
+        functions = map(str, self._functions.values())
+        return "\n".join([*tables, *self._globals, *self._declarations, *functions, *notes])
+
+    def has_function(self, name: str) -> bool:
+        return name in self._functions
+
+    def function(self, name: str, parameters: int, attributes: str = "") -> Code:
+        code = self._functions[name] = Code(self, name, parameters, attributes)
+        return code
+
+    def once(self, write: Callable[[Code], None], parameters: int, attributes: str = "") -> str:
+        """The name of the shared function that `write` writes."""
+        if write.__name__ not in self._functions:
+            write(self.function(write.__name__, parameters, attributes))
+        return write.__name__
+
+    def table(self, values: Sequence[int | str], kind: str) -> str:
+        return self._tables.setdefault(array(values, kind), f"@table{len(self._tables)}")
+
+    def define(self, name: str, body: str) -> None:
+        """A constant with an address of its own."""
+        self._globals.append(f"{name} = private constant {body}, align 8")
+
+    def declare(self, text: str) -> None:
+        self._declarations[text] = None
+
+    def note(self, text: str) -> str:
+        return self._notes.setdefault(text, f"!{len(self._notes)}")
+
+    def alias_tag(self, name: str) -> str:
+        root = self.note('!{!"longodds"}')
+        node = self.note(f'!{{!"{name}", {root}, i64 0}}')
+        return self.note(f"!{{{node}, {node}, i64 0}}")
+
+    def plain_loop(self) -> str:
+        hints = ", ".join(map(self.note, _LOOP_HINTS))
+        return self.note(f"distinct !{{!{len(self._notes)}, {hints}}}")
+
+
+def array(values: Sequence[int | str], kind: str) -> str:
+    return f"[{len(values)} x {kind}] [{', '.join(f'{kind} {value}' for value in values)}]"

@@ -1,0 +1,170 @@
+"""Objects in one block of scratch memory, which is handed back whole after each game."""
+
+from collections.abc import Callable
+
+from longodds.compiler.ir.types import Shape, Slot, Type
+from longodds.compiler.native.layout import ITEMS, LENGTH, MARK, PRESENT, ROOM, Held, Layout
+from longodds.compiler.native.llvm import Code, Memory, Word, vector
+
+_LONGEST = 1 << 62
+SLACK = 32  # bytes past a sequence's room that belong to no other
+
+
+class Objects:
+    """`allocate` gives the address of so many bytes. A solitary object lives on the stack."""
+
+    def __init__(
+        self,
+        code: Code,
+        layout: Layout,
+        allocate: Callable[[Word], Word],
+        marked: bool,
+        sharing: "Objects | None" = None,
+    ) -> None:
+        self._code, self._layout, self._allocate, self._marked = code, layout, allocate, marked
+        self._homes: dict[Shape, tuple[Memory, Memory]] = sharing._homes if sharing else {}
+
+    def words(self, shape: Shape, address: Word) -> Memory:
+        return self._home(shape)[0] if shape.solitary else address.memory("i64")
+
+    def _home(self, shape: Shape) -> tuple[Memory, Memory]:
+        if shape not in self._homes:
+            header = self._code.stack("i64", self._layout.offsets(shape)[1])
+            room = shape.capacity * self.item_size(shape)
+            self._homes[shape] = header, self._code.stack("i8", room + SLACK)
+        return self._homes[shape]
+
+    def item_size(self, shape: Shape) -> int:
+        return self._layout.item_size(shape.items.type) if shape.items else 0
+
+    def size(self, shape: Shape, room: Word) -> Word:
+        """In bytes, of a new object in the heap."""
+        words = self._layout.offsets(shape)[1]
+        items = self._bytes(shape, room) if self.item_size(shape) else self._code.constant(0)
+        return items + 8 * words
+
+    def _bytes(self, shape: Shape, room: Word) -> Word:
+        return room * self.item_size(shape) + (SLACK + 7) & -8
+
+    def new(self, shape: Shape, room: Word | None = None) -> Word:
+        code, (offsets, size) = self._code, self._layout.offsets(shape)
+        if shape.solitary:
+            address, (words, items) = code.constant(PRESENT), self._home(shape)
+            room = code.constant(shape.capacity)
+        else:
+            room = code.constant(shape.capacity) if room is None else room
+            address = self._allocate(self.size(shape, room))
+            words = address.memory("i64")
+            items = words.after(size)
+        if self._marked and shape.has_identity and not shape.solitary:
+            words.viewed("i64", "mark")[MARK] = 0
+        if shape.items:
+            self.set_length(shape, address, 0)
+            self._set_items(shape, address, items, room)
+        for slot in offsets:
+            self.clear_field(shape, address, slot)
+        return address
+
+    # Fields.
+
+    def _field(self, shape: Shape, address: Word, slot: Slot) -> Memory:
+        words = self.words(shape, address).viewed("i64", self._layout.name(slot))
+        return words.after(self._layout.offsets(shape)[0][slot])
+
+    def get_field(self, shape: Shape, address: Word, slot: Slot) -> Held:
+        return self._load(self._field(shape, address, slot), slot.type)
+
+    def set_field(self, shape: Shape, address: Word, slot: Slot, value: Held) -> None:
+        self._store(self._field(shape, address, slot), slot.type, value)
+
+    def clear_field(self, shape: Shape, address: Word, slot: Slot) -> None:
+        blank = self._code.constant(0)
+        self.set_field(shape, address, slot, Held(blank, blank))
+
+    def _load(self, cell: Memory, type_: Type) -> Held:
+        if len(type_) > 1:
+            return Held(cell[0], cell[1])
+        bits = cell[0].to("i64") if self._layout.item_size(type_) else self._code.constant(PRESENT)
+        return Held(self._code.constant(self._layout.tag(type_[0])), bits)
+
+    def _store(self, cell: Memory, type_: Type, value: Held) -> None:
+        if len(type_) > 1:
+            cell[0], cell[1] = value
+        elif self._layout.item_size(type_):
+            cell[0] = value.bits.to(cell.kind)
+
+    # Items.
+
+    def _header(self, shape: Shape, address: Word, part: int, kind: str = "i64") -> Memory:
+        tag = f"{self._layout.name(shape)} {part}"
+        return self.words(shape, address).after(part).viewed(kind, tag)
+
+    def length(self, shape: Shape, address: Word) -> Word:
+        length = self._header(shape, address, LENGTH)[0]
+        self._code.intrinsic("assume", "void", length.below(_LONGEST))
+        return length
+
+    def set_length(self, shape: Shape, address: Word, length: Word | int) -> None:
+        self._header(shape, address, LENGTH)[0] = length
+
+    def _set_items(self, shape: Shape, address: Word, items: Memory, room: Word) -> None:
+        self._header(shape, address, ITEMS, "ptr")[0] = items.start
+        self._header(shape, address, ROOM)[0] = room
+
+    def cell(self, shape: Shape, address: Word, place: Word | int) -> Memory:
+        assert shape.items
+        size, start = self.item_size(shape), self._header(shape, address, ITEMS, "ptr")[0]
+        items = Memory(start, f"i{8 * min(size or 8, 8)}", self._layout.name(shape.items))
+        return items.after(self._code.word(place) * 2 if size > 8 else place)
+
+    def get_item(self, shape: Shape, address: Word, place: Word) -> Held:
+        assert shape.items
+        return self._load(self.cell(shape, address, place), shape.items.type)
+
+    def set_item(self, shape: Shape, address: Word, place: Word, value: Held) -> None:
+        assert shape.items
+        self._store(self.cell(shape, address, place), shape.items.type, value)
+
+    def reserve(self, shape: Shape, address: Word, needed: Word) -> None:
+        """Make room for this many items, moving them to the top of the heap if need be."""
+        code, size = self._code, self.item_size(shape)
+        if size:
+            with code.when(needed > self._header(shape, address, ROOM)[0], rarely=True):
+                room = needed * 2 + 48
+                moved = self._allocate(self._bytes(shape, room)).memory("i8")
+                code.copy(moved, self.cell(shape, address, 0), self.length(shape, address) * size)
+                self._set_items(shape, address, moved, room)
+
+    def append(self, shape: Shape, address: Word, value: Held) -> None:
+        length = self.length(shape, address)
+        self.reserve(shape, address, length + 1)
+        self.set_item(shape, address, length, value)
+        self.set_length(shape, address, length + 1)
+
+    def insert(self, shape: Shape, address: Word, place: Word, value: Held) -> None:
+        length = self.length(shape, address)
+        self.reserve(shape, address, length + 1)
+        target, source = self.cell(shape, address, place + 1), self.cell(shape, address, place)
+        self._code.copy(target, source, (length - place) * self.item_size(shape))
+        self.set_item(shape, address, place, value)
+        self.set_length(shape, address, length + 1)
+
+    def remove_first(self, shape: Shape, address: Word) -> None:
+        if self.item_size(shape):
+            room = self._header(shape, address, ROOM)[0]
+            self._set_items(shape, address, self.cell(shape, address, 1), room - 1)
+        self.set_length(shape, address, self.length(shape, address) - 1)
+
+    def remove(self, shape: Shape, address: Word, place: Word) -> None:
+        code, last = self._code, self.length(shape, address) - 1
+        self.set_length(shape, address, last)
+        if not self.item_size(shape):
+            return
+        # Moving a fixed number of bytes, into the slack if need be, saves a branch that cannot be
+        # predicted.
+        target, source = self.cell(shape, address, place), self.cell(shape, address, place + 1)
+        following = (last - place) * self.item_size(shape)
+        target.viewed(vector(SLACK, "i8"))[0] = source.viewed(vector(SLACK, "i8"))[0]
+        with code.when(following > SLACK, rarely=True):
+            target, source = (cell.viewed("i8").after(SLACK) for cell in (target, source))
+            code.copy(target, source, following - SLACK)

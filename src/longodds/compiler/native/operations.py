@@ -1,0 +1,211 @@
+"""Native code for the ops that work on values. `game.py` has those that steer a game."""
+
+from collections.abc import Callable, Hashable, Mapping
+
+from longodds.compiler.ir import ops
+from longodds.compiler.ir.ops import Part
+from longodds.compiler.ir.types import CARD, FLOAT, TEXT, Constant, Type, Value, Variable, shape_of
+from longodds.compiler.native import texts, workspace
+from longodds.compiler.native.arithmetic import Arithmetic
+from longodds.compiler.native.layout import PRESENT, Held, Layout
+from longodds.compiler.native.llvm import Code, Memory, Slot, Word
+from longodds.compiler.native.objects import Objects
+from longodds.compiler.native.statics import Statics
+from longodds.compiler.native.workspace import HEAP_BYTES, HostCall, HostCalls
+from longodds.model.source import Line
+
+# How a game can end without a score. After any but the first two, CPython plays it again.
+UNFINISHED = -(2**63)
+STOPPED, DEFERRED, OUT_OF_MEMORY = range(UNFINISHED + 1, UNFINISHED + 4)
+OVERFLOW = UNFINISHED + 4  # plus the place of the line in `overflow_lines`
+
+
+class Operations:
+    def __init__(self, code: Code, layout: Layout, space: Memory, marked: bool) -> None:
+        self.code, self.layout, self.space = code, layout, space
+        self.statics, self.host = Statics(code.module, layout), HostCalls()
+        self.heap = space[workspace.HEAP]
+        self.top = code.slot(self.heap)
+        self.objects = Objects(code, layout, self._allocate, marked)
+        self.endings: dict[int, str] = {}  # the label for each outcome that is no score
+        self.overflow_lines: list[Line] = []
+        self.at = Line("", 0)
+        self._arithmetic = Arithmetic(code, self._overflow_if)
+        self._variables: dict[Variable, tuple[Slot, Slot]] = {}
+
+    def end_if(self, condition: Word, outcome: int) -> None:
+        self.code.jump_if(condition, self.ending(outcome), rarely=True)
+
+    def ending(self, outcome: int) -> str:
+        if outcome not in self.endings:
+            self.endings[outcome] = self.code.label()
+        return self.endings[outcome]
+
+    def overflow(self) -> int:
+        if self.at not in self.overflow_lines:
+            self.overflow_lines.append(self.at)
+        return OVERFLOW + self.overflow_lines.index(self.at)
+
+    def _overflow_if(self, condition: Word) -> None:
+        self.end_if(condition, self.overflow())
+
+    def _allocate(self, size: Word) -> Word:
+        address = self.top.value
+        self.top.value = address + size
+        self.end_if(self.top.value - self.heap > HEAP_BYTES, OUT_OF_MEMORY)
+        return address
+
+    def read(self, value: Value) -> Held:
+        code = self.code
+        if isinstance(value, Constant):
+            bits = Word(code, "i64", str(self.statics.bits(value)))
+            return Held(code.constant(self.layout.tag(value.kind)), bits)
+        tag, bits_slot = self._slots(value)
+        only = value.type.only
+        return Held(code.constant(self.layout.tag(only)) if only else tag.value, bits_slot.value)
+
+    def assign(self, variable: Variable, value: Held | Word) -> None:
+        tag, bits = self._slots(variable)
+        if isinstance(value, Word):
+            bits.value = value.to("i64")
+        else:
+            bits.value = value.bits
+            if len(variable.type) > 1:
+                tag.value = value.tag
+
+    def _slots(self, variable: Variable) -> tuple[Slot, Slot]:
+        if variable not in self._variables:
+            bits = self.code.slot()
+            self._variables[variable] = self.code.slot() if len(variable.type) > 1 else bits, bits
+        return self._variables[variable]
+
+    def compute(self, op: ops.Op) -> Held | Word:
+        code, held = self.code, [self.read(arg) for arg in op.args]
+        bits = [value.bits for value in held]
+        floats = any(FLOAT in arg.type for arg in op.args)
+        match op:
+            case ops.Copy():
+                return held[0]
+            case ops.Clear():
+                return Held(code.constant(0), code.constant(0))
+            case ops.Arithmetic(operator) if floats:
+                return self._arithmetic.on_floats(operator, *bits)
+            case ops.Arithmetic(operator):
+                return self._arithmetic.on_wholes(operator, *bits)
+            case ops.Compare(operator):
+                left, right = map(self.layout.cards.face, bits) if CARD in op.args[0].type else bits
+                return self._arithmetic.compare(operator, left, right, floats)
+            case ops.Same():
+                return bits[0].equals(bits[1])
+            case ops.ToFloat():
+                return self._arithmetic.to_float(bits[0])
+            case ops.Truncate():
+                return self._arithmetic.truncate(bits[0])
+            case ops.ReadCard(part):
+                return self._read_card(bits[0], part)
+            case ops.Concatenate():
+                join = code.module.once(texts.join_texts, 3, "noinline")
+                return self._kept(code.call(join, self.space[workspace.TEXTS], *bits))
+            case ops.Host(function, dest=Variable() as dest):
+                return self._ask_host(function, op.args, bits, dest.type)
+            case ops.Lookup(table):
+                return self._look_up(table, bits[0], TEXT in op.args[0].type)
+            case ops.New(dest=Variable() as dest):
+                shape = shape_of(dest)
+                return code.constant(PRESENT) if shape.dissolved else self.objects.new(shape)
+            case ops.GetField(name):
+                shape = shape_of(op.args[0])
+                return self.objects.get_field(shape, bits[0], shape.fields[name])
+            case ops.Length() if TEXT in op.args[0].type:
+                return texts.text_length(bits[0])
+            case ops.Length():
+                return self.objects.length(shape_of(op.args[0]), bits[0])
+            case ops.GetItem():
+                return self.objects.get_item(shape_of(op.args[0]), *bits)
+        raise AssertionError(op)
+
+    def change(self, op: ops.Write) -> None:
+        objects, shape = self.objects, shape_of(op.args[0])
+        address, *rest = (self.read(arg) for arg in op.args)
+        match op:
+            case ops.SetField(name):
+                objects.set_field(shape, address.bits, shape.fields[name], rest[0])
+            case ops.ClearField(name):
+                objects.clear_field(shape, address.bits, shape.fields[name])
+            case ops.SetItem():
+                objects.set_item(shape, address.bits, rest[0].bits, rest[1])
+            case ops.Append():
+                objects.append(shape, address.bits, rest[0])
+            case ops.Insert():
+                objects.insert(shape, address.bits, rest[0].bits, rest[1])
+            case ops.Remove(args=(_, Constant(value=0))):
+                objects.remove_first(shape, address.bits)
+            case ops.Remove():
+                objects.remove(shape, address.bits, rest[0].bits)
+            case ops.Shorten():
+                objects.set_length(shape, address.bits, rest[0].bits)
+
+    def _read_card(self, card: Word, part: Part) -> Word:
+        coding, pack = self.layout.cards, self.layout.pack
+        rank, suit = coding.rank(card), coding.suit(card)
+        if part is Part.NAME:
+            cards = (pack.card(r + 1, s) for s in range(pack.suits) for r in range(pack.ranks))
+            names = self.code.table([self.statics.text(one.name) for one in cards], "i64")
+            return names[suit * pack.ranks + rank - 1]
+        return {Part.RANK: rank, Part.SUIT: suit, Part.RED: (suit + 1) >> 1 & 1}[part]
+
+    def _look_up(self, table: Mapping[Hashable, int], key: Word, is_text: bool) -> Word:
+        code, found, done = self.code, self.code.slot(-1), self.code.label()
+        labels = {number: code.label() for number in table.values()}
+        cases = {}
+        for known, number in table.items():
+            if is_text and isinstance(known, str):
+                self.statics.text(str.__str__(known))
+                cases[self.statics.texts[known]] = labels[number]
+            elif (
+                not is_text
+                and isinstance(known, int | float)
+                and abs(known) < 2**63
+                and known % 1 == 0
+            ):
+                cases[int(known)] = labels[number]
+        code.switch(key.memory("i64")[texts.SERIAL] if is_text else key, cases, done)
+        for number, label in labels.items():
+            code.place(label)
+            found.value = number
+            code.jump(done)
+        code.place(done)
+        return found.value
+
+    def _ask_host(
+        self,
+        function: Callable[..., object],
+        args: tuple[Value, ...],
+        bits: list[Word],
+        gives: Type,
+    ) -> Held:
+        code, layout, area = self.code, self.layout, self.space[workspace.TEXTS]
+        tags = {kind.cls: layout.tag(kind) for kind in gives}
+        self.host.calls.append(HostCall(function, [arg.type[-1] for arg in args], tags))
+        if any(CARD in arg.type for arg in args):
+            self.host.cards = {
+                layout.cards.encode(card, at): card for at, card in enumerate(layout.pack.cards)
+            }
+        key = [code.constant(len(self.host.calls)), *bits]
+        answer, found = texts.answer_for(code, area, key)
+        with code.when(~found, rarely=True):
+            for place, word in enumerate(key):
+                answer[place] = word
+            status = code.call(self.space[workspace.HOST], answer.address, texts.next_text(area))
+            self.end_if(status.differs(workspace.ANSWERED), DEFERRED)
+            if TEXT in gives:
+                with code.when(answer[texts.ANSWER_TAG].equals(layout.tag(TEXT))):
+                    answer[0] = 0  # in case there is no room for the text
+                    keep = code.module.once(texts.keep_text, 1)
+                    answer[texts.ANSWER_BITS] = self._kept(code.call(keep, area))
+                    answer[0] = key[0]
+        return Held(answer[texts.ANSWER_TAG], answer[texts.ANSWER_BITS])
+
+    def _kept(self, text: Word) -> Word:
+        self.end_if(text.equals(0), DEFERRED)
+        return text

@@ -1,0 +1,67 @@
+"""The players of simulated games, in compiled code. Each is made afresh as a game starts."""
+
+from longodds.compiler.ir import ops
+from longodds.compiler.native.dealing import Stream
+from longodds.compiler.native.game import NativeGame, Player
+from longodds.compiler.native.llvm import Word
+from longodds.model.streams import PLAYER
+from longodds.results.strategy import Automaton
+
+
+def seat(game: NativeGame, player: str | Automaton, seed: Word, deal: Word, data: Word) -> Player:
+    """`data` is the address of an automaton's table."""
+    if isinstance(player, Automaton):
+        return BestPlayer(game, player, data)
+    return RandomPlayer(game, seed, deal) if player == "random" else FirstPlayer()
+
+
+class FirstPlayer:
+    def see(self, card: Word) -> None:
+        """It pays no heed to the cards."""
+
+    def choose(self, choices: Word, pause: ops.Choose) -> Word:
+        return choices.beside(0)
+
+
+class RandomPlayer(FirstPlayer):
+    def __init__(self, game: NativeGame, seed: Word, deal: Word) -> None:
+        self._stream = Stream(game.code, PLAYER, seed, deal)
+
+    def choose(self, choices: Word, pause: ops.Choose) -> Word:
+        return self._stream.below(choices)
+
+
+class BestPlayer:
+    """A walk through the strategy's table."""
+
+    def __init__(self, game: NativeGame, automaton: Automaton, address: Word) -> None:
+        code, self._coding = game.code, game.layout.cards
+        self._code, self._automaton, self._pack = code, automaton, game.layout.pack
+        self._table = address.memory("i32", "numbers")
+        self._node = code.slot(automaton.start)
+        self._slots = code.stack("i64", len(automaton.slots), "deck")
+        code.copy(self._slots, code.table(automaton.slots, "i64"), 8 * len(automaton.slots))
+
+    def see(self, card: Word) -> None:
+        rank = self._slots[self._coding.rank(card) - 1]
+        suit = self._slots[self._coding.suit(card) + self._pack.ranks]
+        self._go(self._node.value + (rank * self._automaton.suit_slots + suit) * 2)
+
+    def choose(self, choices: Word, pause: ops.Choose) -> Word:
+        code, node = self._code, self._node.value
+        event, guessed = self._entry(node + 2), self._entry(node + 3)
+        choice = code.slot(event)
+        with code.when(guessed >= 0), code.counting(choices - 1, -1, -1) as pick:
+            choice.value = self._slots[guessed + pick].equals(event).pick(pick, choice.value)
+        self._go(node)
+        return choice.value
+
+    def _entry(self, place: Word) -> Word:
+        return self._table[place].convert("sext", "i64")
+
+    def _go(self, link: Word) -> None:
+        code, ranks, moves = self._code, self._pack.ranks, self._entry(link + 1)
+        self._node.value = self._entry(link)
+        with code.when(moves.differs(0)), code.counting(0, len(self._automaton.slots)) as at:
+            side = (at < ranks).pick(0, self._automaton.rank_slots)
+            self._slots[at] = self._entry(moves + side + self._slots[at])

@@ -1,0 +1,77 @@
+"""Constants as data in the module: numbers, texts, and objects from outside the rule."""
+
+import math
+import struct
+
+from longodds.compiler.ir.types import UNSET, Constant, Shape, Static, Type
+from longodds.compiler.native.layout import Layout
+from longodds.compiler.native.llvm import Module, array
+
+Bits = int | str  # a number, or an expression for an address
+
+
+class TooLarge(Exception):
+    """A constant does not fit in 64 bits."""
+
+
+class Statics:
+    def __init__(self, module: Module, layout: Layout) -> None:
+        self._module, self._layout = module, layout
+        self.texts: dict[str, int] = {}  # each with its serial number, from 1
+        self._objects: dict[Static, str] = {}
+
+    def bits(self, constant: Constant) -> Bits:
+        value, kind = constant.value, constant.kind
+        if isinstance(value, Static) and isinstance(kind, Shape):
+            return self._object(value, kind)
+        if kind.cls is str:
+            return self.text(str(value))
+        if kind.cls is float and isinstance(value, float):
+            if math.isnan(value):
+                raise TooLarge
+            return int(struct.unpack("q", struct.pack("d", value))[0])
+        if kind.cls in (int, bool) and isinstance(value, int):
+            if not -(2**63) <= value < 2**63:
+                raise TooLarge
+            return int(value)
+        return 0
+
+    def text(self, text: str) -> str:
+        if text not in self.texts:
+            serial = self.texts[text] = len(self.texts) + 1
+            letters = array([ord(letter) for letter in text], "i32")
+            shape = f"{{i64, i64, [{len(text)} x i32]}}"
+            self._module.define(
+                f"@text{serial}", f"{shape} {{i64 {serial}, i64 {len(text)}, {letters}}}"
+            )
+        return _address(f"@text{self.texts[text]}")
+
+    def _object(self, static: Static, shape: Shape) -> str:
+        if static not in self._objects:
+            name = self._objects[static] = f"@object{len(self._objects)}"
+            words: list[Bits] = [0]
+            if shape.items:
+                words += [
+                    len(static.items),
+                    len(static.items),
+                    self._items(static, shape.items.type),
+                ]
+            for slot in shape.stored_fields:
+                part = static.fields.get(slot.name, Constant(UNSET.value, UNSET))
+                words += self._cell(part, slot.type)
+            self._module.define(name, array(words, "i64"))
+        return _address(self._objects[static])
+
+    def _items(self, static: Static, type_: Type) -> str:
+        size = min(self._layout.item_size(type_), 8) or 8
+        cells = [word for item in static.items for word in self._cell(item, type_)]
+        return _address(self._module.table(cells or [0], f"i{8 * size}"))
+
+    def _cell(self, constant: Constant, type_: Type) -> list[Bits]:
+        if len(type_) > 1:
+            return [self._layout.tag(constant.kind), self.bits(constant)]
+        return [self.bits(constant)] if self._layout.item_size(type_) else []
+
+
+def _address(name: str) -> str:
+    return f"ptrtoint (ptr {name} to i64)"

@@ -1,0 +1,115 @@
+"""Texts, and pure functions that CPython works out, in memory that outlasts a game.
+
+Each distinct text is kept once, so two are equal just when their addresses are. It is its serial
+number (0 unless it is a constant), its length, and its letters. The answers of host functions are
+remembered in a table in which a new answer simply replaces an old one.
+"""
+
+from longodds.compiler.native.llvm import Code, Memory, Word
+
+SERIAL, LETTERS, TEXT_HEADER = range(3)
+MAX_LETTERS = 1 << 16
+ANSWER_WORDS = 8  # which function, its arguments, and at the end the tag and bits of its result
+ANSWER_TAG, ANSWER_BITS = ANSWER_WORDS - 2, ANSWER_WORDS - 1
+
+_OWNER, _COUNT, _TOP, _TABLE = range(4)
+_SLOTS, _ANSWER_BITS = 1 << 17, 14
+MAX_CONSTANTS = _SLOTS // 4
+_ANSWERS = _TABLE + _SLOTS
+_STORE = _ANSWERS + (ANSWER_WORDS << _ANSWER_BITS)
+_STORE_WORDS = 1 << 20
+AREA_WORDS = _STORE + _STORE_WORDS + MAX_LETTERS
+_MIX = -0x61C8864680B583EB
+
+
+def text_length(text: Word) -> Word:
+    return text.memory("i64")[LETTERS]
+
+
+def _letters(text: Word) -> Memory:
+    return text.memory("i64").after(TEXT_HEADER).viewed("i32")
+
+
+def find_text(code: Code) -> None:
+    """Gives the kept text that equals this one, which is itself kept if it is the first."""
+    area, text = code.parameters
+    table, length, mixed = area.memory("i64").after(_TABLE), text_length(text), code.slot(1)
+    with code.counting(0, length) as at:
+        mixed.value = (mixed.value + _letters(text)[at].to("i64")) * _MIX
+    slot = code.slot(mixed.value >> 40)
+    with code.loop() as vacant:
+        slot.value &= _SLOTS - 1
+        other, differs = table[slot.value], code.label()
+        code.jump_if(other.equals(0), vacant)
+        with code.when(text_length(other).equals(length)):
+            with code.counting(0, length) as at:
+                code.jump_if(_letters(other)[at].differs(_letters(text)[at]), differs)
+            code.give(other)
+        code.place(differs)
+        slot.value += 1
+    table[slot.value] = text
+    area.memory("i64")[_COUNT] += 1
+    code.give(text)
+
+
+def keep_text(code: Code) -> None:
+    """Keep the text that was just written at the top of the store. Gives 0 if there is no room."""
+    (area,) = code.parameters
+    words = area.memory("i64")
+    text = words[_TOP]
+    with code.when(_is_fuller_than(words, 3, 4)):
+        code.give(0)
+    text.memory("i64")[SERIAL] = 0
+    kept = code.call(code.module.once(find_text, 2), area, text)
+    with code.when(kept.equals(text)):
+        words[_TOP] = text + (text_length(text) * 4 + (8 * TEXT_HEADER + 7) & -8)
+    code.give(kept)
+
+
+def join_texts(code: Code) -> None:
+    area, left, right = code.parameters
+    text, lengths = area.memory("i64")[_TOP], (text_length(left), text_length(right))
+    with code.when(lengths[0] + lengths[1] > MAX_LETTERS):
+        code.give(0)
+    text.memory("i64")[LETTERS] = lengths[0] + lengths[1]
+    code.copy(_letters(text), _letters(left), lengths[0] * 4)
+    code.copy(_letters(text).after(lengths[0]), _letters(right), lengths[1] * 4)
+    code.give(code.call(code.module.once(keep_text, 1), area))
+
+
+def _is_fuller_than(area: Memory, parts: int, whole: int) -> Word:
+    stored = area[_TOP] - area.after(_STORE).address
+    return (area[_COUNT] > _SLOTS * parts // whole) | (stored > 8 * _STORE_WORDS * parts // whole)
+
+
+def write_tidy_texts(code: Code, constants: list[str]) -> None:
+    """Between games: start afresh if the area is filling up, or holds another module's texts."""
+    (area,) = code.parameters
+    words, listed = area.memory("i64"), code.table([*constants, 0], "i64")
+    with code.when(
+        words[_OWNER].differs(listed.address) | _is_fuller_than(words, 1, 2), rarely=True
+    ):
+        code.clear(words, 8 * _STORE)
+        words[_OWNER], words[_TOP] = listed.address, words.after(_STORE).address
+        with code.counting(0, len(constants)) as at:
+            code.call(code.module.once(find_text, 2), area, listed[at])
+    code.give(0)
+
+
+def answer_for(code: Code, area: Word, key: list[Word]) -> tuple[Memory, Word]:
+    """Where the answer for a function and its arguments belongs, and whether it is there."""
+    mixed = code.constant(0)
+    for word in key:
+        mixed = (mixed ^ mixed >> 32 ^ word) * _MIX
+    answer = area.memory("i64", "answers").after(
+        (mixed >> 64 - _ANSWER_BITS) * ANSWER_WORDS + _ANSWERS
+    )
+    found = code.constant(1, "i1")
+    for place, word in enumerate(key):
+        found &= answer[place].equals(word)
+    return answer, found
+
+
+def next_text(area: Word) -> Word:
+    """Where the host writes a text, for `keep_text`."""
+    return area.memory("i64")[_TOP]

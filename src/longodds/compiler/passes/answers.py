@@ -1,0 +1,33 @@
+"""Whether a rule answers yes or no. It does if it returns a bool, and no integer but 0 or 1."""
+
+from collections import defaultdict
+
+from longodds.compiler.ir import ops
+from longodds.compiler.ir.ops import Op, Operator
+from longodds.compiler.ir.program import Program
+from longodds.compiler.ir.types import BOOL, INT, Constant, Value, Variable
+
+
+def answers_yes_or_no(program: Program) -> bool:
+    returned = [op.args[0] for op in program.ops() if isinstance(op, ops.Return)]
+    if not any(BOOL in value.type for value in returned):
+        return False
+    setters: defaultdict[Variable | None, list[Op]] = defaultdict(list)
+    for op in program.ops():
+        setters[op.dest].append(op)
+    waiting: list[Value] = list(returned)
+    for value in waiting:
+        if isinstance(value, Constant):
+            if value.kind is INT and value.value not in (0, 1):
+                return False
+        elif INT in value.type:
+            for op in setters.pop(value, ()):
+                if isinstance(op, ops.Copy) or _is(op, Operator.AND, Operator.OR, Operator.XOR):
+                    waiting += op.args
+                elif not (_is(op, Operator.MOD) and getattr(op.args[1], "value", None) == 2):
+                    return False
+    return True
+
+
+def _is(op: Op, *operators: Operator) -> bool:
+    return isinstance(op, ops.Arithmetic) and op.operator in operators

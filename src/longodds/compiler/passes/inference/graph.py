@@ -1,0 +1,106 @@
+"""The graph that inference walks. Each call of a function gets a copy of it, called a context."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Iterator
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from longodds.compiler.frontend import steps
+from longodds.compiler.frontend.steps import Function, Name
+from longodds.compiler.ir import ops
+from longodds.compiler.ir.program import Unsupported
+from longodds.compiler.ir.types import Shape, Value, Variable
+from longodds.model.source import Line
+
+Names = dict[Name, Value]
+RESULT = Name("%result")
+
+
+class Position(NamedTuple):
+    """A step, and which kind each operand was taken to be, in the order that they were asked."""
+
+    block: steps.Block
+    number: int
+    arm: tuple[Hashable, ...] = ()
+
+    @property
+    def step(self) -> steps.Step:
+        return self.block.steps[self.number]
+
+
+@dataclass(eq=False)
+class Edge:
+    """Its block is filled in at the end, with the copies that the target's parameters need."""
+
+    source: Place | None
+    target: Place
+    names: Names
+    block: ops.Block = field(default_factory=ops.Block)
+
+
+@dataclass(eq=False)
+class Place:
+    """Where a typed block starts: at a position, or else where its context returns or raises."""
+
+    context: Context
+    position: Position | None
+    order: tuple[int, ...]
+    raises: type | None = None
+    incoming: dict[Hashable, Edge] = field(default_factory=dict)
+    parameters: dict[Name, Variable] = field(default_factory=dict)  # for names that edges differ on
+    block: ops.Block = field(default_factory=ops.Block)
+    outgoing: dict[Edge, Hashable] = field(default_factory=dict)  # with their keys in `incoming`
+    # What its last walk found, which counts only if a game can get here.
+    obstacle: Unsupported | None = None
+    comparisons: list[tuple[Value, Value, Line]] = field(default_factory=list)
+    prints: Line | None = None
+
+
+@dataclass(eq=False)
+class Site:
+    """A call. Only a context that is recursive has more than one."""
+
+    caller: Context
+    position: Position
+    names: Names
+    args: list[Value]
+    line: Line
+    result: Value | None  # what the call gives in place of what the function returns
+    entry: Edge | None = None
+
+
+@dataclass(eq=False)
+class Context:
+    function: Function
+    parent: Context | None
+    order: tuple[int, ...]
+    line: Line  # of the call, in the rule's own code
+    cache: object = None  # the `lru_cache` wrapper that it was called through
+    sites: dict[Hashable, Site] = field(default_factory=dict)
+    places: dict[Position, Place] = field(default_factory=dict)
+    exits: dict[type | None, Place] = field(default_factory=dict)
+    callees: dict[Hashable, Context] = field(default_factory=dict)
+    variables: dict[Hashable, Variable] = field(default_factory=dict)
+    shapes: dict[Hashable, Shape] = field(default_factory=dict)
+
+    def lineage(self) -> Iterator[Context]:
+        """Itself, its caller, and so on outwards."""
+        context: Context | None = self
+        while context:
+            yield context
+            context = context.parent
+
+    def family(self) -> list[Context]:
+        """Itself, and all that it calls, however deeply."""
+        found = [self]
+        for context in found:
+            found += context.callees.values()
+        return found
+
+    def all_places(self) -> list[Place]:
+        return [*self.places.values(), *self.exits.values()]
+
+
+class Leave(ops.Exit):
+    """Go back to the site that called, with one target for each. The frames pass replaces it."""

@@ -1,0 +1,147 @@
+"""What each of a function's steps does to the types."""
+
+from types import GeneratorType
+from typing import NoReturn
+
+from longodds.compiler.frontend import steps
+from longodds.compiler.frontend.steps import Function, Literal, Parameters, tidy
+from longodds.compiler.ir import ops
+from longodds.compiler.ir.types import BOOL, INT, UNSET, Constant, Shape, Unit, Value, Variable
+from longodds.compiler.library import protocols
+from longodds.compiler.passes.inference.calls import Arguments
+from longodds.compiler.passes.inference.graph import Context, Edge, Place, Position
+from longodds.compiler.passes.inference.primitives import Primitives
+from longodds.model.deck import Deck, Player
+from longodds.model.games import Setup
+from longodds.model.source import Line
+
+_DECK, _PLAYER = object.__new__(Deck), object.__new__(Player)
+
+
+class Inference(Primitives):
+    """Generator expressions on the lines in `ordered` walk a set or dict in its true order."""
+
+    def __init__(self, setup: Setup, size: int, ordered: set[Line]) -> None:
+        super().__init__(setup, size)
+        self._ordered, self._host_answers = ordered, {}
+        self.root = Context(self._opening(), None, (), self.line)
+        start = Place(self.root, Position(self.root.function.entry, 0), ())
+        self.root.places[Position(self.root.function.entry, 0)] = start
+        self.start = start.incoming[None] = Edge(None, start, {})
+        self._wake(start)
+
+    def _opening(self) -> Function:
+        """A function that calls the rule, and returns what that does."""
+        game, score = self.setup.game, steps.Name("%score")
+        table: list[steps.Operand] = [Literal(_DECK), Literal(_PLAYER)]
+        options = {name: Literal(value) for name, value in self.setup.options.items()}
+        call = steps.Call(
+            Literal(game.rule), table[: 1 + game.takes_player], dict(options), dest=score
+        )
+        entry = steps.Block([call, steps.Return(score)])
+        tidy(entry)
+        return Function(game.name, None, Parameters(), entry)
+
+    def execute(self, step: steps.Step) -> Value:
+        match step:
+            case steps.Move(source):
+                return self.operand(source)
+            case steps.Check(variable):
+                return self._check(self.names[variable])
+            case steps.Call():
+                return self._call(step)
+            case steps.GetAttribute(owner, name):
+                return self.get_attribute(self.operand(owner), name)
+            case steps.SetAttribute(owner, name, value):
+                return self.set_attribute(self.operand(owner), name, self.operand(value))
+            case steps.Binary(operator, left, right, in_place):
+                return self.binary(operator, self.operand(left), self.operand(right), in_place)
+            case steps.Is(left, right):
+                return self.same(self.operand(left), self.operand(right))
+            case steps.Truth(value):
+                return self.truth(self.operand(value))
+            case steps.MakeObject():
+                return self._make_object(step)
+            case steps.Unsupported(what, advice):
+                self.unsupported(what, advice)
+            case steps.Goto():
+                self.jump(self._edge_along(0))
+            case steps.If(condition):
+                self._branch(self.operand(condition))
+            case steps.Next(iterator):
+                self.call_method(self.operand(iterator), "__next__", Arguments([]))
+            case steps.Return(value):
+                self._return(self.operand(value))
+            case steps.Finish():
+                self.jump(
+                    self.edge_out(self.context, StopIteration, self.bare(StopIteration), None)
+                )
+            case steps.Raise(error):
+                self._raise(self.operand(error))
+        raise AssertionError(step)
+
+    def _check(self, value: Value) -> Value:
+        if UNSET in self.heap.type_of(value):
+            if UNSET in self.split(value, lambda kind: kind is UNSET)[1]:
+                self.raise_(UnboundLocalError)
+        return value
+
+    def _call(self, step: steps.Call) -> Value:
+        keywords = {name: self.operand(value) for name, value in step.keywords.items()}
+        arguments = Arguments([self.operand(arg) for arg in step.args], keywords)
+        if step.rest:
+            rest, kind = self.single(self.operand(step.rest))
+            if isinstance(kind, Shape) and kind.arity is not None:
+                arguments.plain += [self.get_field(rest, str(at)) for at in range(kind.arity)]
+            else:
+                arguments.rest = rest
+        if step.more_keywords:
+            keywords |= self.keywords_in(self.operand(step.more_keywords))
+        callee = self.operand(step.callee)
+        if step.method:
+            return self.call_method(callee, step.method, arguments, step.above)
+        if self.line in self._ordered and callee is self.heap.unit(protocols.for_generator):
+            callee = self.heap.unit(protocols.in_order)
+        return self.call(callee, arguments)
+
+    def _make_object(self, step: steps.MakeObject) -> Value:
+        made, _ = self.new(step.cls, code=step.code)
+        if step.cls is GeneratorType and self.context.function.file:
+            # One that a generator makes of itself must share its shape, or there is no end to them.
+            for context in self.context.lineage():
+                if context.function is step.code:
+                    outer = next(iter(context.sites.values())).args[0]
+                    self.heap.widen(Variable(self.heap.type_of(outer)), self.heap.type_of(made))
+        for name, value in step.fields.items():
+            self.set_field(made, name, self.operand(value))
+        return made
+
+    def _edge_along(self, target: int) -> Edge:
+        onward = Position(self.position.block.targets[target], 0)
+        return self.edge_to(self.context, onward, self.names, target)
+
+    def _branch(self, condition: Value) -> NoReturn:
+        if isinstance(condition, Constant):
+            self.jump(self._edge_along(0 if condition.value else 1))
+        targets = self._edge_along(0).block, self._edge_along(1).block
+        self.end(ops.Branch(targets=targets), condition)
+
+    def _return(self, value: Value) -> NoReturn:
+        outermost = self.context.parent is self.root and len(self.context.sites) == 1
+        if self.context is not self.root and not outermost:
+            self.jump(self.edge_out(self.context, None, value, None))
+        if outermost:
+            self.assuming_one_site[self.place] = None
+        score, type_ = self.scalar(value)
+        if not type_.within(BOOL, INT):
+            what = "None" if isinstance(type_[0], Unit) else f"a {type_[0].cls.__name__}"
+            self.end(ops.Fail(f"returned {what}, but a rule returns True, False or a whole number"))
+        self.end(ops.Return(), score)
+
+    def _raise(self, error: Value) -> NoReturn:
+        error, kind = self.single(error)
+        if isinstance(kind, Unit) and isinstance(kind.value, type):
+            self.raise_(kind.value if issubclass(kind.value, BaseException) else TypeError)
+        if not issubclass(kind.cls, BaseException):
+            self.raise_(TypeError)
+        self.raise_(kind.cls, error)

@@ -1,0 +1,90 @@
+"""Objects of which only one is alive at a time. Iterators, closures and most tuples are such.
+
+The test is by type: where one is made, no live variable can lead to another of its shape.
+"""
+
+from longodds.compiler.ir import ops
+from longodds.compiler.ir.program import Program
+from longodds.compiler.ir.types import Shape, Slot, Type, Variable, shape_of
+from longodds.compiler.library.sequences import Watchful
+from longodds.compiler.passes.liveness import Live, backwards, live_on_entry
+
+
+class Reach:
+    def __init__(self) -> None:
+        self._known: dict[Type, frozenset[Shape]] = {}
+
+    def of(self, variable: Variable) -> frozenset[Shape]:
+        if variable.type not in self._known:
+            self._known[variable.type] = frozenset(variable.type.reach())
+        return self._known[variable.type]
+
+
+def one_at_a_time(program: Program, live: Live) -> list[Shape]:
+    reach = Reach()
+    alone: dict[Shape, bool] = {}
+    for block in program.blocks:
+        for op, after in backwards(block, live):
+            if isinstance(op, ops.New) and op.dest:
+                shape = shape_of(op.dest)
+                others = any(shape in reach.of(one) for one in after if one is not op.dest)
+                alone[shape] = alone.get(shape, True) and not others and not shape.has_constants
+    return [shape for shape, is_alone in alone.items() if is_alone]
+
+
+def dissolve(program: Program) -> None:
+    """Turn the fields of such objects into variables, so that nothing is left to allocate."""
+    live = live_on_entry(program.blocks)
+    _let_change_counts_lapse(program, live)
+    # A stale field would keep equal games apart, so the object must be there whenever it may be.
+    types = [variable.type for variable in program.variables()]
+    types += [slot.type for shape in program.shapes() for slot in shape.fields.values()]
+    optional = {shape for type_ in types if len(type_) > 1 for shape in type_.shapes}
+    optional |= {
+        one for shape in program.shapes() if shape.items for one in shape.items.type.shapes
+    }
+    variables: dict[Slot, Variable] = {}
+    for shape in one_at_a_time(program, live):
+        if shape.items is None and shape not in optional:
+            shape.dissolved = True
+            variables |= {slot: Variable(slot.type, _name(slot)) for slot in shape.stored_fields}
+    for block in program.blocks:
+        block.ops = [new for op in block.ops for new in _without_object(op, variables)]
+
+
+def _name(slot: Slot) -> str:
+    name = slot.name.partition("%")[0]
+    return name if name.isidentifier() and not name.startswith("_") else ""
+
+
+def _without_object(op: ops.Op, variables: dict[Slot, Variable]) -> list[ops.Op]:
+    if isinstance(op, ops.New) and op.dest and shape_of(op.dest).dissolved:
+        blanks = [variables[slot] for slot in shape_of(op.dest).stored_fields]
+        return [op, *(ops.Clear(dest=blank, at=op.at) for blank in blanks)]
+    if (
+        isinstance(op, ops.GetField | ops.SetField | ops.ClearField)
+        and shape_of(op.args[0]).dissolved
+    ):
+        field = variables.get(shape_of(op.args[0]).fields[op.name])
+        if field is None:
+            return []
+        if isinstance(op, ops.GetField):
+            return [ops.Copy(args=(field,), dest=op.dest, at=op.at)]
+        if isinstance(op, ops.SetField):
+            return [ops.Copy(args=op.args[1:], dest=field, at=op.at)]
+        return [ops.Clear(dest=field, at=op.at)]
+    return [op]
+
+
+def _let_change_counts_lapse(program: Program, live: Live) -> None:
+    """A container counts its changes for loops over it. At a pause in none, that can be lost."""
+    reach = Reach()
+    paused = (
+        block.exit.targets[0] for block in program.blocks if isinstance(block.exit, ops.Pause)
+    )
+    held = {shape for block in paused for variable in live[block] for shape in reach.of(variable)}
+    holders = (shape.fields["_holder"] for shape in held if shape.cls is Watchful)
+    watched = {shape for slot in holders for shape in slot.type.shapes}
+    for shape in program.shapes():
+        if "_changes" in shape.fields and shape.items and shape not in watched:
+            shape.fields["_changes"].lapses = True

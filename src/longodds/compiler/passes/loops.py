@@ -1,0 +1,52 @@
+"""Which loops may run for long, and so must look now and then whether to stop."""
+
+from longodds.compiler.ir import ops
+from longodds.compiler.ir.ops import Block, Operator
+from longodds.compiler.ir.program import Program
+from longodds.compiler.ir.types import Constant, Value
+
+_SHORT = 1_000_000  # passes
+_ORDERS = (Operator.LT, Operator.LE, Operator.GT, Operator.GE)
+
+
+def mark_long_loops(program: Program) -> None:
+    """A loop is short if it has no other inside it, and counts up to a length or a small number."""
+    loops = _loops(program)
+    lengths = {op.dest for op in program.ops() if isinstance(op, ops.Length)}
+
+    def is_bound(value: Value) -> bool:
+        if isinstance(value, Constant):
+            return isinstance(value.value, int) and abs(value.value) <= _SHORT
+        return value in lengths
+
+    for head, body in loops.items():
+        innermost = not any(other in body for other in loops if other is not head)
+        ticks = any(isinstance(op, ops.Tick) for block in body for op in block.ops)
+        tests = [test for block in body if (test := _way_out(block, body))]
+        bounded = any(test.operator in _ORDERS and any(map(is_bound, test.args)) for test in tests)
+        head.may_run_long = ticks or not (innermost and bounded)
+
+
+def _loops(program: Program) -> dict[Block, set[Block]]:
+    """The blocks of each loop, under the one that heads it."""
+    places = {block: place for place, block in enumerate(program.blocks)}
+    sources, loops = program.predecessors(), {}
+    for head in program.blocks:
+        waiting = [block for block in sources[head] if places[block] >= places[head]]
+        if waiting:
+            body = loops[head] = {head}
+            for block in waiting:
+                if block not in body and places[block] > places[head]:
+                    body.add(block)
+                    waiting += sources[block]
+    return loops
+
+
+def _way_out(block: Block, body: set[Block]) -> ops.Compare | None:
+    """The comparison on which this block leaves the loop and the game goes on."""
+    *_, test, last = [None, *block.ops]
+    outside = [target for target in block.exit.targets if target not in body]
+    leaves = outside and not isinstance(outside[0].exit, ops.Fail | ops.Defer)
+    return (
+        test if leaves and isinstance(test, ops.Compare) and isinstance(last, ops.Branch) else None
+    )

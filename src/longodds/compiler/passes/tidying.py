@@ -1,0 +1,55 @@
+"""Fewer blocks and fewer copies, with the same meaning."""
+
+from longodds.compiler.ir import ops
+from longodds.compiler.ir.ops import Block
+from longodds.compiler.ir.program import Program, in_order
+from longodds.compiler.ir.types import Value, Variable
+
+
+def join_blocks(program: Program) -> None:
+    for block in program.blocks:
+        block.exit.targets = tuple(map(_past_jumps, block.exit.targets))
+    program.blocks = in_order(program.blocks[0])
+    sources = program.predecessors()
+    absorbed = set()
+    for block in program.blocks:
+        while block not in absorbed and isinstance(block.exit, ops.Jump):
+            (target,) = block.exit.targets
+            if len(sources[target]) > 1 or target is program.blocks[0]:
+                break
+            block.ops[-1:] = target.ops
+            absorbed.add(target)
+    program.blocks = in_order(program.blocks[0])
+
+
+def _past_jumps(block: Block) -> Block:
+    passed = set()
+    while len(block.ops) == 1 and isinstance(block.exit, ops.Jump) and block not in passed:
+        passed.add(block)
+        (block,) = block.exit.targets
+    return block
+
+
+def forward_copies(program: Program) -> None:
+    """Read the original in place of its copy, as far as a path leads with no join or pause."""
+    sources = program.predecessors()
+    at_exit: dict[Block, dict[Variable, Value]] = {}
+    for block in program.blocks:
+        earlier = sources[block][0] if len(sources[block]) == 1 else None
+        follows = earlier in at_exit and earlier and not isinstance(earlier.exit, ops.Pause)
+        originals = dict(at_exit[earlier]) if earlier and follows else {}
+        for op in block.ops:
+            op.args = tuple(
+                originals.get(arg, arg) if isinstance(arg, Variable) else arg for arg in op.args
+            )
+            if op.dest:
+                originals = {
+                    copy: old for copy, old in originals.items() if op.dest not in (copy, old)
+                }
+                if (
+                    isinstance(op, ops.Copy)
+                    and op.args[0].type == op.dest.type
+                    and op.args[0] is not op.dest
+                ):
+                    originals[op.dest] = op.args[0]
+        at_exit[block] = originals

@@ -1,0 +1,88 @@
+"""From a rule to the program that every back end starts from."""
+
+from dataclasses import dataclass, field
+from weakref import WeakKeyDictionary
+
+from longodds.compiler.ir import ops
+from longodds.compiler.ir.program import Program, Unsupported
+from longodds.compiler.ir.verifier import verify
+from longodds.compiler.passes.answers import answers_yes_or_no
+from longodds.compiler.passes.capacities import find_capacities
+from longodds.compiler.passes.dead_code import remove_dead_code
+from longodds.compiler.passes.frames import add_frames
+from longodds.compiler.passes.guards import guard_constants
+from longodds.compiler.passes.inference import Inferred, infer
+from longodds.compiler.passes.lifetimes import dissolve
+from longodds.compiler.passes.liveness import find_live
+from longodds.compiler.passes.loops import mark_long_loops
+from longodds.compiler.passes.mistakes import find_mistakes
+from longodds.compiler.passes.tidying import forward_copies, join_blocks
+from longodds.model.games import Setup
+from longodds.model.source import Line
+
+
+@dataclass
+class Analysis:
+    """All that the compiler makes of a rule: its program, or else why there is none."""
+
+    outcome: Program | Unsupported
+    mistakes: list[str] = field(default_factory=list)
+    prints: Line | None = None
+
+
+# A setup lasts for one command, so an edit between commands is always seen.
+_analyses: WeakKeyDictionary[Setup, dict[int, Analysis]] = WeakKeyDictionary()
+
+
+def analyse(setup: Setup, size: int | None = None) -> Analysis:
+    """`size` is the number of cards in the deck, if that is fewer than the pack's."""
+    size = size or setup.pack.size
+    known = _analyses.setdefault(setup, {})
+    if size not in known:
+        known[size] = _analyse(setup, size)
+    return known[size]
+
+
+def lower(setup: Setup, size: int | None = None) -> Program:
+    outcome = analyse(setup, size).outcome
+    if isinstance(outcome, Unsupported):
+        raise outcome.with_traceback(None)
+    return outcome
+
+
+def may_choose(setup: Setup) -> bool:
+    """False only when no game with these options can reach `player.choose`."""
+    if not setup.game.takes_player:
+        return False
+    outcome = analyse(setup).outcome
+    return isinstance(outcome, Unsupported) or outcome.uses(ops.Choose)
+
+
+def _analyse(setup: Setup, size: int) -> Analysis:
+    try:
+        inferred = infer(setup, size)
+    except Unsupported as obstacle:
+        return Analysis(obstacle)
+    mistakes = find_mistakes(inferred.program, inferred.comparisons, setup.pack)
+    try:
+        return Analysis(inferred.obstacle or _finish(inferred, size), mistakes, inferred.prints)
+    except Unsupported as obstacle:
+        return Analysis(obstacle, mistakes, inferred.prints)
+
+
+def _finish(inferred: Inferred, size: int) -> Program:
+    program = inferred.program
+    program.yes_or_no = answers_yes_or_no(program)
+    guard_constants(program)
+    add_frames(program, inferred.recursions)
+    join_blocks(program)
+    dissolve(program)
+    forward_copies(program)
+    remove_dead_code(program)
+    find_live(program)
+    join_blocks(program)
+    find_live(program)
+    find_capacities(program, size)
+    mark_long_loops(program)
+    verify(program)
+    return program

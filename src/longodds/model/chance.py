@@ -1,0 +1,29 @@
+"""Where chance comes from. Every engine meets it through these."""
+
+from dataclasses import dataclass
+from enum import Enum
+
+from longodds.model import streams
+
+
+@dataclass(frozen=True)
+class Source:
+    """Each event is one of n equally likely things: a number below n, or one of n cards."""
+
+    name: str
+    stream: int  # that a numbered deal takes its numbers from
+    gives_cards: bool = False
+    seen: bool = True  # by the player
+
+    def __str__(self) -> str:
+        return self.name
+
+
+DRAW = Source("draw", streams.DEAL, gives_cards=True)
+SHUFFLE = Source("shuffle", streams.SHUFFLE, seen=False)
+
+
+class Awaits(Enum):
+    """What a paused game needs next."""
+
+    CARD, NUMBER, CHOICE, NOTHING = range(4)

@@ -1,0 +1,59 @@
+"""Whether a rule depends on the hash of a text, which Python changes with every process."""
+
+import pickle
+import subprocess
+import sys
+from contextlib import ExitStack, suppress
+
+from longodds.errors import Refusal
+from longodds.model.games import Setup
+from longodds.reference import trials
+from longodds.reference.parcels import pack, unpack
+from longodds.reference.trials import Outcome
+from longodds.runtime import children
+
+HASH_SEEDS = range(1, 7)  # each has an even chance of swapping two members of a set
+_WAIT_SECONDS = 20
+
+
+def deal_that_differs(setup: Setup, here: dict[int, Outcome]) -> int | None:
+    """One of the trial deals that goes otherwise in another process."""
+    try:
+        parcel = pack((setup, list(here)), setup.game.rule)
+    except Refusal:
+        return None
+    with ExitStack() as stack:
+        started = []
+        for seed in HASH_SEEDS:
+            with suppress(OSError):
+                started.append(stack.enter_context(_start(seed)))
+                stack.callback(started[-1].kill)
+        for child in started:
+            with suppress(OSError, EOFError, pickle.UnpicklingError, subprocess.TimeoutExpired):
+                there = pickle.loads(child.communicate(parcel, _WAIT_SECONDS)[0])
+                if (deal := trials.first_difference(here, there)) is not None:
+                    return deal
+    return None
+
+
+def _start(hash_seed: int) -> "subprocess.Popen[bytes]":
+    options = children.launch_options()
+    options["env"]["PYTHONHASHSEED"] = str(hash_seed)
+    return subprocess.Popen(
+        children.command("longodds.runtime.hash_order"),
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.DEVNULL,
+        **options,
+    )
+
+
+def main() -> None:
+    answer, sys.stdout = sys.stdout.buffer, sys.stderr  # whatever the rule writes stays out of it
+    setup, deals = unpack(sys.stdin.buffer.read())
+    answer.write(pickle.dumps(trials.outcomes(setup, deals, 2 * trials.SECONDS)))
+    answer.flush()
+
+
+if __name__ == "__main__":
+    main()

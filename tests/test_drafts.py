@@ -1,0 +1,58 @@
+"""Rules as people first write them compile unedited, equal CPython, and can be paused."""
+
+import json
+from fractions import Fraction
+from pathlib import Path
+
+import pytest
+from helpers import assert_agrees, assert_native_equals_cpython, setup_of
+
+import longodds
+from longodds.model.loading import load_games
+
+DRAFTS = Path(__file__).with_name("drafts")
+ANSWERS = json.loads((DRAFTS / "answers.json").read_text())
+GAMES = [
+    f"{file.relative_to(DRAFTS)}:{game.name}"
+    for file in sorted(DRAFTS.rglob("*.py"))
+    for game in load_games(file)
+]
+
+
+# These loop over sets whose order in CPython we cannot work out.
+LEFT_TO_CPYTHON = ["styles/functional.py:gin_deadwood", "styles/golfer.py:adjacent_pair"]
+
+
+@pytest.mark.parametrize("game", LEFT_TO_CPYTHON)
+def test_one_that_cannot_be_compiled_runs_after_a_notice(game, capsys):
+    assert longodds.simulate(f"{DRAFTS}/{game}", games=20).backend == "python"
+    assert "order of a set" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize("game", [game for game in GAMES if game not in LEFT_TO_CPYTHON])
+def test_it_compiles_and_equals_cpython(game):
+    deals = 2 if "freecell" in game else 40  # random play takes it to the step limit
+    assert_native_equals_cpython(setup_of(f"{DRAFTS}/{game}"), player="random", deals=deals)
+
+
+@pytest.mark.parametrize(
+    "game",
+    [f"ordinary.py:{name}" for name in "settings logged recursive until_empty lowest".split()],
+)
+def test_it_is_counted(game):
+    result = longodds.exact(f"{DRAFTS}/{game}")
+    for key, value in ANSWERS[game].items():
+        assert getattr(result, key) == Fraction(value)
+
+
+def test_war_with_classes_has_its_known_length():
+    result = longodds.simulate(f"{DRAFTS}/ordinary.py:war_length", games=5000, seed=1)
+    assert result.backend == "compiled"
+    assert_agrees(result.mean, 583, 576, 590)
+
+
+@pytest.mark.parametrize("game, deal", [("pyramid.py", 1), ("freecell.py", 0)])
+def test_it_is_solved_by_the_compiled_search(game, deal, capsys):
+    solved = longodds.solve(f"{DRAFTS}/{game}", seed=1, deal=deal, max_positions="2M").deals[0]
+    assert "CPython" not in capsys.readouterr().err
+    assert solved.positions > 1
