@@ -13,9 +13,11 @@ import psutil
 
 from longodds import Deck, Player
 from longodds.api.games import find_game
+from longodds.compiler.native.operations import NOT_COUNTED, UNFINISHED
 from longodds.engines.exact.budget import Budget
 from longodds.engines.exact.engine import count
 from longodds.engines.simulate.job import Job
+from longodds.model.outcomes import LEFT_OUT, read_reports
 from longodds.reference.referee import Referee
 
 
@@ -38,10 +40,22 @@ def assert_native_equals_cpython(
 ):
     dealer, referee = Job(setup, player, backend=backend).dealer(), Referee(setup)
     expected = [referee.play_deal(seed, deal, player) for deal in range(start, start + deals)]
-    # Raw outcomes, so that a game quietly handed back to CPython cannot hide a fault.
     assert dealer.backend == backend
-    outcomes = dealer.batch(seed, start, start + deals)[0].tolist()
-    assert outcomes == [-(2**63) if score is None else score for score in expected]
+    assert raw_outcomes(dealer, seed, start, deals) == expected
+
+
+def raw_outcomes(dealer, seed, start, deals):
+    """As compiled code gives them, so that a game quietly handed back to CPython cannot hide a
+    fault."""
+    played = dealer.batch(seed, start, start + deals)
+    outcomes = played.outcomes.tolist()
+    if played.entries:
+        alone = [dealer.batch(seed, deal, deal + 1).entries for deal in range(start, start + deals)]
+        outcomes = [
+            code if code < 0 else read_reports(report for report, _, _ in entries)
+            for code, entries in zip(outcomes, alone, strict=True)
+        ]
+    return [{UNFINISHED: None, NOT_COUNTED: LEFT_OUT}.get(one, one) for one in outcomes]
 
 
 def every_order(setup):

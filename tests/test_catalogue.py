@@ -1,5 +1,6 @@
 """The built-in games against published answers."""
 
+import math
 from contextlib import suppress
 from fractions import Fraction
 from itertools import product
@@ -28,6 +29,7 @@ NEIGHBOURS = "672058204939482014438623912695190927357/14778213400262135041705388
             "7461452432829958392344426/168869152355423540880234375",
         ),
         ("side-by-side", {}, "probability", "284622747/585307450"),
+        ("baccarat", {}, "probability", "8954111587648/19524993263685"),
         ("first-ace", {}, "mean", "53/5"),
         ("red-black", {}, "mean", "41984711742427/15997372030584"),
         ("card-guessing", {}, "mean", "23148348523/2677114440"),
@@ -60,6 +62,28 @@ def test_simulated_answers(game, options, games, what, published):
     assert_agrees(
         getattr(longodds.simulate(game, options=options, games=games, seed=1), what), *published
     )
+
+
+def test_mulligans_by_hand():
+    def lands(drawn, cards, held):
+        ways = (
+            (n, math.comb(held, n) * math.comb(cards - held, drawn - n)) for n in range(drawn + 1)
+        )
+        return [(n, Fraction(count, math.comb(cards, drawn))) for n, count in ways]
+
+    def keeping(size, held):
+        draws = lands(2, 60 - size, 24 - held)
+        return sum(chance for n, chance in draws if 3 <= held + n <= size + 2 - 3)
+
+    value = 0
+    for size in (5, 6, 7):
+        value = sum(chance * max(keeping(size, n), value) for n, chance in lands(size, 60, 24))
+    assert longodds.exact("mulligan").probability == value
+
+
+def test_blackjack_sixteen_against_a_ten():
+    means = longodds.exact("blackjack", after="TS 6H TD").advice.means
+    assert [round(float(mean), 6) for mean in means[:2]] == [-0.542952, -0.506929]
 
 
 @pytest.mark.parametrize("game", NAMES)

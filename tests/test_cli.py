@@ -145,7 +145,7 @@ def test_csv_and_charts(cli, write):
         ("simulate two.py", "two.py:one"),
         ("simulate two.py:onne", "Did you mean one?"),
         ("simulate broken.py", "line 2"),
-        ("simulate floats.py", "the option odds"),
+        ("simulate lists.py", "the option odds"),
         ("replay accordion --deal 3", "needs the seed"),
         ("replay accordion --file missing.txt", "cannot read"),
         ("replay", "GAME"),
@@ -154,7 +154,7 @@ def test_csv_and_charts(cli, write):
 def test_bad_input_exits_2_with_the_cause(cli, write, words, cause):
     write("def one(deck): return 1\ndef two(deck): return 2", "two.py")
     write("def rule(deck):\n    return (", "broken.py")
-    write("def rule(deck, *, odds=0.5): return 1", "floats.py")
+    write("def rule(deck, *, odds=[1]): return 1", "lists.py")
     run = cli(*words.split())
     assert (run.status, run.out) == (2, "")
     assert cause in run.err

@@ -45,6 +45,34 @@ def test_it_is_counted(game):
         assert getattr(result, key) == Fraction(value)
 
 
+@pytest.mark.parametrize(
+    "name", "baccarat guess_the_colour one_drop roll_or_card second_ace wild_trips".split()
+)
+def test_a_table_game_is_counted(name):
+    result = longodds.exact(f"{DRAFTS}/table.py:{name}")
+    key, value = next(iter(ANSWERS[f"table.py:{name}"].items()))
+    assert getattr(result, key) == Fraction(value)
+
+
+def test_table_games_that_are_simulated():
+    snap, pair = (
+        longodds.simulate(f"{DRAFTS}/table.py:{name}", games="200k", seed=1)
+        for name in ("snap", "until_pair")
+    )
+    assert_agrees(snap.probability, Fraction(ANSWERS["table.py:snap"]["probability"]))
+    for name, result in pair.measures.items():
+        assert_agrees(result.mean, Fraction(ANSWERS["table.py:until_pair"][f"mean {name}"]))
+
+
+@pytest.mark.parametrize("strategy, known", ANSWERS["golf_styles.py:golf"].items())
+def test_golf_with_each_strategy(strategy, known):
+    value, margin = map(float, known.split(", give or take "))
+    options = {"strategy": strategy}
+    result = longodds.simulate(f"{DRAFTS}/golf_styles.py", options=options, games=40_000, seed=1)
+    assert (result.backend, result.unfinished) == ("compiled", 0)
+    assert_agrees(result.probability, value, value - margin, value + margin)
+
+
 def test_war_with_classes_has_its_known_length():
     result = longodds.simulate(f"{DRAFTS}/ordinary.py:war_length", games=5000, seed=1)
     assert result.backend == "compiled"

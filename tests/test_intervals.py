@@ -13,6 +13,7 @@ from scipy.stats import binom, norm, poisson
 
 import longodds
 from longodds.results.intervals import chance_estimate, mean_estimate, mean_warnings
+from longodds.results.moments import Moments
 from longodds.results.numbers import chance_text
 from longodds.results.streaks import at_least
 from longodds.ui.web.payloads import headline
@@ -113,9 +114,9 @@ def test_a_streak_is_never_rounded_up_to_a_certainty():
 def test_a_means_interval_is_in_order(games, anytime):
     for high in some_wins(games):
         counts = {score: n for score, n in ((-3, games - high), (1000, high)) if n}
-        mean = mean_estimate(counts, anytime)
+        mean = mean_estimate(Moments.of(counts), anytime)
         assert mean.low <= mean.value <= mean.high
-        assert len(mean_warnings(counts)) <= 1
+        assert len(mean_warnings(Moments.of(counts))) <= 1
 
 
 @pytest.mark.parametrize("noise", [1, 13])
@@ -126,8 +127,10 @@ def test_a_jackpots_mean_is_covered_or_warned_of(games, noise):
     for _ in range(400):
         scores = random.integers(noise, size=games) + 1000 * (random.integers(52, size=games) == 0)
         counts = Counter(scores.tolist())
-        mean = mean_estimate(counts)
-        silently_wrong += not mean.low <= truth <= mean.high and not mean_warnings(counts)
+        mean = mean_estimate(Moments.of(counts))
+        silently_wrong += not mean.low <= truth <= mean.high and not mean_warnings(
+            Moments.of(counts)
+        )
     assert silently_wrong <= 20
 
 

@@ -7,7 +7,7 @@ from itertools import permutations
 from random import Random
 
 import pytest
-from helpers import define, every_order, setup_of
+from helpers import define, every_order, raw_outcomes, setup_of
 from random_rules import random_rule
 
 from longodds import Deck, RuleError
@@ -49,7 +49,7 @@ def play(source, random):
     dealer, referee = Job(setup, "random", backend="compiled").dealer(), Referee(setup)
     expected = [score_or_fault(referee, deal) for deal in range(40)]
     # Raw outcomes, so that a game quietly handed back to CPython cannot hide a fault.
-    assert dealer.batch(7, 0, 40)[0].tolist() == expected
+    assert raw_outcomes(dealer, 7, 0, 40) == expected
     return "faulty" if DEFERRED in expected else "sound"
 
 

@@ -35,6 +35,8 @@ def beside_the_rules(tmp_path, monkeypatch):
 def test_a_released_command_prints_the_same(command, cli):
     run, released = cli(*shlex.split(command)), OUTPUTS[command]
     assert run.status == 0, run.err
+    if command == "games --json":  # which lists later games after these
+        del run.json["games"][len(released["games"]) :]
     if isinstance(released, str):
         assert run.out == released
     else:

@@ -10,6 +10,7 @@ from scipy.stats import binom, binomtest
 import longodds
 from longodds.engines.simulate.job import Job
 from longodds.results.intervals import chance_estimate, mean_estimate
+from longodds.results.moments import Moments
 from longodds.results.streaks import at_least
 
 
@@ -94,7 +95,7 @@ def test_the_anytime_interval_is_wider_but_of_use_at_every_size(wins, games):
 
 
 def test_a_mean_never_claims_to_be_certain():
-    estimate = mean_estimate({4: 1000})
+    estimate = mean_estimate(Moments.of({4: 1000}))
     assert estimate.low < 4 < estimate.high
 
 

@@ -2,6 +2,7 @@
 
 from longodds import startup as _startup  # noqa: F401 (first, to guard the imports below)
 from longodds.api.check import check
+from longodds.api.compare import compare
 from longodds.api.exact import exact
 from longodds.api.flip import flip
 from longodds.api.games import games
@@ -13,8 +14,9 @@ from longodds.catalogue.frustration.hits import hit_distribution
 from longodds.engines.replay.replay import Replay
 from longodds.errors import BadInput, LongoddsError, Refusal, RuleError
 from longodds.model.cards import Card
-from longodds.model.deck import Deck, Player
+from longodds.model.deck import Deck
 from longodds.model.games import game
+from longodds.model.players import Player
 from longodds.results.quantities import Estimate
 from longodds.results.result import Result
 from longodds.ui import views as _views  # noqa: F401 (it teaches results to show themselves)
@@ -33,6 +35,7 @@ __all__ = [
     "Result",
     "RuleError",
     "check",
+    "compare",
     "exact",
     "flip",
     "game",

@@ -22,8 +22,8 @@ class Refusal(LongoddsError):
 
 def nearest(word: str, known: Iterable[str], prefix: str = "") -> str:
     """A sentence that suggests the closest known word, or nothing."""
-    close = get_close_matches(word.lower(), list(known), n=1)
-    return f" Did you mean {prefix}{close[0]}?" if close else ""
+    close = nearest_of(word, known)
+    return f" Did you mean {prefix}{close}?" if close else ""
 
 
 def nearest_of(word: str, known: Iterable[str]) -> str | None:

@@ -50,3 +50,18 @@ def listening(listener: Listener) -> Iterator[None]:
         yield
     finally:
         _listener.reset(token)
+
+
+class Once(Listener):
+    """Passes all on to the present listener, but each notice only the first time."""
+
+    def __init__(self) -> None:
+        self._next, self._said = _listener.get(Listener()), set[str]()
+
+    def notice(self, text: str) -> None:
+        if text not in self._said:
+            self._said.add(text)
+            self._next.notice(text)
+
+    def progress(self, text: str, done: float, total: float | None) -> None:
+        self._next.progress(text, done, total)

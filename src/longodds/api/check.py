@@ -18,8 +18,12 @@ def check(
     suits: Count | None = None,
     packs: Count | None = None,
     deck: DeckList | None = None,
+    jokers: Count | None = None,
 ) -> Checks:
     """Hold the engines against one another on this game, and see whether it can be won at all."""
-    setup, start = find_game(game).setup(options, ranks, suits, packs, deck), read_seed(seed) or 0
+    setup, start = (
+        find_game(game).setup(options, ranks, suits, packs, deck, jokers),
+        read_seed(seed) or 0,
+    )
     give_notices(setup)
     return Checks(setup=setup, seed=start, findings=Checker(setup, start).findings())

@@ -7,7 +7,8 @@ from longodds.errors import BadInput
 from longodds.inputs import Count, FilePath, read_text
 from longodds.model.cards import Card
 from longodds.model.games import Setup
-from longodds.model.spelling import read_deals, typed_text
+from longodds.model.spelling import typed_text
+from longodds.reference.typing_in import read_orders
 from longodds.runtime.run import fresh_seed
 
 Table = tuple[int, int | None, list[Card] | None]  # the seed, and a deal's number or its cards
@@ -27,7 +28,8 @@ def read_tables(
     if file is not None:
         cards = read_text(file)
     if cards is not None:
-        return [(start or 0, None, order) for order in read_deals(typed_text(cards), setup)]
+        orders = read_orders(typed_text(cards), setup, start or 0)
+        return [(start or 0, None, order) for order in orders]
     if start is None and number is not None:
         raise BadInput("a deal number needs the seed that it belongs to")
     return [(fresh_seed() if start is None else start, number or 0, None)]

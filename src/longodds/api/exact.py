@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
+from longodds.api.after import Crossroads, Seen, SomeResult, under_way
 from longodds.api.arguments import (
     PLAYERS,
     Options,
@@ -12,11 +13,11 @@ from longodds.api.arguments import (
 )
 from longodds.api.games import GameName, find_game
 from longodds.compiler.pipeline import may_choose
-from longodds.engines.exact.budget import Budget, OverBudget
+from longodds.engines.exact.budget import Budget, Meter, OverBudget
 from longodds.engines.exact.engine import count, smaller_deck
 from longodds.engines.exact.formula import Formula, Wants
 from longodds.engines.exact.result import ExactResult
-from longodds.engines.vetting import give_notices
+from longodds.engines.vetting import give_notices, note_cards_seen_early
 from longodds.errors import BadInput, Refusal
 from longodds.inputs import Count, positive, whole
 from longodds.model.games import DeckList, Setup
@@ -33,11 +34,13 @@ def exact(
     suits: Count | None = None,
     packs: Count | None = None,
     deck: DeckList | None = None,
+    jokers: Count | None = None,
     player: str | None = None,
     minimize: bool = False,
     distribution: bool = False,
     explain: bool = False,
     strategy: bool = False,
+    after: Seen | None = None,
     ask: str | Iterable[object] | None = None,
     choices: str | Sequence[int] | None = None,
     played: Count | None = None,
@@ -51,9 +54,9 @@ def exact(
 
     Choices are made by best play for the highest mean, or the lowest with `minimize`. `strategy`
     shows its table. `ask` lists the cards drawn so far, and `choices` the picks, to get its advice.
-    `max_memory` is in megabytes.
+    `after` lists them instead to count only from there. `max_memory` is in megabytes.
     """
-    setup = find_game(game).setup(options, ranks, suits, packs, deck)
+    setup = find_game(game).setup(options, ranks, suits, packs, deck, jokers)
     give_notices(setup)
     budget = Budget(
         positive(seconds, "seconds"),
@@ -61,10 +64,19 @@ def exact(
         whole(max_memory, "max_memory", 1),
     )
     policy = one_of(player, "player", PLAYERS) or "best"
+    steps, crossroads = read_max_steps(max_steps), None
+    if after is not None:
+        if ask is not None:
+            raise BadInput("after gives advice too, so give it or ask, not both")
+        setup, crossroads = under_way(setup, after, choices, steps)
     result = by_formula(setup, Wants(distribution, explain), played, won)
     if result is None:
-        result = count_or_advise(setup, policy, budget, minimize, read_max_steps(max_steps))
-    asked = ask is not None or choices is not None
+        result = count_or_advise(setup, policy, budget, minimize, steps)
+        if result.play == "best":
+            note_cards_seen_early(setup)
+    if crossroads:
+        result = with_exact_advice(result, crossroads, budget, steps)
+    asked = after is None and (ask is not None or choices is not None)
     if (strategy or asked) and result.strategy is None:
         raise BadInput("there is no strategy to show: this answer involves no best play")
     if asked and result.strategy:
@@ -83,10 +95,29 @@ def count_or_advise(
     raise Refusal(f"no exact answer: {cause}. {smaller}. simulate gives an estimate")
 
 
+def with_exact_advice(
+    result: SomeResult, crossroads: Crossroads, budget: Budget, max_steps: int | None
+) -> SomeResult:
+    """Later choices are made as in `result`."""
+    player, minimize, meter = result.player or "best", result.low_is_better, Meter(budget)
+
+    def answer(setup: Setup) -> Result:
+        return count(
+            setup, player, replace(budget, seconds=meter.seconds_left), minimize, max_steps
+        )
+
+    try:
+        return crossroads.added_to(result, crossroads.weigh(answer, minimize))
+    except OverBudget as refusal:
+        notice(f"there is no advice, since {refusal}")
+        return result
+
+
 def best_strategy(setup: Setup, minimize: bool, max_steps: int | None) -> Strategy | None:
     """None for a game with no choices."""
     if not may_choose(setup):
         return None
+    note_cards_seen_early(setup)
     return count_or_advise(setup, "best", Budget(), minimize, max_steps).strategy
 
 

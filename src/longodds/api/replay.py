@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
+from longodds.api.after import Seen, under_way
 from longodds.api.arguments import (
     Options,
     read_choices,
@@ -16,8 +17,8 @@ from longodds.engines.replay.watch import watch_game
 from longodds.engines.vetting import give_notices
 from longodds.errors import BadInput
 from longodds.inputs import Count, FilePath
-from longodds.model.deck import SEATS
 from longodds.model.games import DeckList
+from longodds.model.players import SEATS
 
 
 def replay(
@@ -27,6 +28,7 @@ def replay(
     deal: Count | None = None,
     cards: str | Iterable[object] | None = None,
     file: FilePath | None = None,
+    after: Seen | None = None,
     player: str | None = None,
     choices: str | Sequence[int] | None = None,
     minimize: bool = False,
@@ -35,19 +37,26 @@ def replay(
     suits: Count | None = None,
     packs: Count | None = None,
     deck: DeckList | None = None,
+    jokers: Count | None = None,
     max_steps: Count | None = None,
 ) -> Replay:
     """One game, step by step: deal `deal` of `seed`, or typed `cards`, or those in `file`.
 
-    `choices` are the player's first picks; `player` makes any others.
+    `choices` are the player's first picks; `player` makes any others. With `after`, the game is
+    one of those that `simulate` plays on from there.
     """
-    setup = find_game(game).setup(options, ranks, suits, packs, deck)
+    setup = find_game(game).setup(options, ranks, suits, packs, deck, jokers)
     give_notices(setup, silences_print=False)
     start, number, order = read_table(setup, seed, deal, cards, file)
     policy = read_player(player or (None if choices is None else "first"), setup)
     steps = read_max_steps(max_steps)
+    picks = read_choices(choices)
+    if after is not None:
+        if order is not None:
+            raise BadInput("after plays on with a numbered deal, so give no other cards")
+        setup, picks = under_way(setup, after, choices, steps)[0], []
     best = best_strategy(setup, minimize, steps) if policy == "best" else None
     if best and order and len(order) < setup.pack.size:
         raise BadInput("best play is worked out for the whole deck, so list every card")
     seat = best.seat if best else SEATS.get(policy, SEATS["first"])
-    return watch_game(setup, start, number, order, read_choices(choices), seat, steps)
+    return watch_game(setup, start, number, order, picks, seat, steps)

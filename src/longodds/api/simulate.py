@@ -1,7 +1,11 @@
 """`simulate`."""
 
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
 from typing import Any
 
+from longodds.api.after import Crossroads, Seen, under_way
 from longodds.api.arguments import (
     Options,
     one_of,
@@ -10,14 +14,16 @@ from longodds.api.arguments import (
     read_seed,
     read_threads,
 )
-from longodds.api.exact import best_strategy
+from longodds.api.exact import best_strategy, with_exact_advice
 from longodds.api.games import GameName, find_game
+from longodds.engines.exact.budget import Budget
 from longodds.engines.simulate.job import BACKENDS, Job
 from longodds.engines.vetting import give_notices
 from longodds.errors import Refusal
 from longodds.inputs import Count, FilePath
-from longodds.model.games import DeckList
+from longodds.model.games import DeckList, Setup
 from longodds.results.result import Result, read_streak
+from longodds.results.strategy import Advice
 from longodds.runtime.goals import Goal
 from longodds.runtime.run import run
 
@@ -37,6 +43,9 @@ def simulate(
     suits: Count | None = None,
     packs: Count | None = None,
     deck: DeckList | None = None,
+    jokers: Count | None = None,
+    after: Seen | None = None,
+    choices: str | Sequence[int] | None = None,
     played: Count | None = None,
     won: Count | None = None,
     max_steps: Count | None = None,
@@ -50,16 +59,46 @@ def simulate(
     The run ends at the first of `games`, `precision` (the interval's half-width, as 0.001 or "1%")
     and `seconds`, or at Ctrl-C, which gives the result so far. `checkpoint` is a file to save to
     and go on from. `cluster` is a Dask scheduler's address, or a `dask.distributed.Client`.
+    `after` lists the cards and rolls seen, and `choices` the picks, to play on from there.
     """
     if one_of(device, "device", ("cpu", "gpu")) == "gpu":
         raise Refusal("this version of longodds has no GPU back end; the CPU gives the same counts")
-    setup = find_game(game).setup(options, ranks, suits, packs, deck)
+    setup = find_game(game).setup(options, ranks, suits, packs, deck, jokers)
     give_notices(setup)
     goal = Goal.read(games, precision, seconds)
     read_streak(played, won)
     workers = read_threads(threads)
     policy, steps = read_player(player, setup), read_max_steps(max_steps)
     engine, start = one_of(backend, "backend", BACKENDS), read_seed(seed)
+    setup, crossroads = under_way(setup, after, choices, steps)
     strategy = best_strategy(setup, minimize, steps) if policy == "best" else None
     job = Job(setup, policy, steps, engine, minimize, strategy)
-    return run(job, goal, start, workers, None, checkpoint, cluster).with_streak(played, won)
+    result = run(job, goal, start, workers, None, checkpoint, cluster)
+    if crossroads and strategy:
+        result = with_exact_advice(result, crossroads, Budget(), steps)
+    elif crossroads and result.stopped != "interrupt":
+        with suppress(KeyboardInterrupt):  # the odds themselves are in
+            advice = sampled_advice(job, crossroads, result.games, result.seed, workers, cluster)
+            result = crossroads.added_to(
+                result, advice, how_sampled(job, result.games, result.seed)
+            )
+    return result.with_streak(played, won)
+
+
+def sampled_advice(
+    job: Job,
+    crossroads: Crossroads,
+    games: int,
+    seed: int,
+    threads: int | None,
+    cluster: Any = None,
+) -> Advice | None:
+    def answer(setup: Setup) -> Result:
+        return run(replace(job, setup=setup), Goal(games), seed, threads, None, None, cluster)
+
+    return crossroads.weigh(answer, job.minimize)
+
+
+def how_sampled(job: Job, games: int, seed: int) -> str:
+    later = "at random" if job.player == "random" else "by taking the first"
+    return f"Each option had {games:,} deals of seed {seed}, with any later choice made {later}."

@@ -15,6 +15,7 @@ from longodds.engines.vetting import give_notices
 from longodds.errors import BadInput
 from longodds.inputs import Count, FilePath, whole
 from longodds.model.games import DeckList
+from longodds.model.staged import Staged
 from longodds.reporting import progress
 from longodds.results.result import Result, read_streak
 from longodds.runtime.goals import Goal
@@ -37,6 +38,7 @@ def solve(
     suits: Count | None = None,
     packs: Count | None = None,
     deck: DeckList | None = None,
+    jokers: Count | None = None,
     minimize: bool = False,
     max_positions: Count | None = None,
     max_memory: Count = DEFAULT_MEGABYTES,
@@ -56,7 +58,9 @@ def solve(
     take `max_positions` positions and `max_memory` megabytes before it is called undecided.
     """
     found = find_game(game)
-    setup = found.setup({**found.variants.solving, **(options or {})}, ranks, suits, packs, deck)
+    setup = found.setup(
+        {**found.variants.solving, **(options or {})}, ranks, suits, packs, deck, jokers
+    )
     give_notices(setup)
     positions = optional(max_positions, "max_positions", 1, 10**12)
     limits = Limits(
@@ -90,7 +94,8 @@ def _solve_each(work: Solving, tables: list[Table]) -> Solutions:
         if size not in solvers:
             solvers[size] = replace(work, size=size).dealer()
         solution = interruptible(partial(solvers[size].solve, seed, deal or 0, order))
-        solutions.append(replace(solution, _cards=", ".join(map(str, order)) if order else None))
+        typed = order.text if isinstance(order, Staged) else ", ".join(map(str, order or ()))
+        solutions.append(replace(solution, _cards=typed or None))
     seed, deal, order = tables[0]
     if order is None:
         return Solutions(setup=work.setup, deals=solutions, seed=seed, deal=deal)

@@ -29,6 +29,9 @@ NAMES = (
     "opening-hand",
     "golf",
     "black-hole",
+    "blackjack",
+    "baccarat",
+    "mulligan",
 )
 ALIASES = {
     "once-in-a-lifetime": "accordion",
@@ -39,6 +42,7 @@ ALIASES = {
 
 
 # What a rule that users may copy should not be cluttered with.
+_NO_JOKERS = "klondike klondike-dead memory clock aces-up golf black-hole blackjack".split()
 _VARIANTS = {
     "aces-up": Variants({"fill": ("aces", "choose")}, solving={"fill": "choose"}),
     "opening-hand": Variants(prepare=checks.opening_hand),
@@ -48,6 +52,9 @@ _VARIANTS = {
     "black-hole": Variants(prepare=checks.black_hole),
     "clock": Variants(prepare=checks.clock),
     "war": Variants(prepare=checks.war),
+    "blackjack": Variants(prepare=checks.blackjack),
+    "baccarat": Variants(prepare=checks.baccarat),
+    "mulligan": Variants(prepare=checks.mulligan),
 }
 _EXTRAS: dict[str, tuple[object, ...]] = {
     "one-handed": (Countable(12),),
@@ -59,6 +66,9 @@ _EXTRAS: dict[str, tuple[object, ...]] = {
     "first-ace": (Dealing(check=checks.first_ace_cards),),
     "opening-hand": (Dealing(check=checks.opening_hand_cards),),
     "war": (Countable(8),),
+    "blackjack": (Countable(24), Dealing(check=checks.blackjack_cards)),
+    "baccarat": (Dealing(check=checks.baccarat_cards),),
+    "mulligan": (Dealing(check=checks.mulligan_cards),),
     "golf": (
         Countable(12),
         ChoiceWords(choice_words.top_cards),
@@ -77,4 +87,5 @@ def built_in(name: str) -> Game:
         variants=_VARIANTS.get(name, Variants()),
         extras=_EXTRAS.get(name, ()),
     )
-    return replace(game, name=name, address=name)
+    variants = replace(game.variants, takes_jokers=name not in _NO_JOKERS)
+    return replace(game, name=name, address=name, variants=variants)

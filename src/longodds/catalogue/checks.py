@@ -37,6 +37,43 @@ def _fill_golf(setup: Setup, held: int) -> None:
     need_cards(what, columns * depth + 1, held)
 
 
+def baccarat(setup: Setup) -> Setup:
+    baccarat_cards(setup, list(setup.pack.cards))
+    return setup
+
+
+def baccarat_cards(setup: Setup, cards: list[Card]) -> None:
+    need_cards("a coup may take", 6, len(cards))
+
+
+def blackjack(setup: Setup) -> Setup:
+    blackjack_cards(setup, list(setup.pack.cards))
+    return setup
+
+
+def blackjack_cards(setup: Setup, cards: list[Card]) -> None:
+    pips = [min(card.rank, 10) for card in cards]
+    needed = 20 + max(pips) + 17  # for the player to bust or all but, and the dealer to stand
+    if sum(pips) < needed:
+        raise BadInput(
+            f"a hand may take cards worth {needed}, but the deck is worth {sum(pips)}. "
+            "To ask about one hand, list its cards with --after"
+        )
+
+
+def mulligan(setup: Setup) -> Setup:
+    for option in ("lands", "spells", "turns"):
+        whole(setup.options[option], option)
+    if "Land" not in setup.pack.rank_of:
+        raise BadInput('the deck needs cards called Land, as in "24 Land, 36 Spell"')
+    mulligan_cards(setup, list(setup.pack.cards))
+    return setup
+
+
+def mulligan_cards(setup: Setup, cards: list[Card]) -> None:
+    need_cards("the hand and the turns take", 7 + setup.options["turns"], len(cards))
+
+
 def black_hole(setup: Setup) -> Setup:
     if setup.pack.ranks < 2:
         raise BadInput("Black Hole builds up and down, so it needs at least 2 ranks")

@@ -16,6 +16,7 @@ from longodds.compiler.passes.lifetimes import dissolve
 from longodds.compiler.passes.liveness import find_live
 from longodds.compiler.passes.loops import mark_long_loops
 from longodds.compiler.passes.mistakes import find_mistakes
+from longodds.compiler.passes.reports import report_returns
 from longodds.compiler.passes.tidying import forward_copies, join_blocks
 from longodds.model.games import Setup
 from longodds.model.source import Line
@@ -37,7 +38,7 @@ _analyses: WeakKeyDictionary[Setup, dict[int, Analysis]] = WeakKeyDictionary()
 def analyse(setup: Setup, size: int | None = None) -> Analysis:
     """`size` is the number of cards in the deck, if that is fewer than the pack's."""
     size = size or setup.pack.size
-    known = _analyses.setdefault(setup, {})
+    known = _analyses.setdefault(setup.origin or setup, {})
     if size not in known:
         known[size] = _analyse(setup, size)
     return known[size]
@@ -63,7 +64,7 @@ def _analyse(setup: Setup, size: int) -> Analysis:
         inferred = infer(setup, size)
     except Unsupported as obstacle:
         return Analysis(obstacle)
-    mistakes = find_mistakes(inferred.program, inferred.comparisons, setup.pack)
+    mistakes = find_mistakes(inferred.program, inferred.comparisons)
     try:
         return Analysis(inferred.obstacle or _finish(inferred, size), mistakes, inferred.prints)
     except Unsupported as obstacle:
@@ -72,6 +73,7 @@ def _analyse(setup: Setup, size: int) -> Analysis:
 
 def _finish(inferred: Inferred, size: int) -> Program:
     program = inferred.program
+    report_returns(program)
     program.yes_or_no = answers_yes_or_no(program)
     guard_constants(program)
     add_frames(program, inferred.recursions)
@@ -80,9 +82,18 @@ def _finish(inferred: Inferred, size: int) -> Program:
     forward_copies(program)
     remove_dead_code(program)
     find_live(program)
+    _check_ranks(program)
     join_blocks(program)
     find_live(program)
     find_capacities(program, size)
     mark_long_loops(program)
     verify(program)
     return program
+
+
+def _check_ranks(program: Program) -> None:
+    if program.faces.attribute("rank") is None:
+        for op in program.ops():
+            if isinstance(op, ops.ReadCard) and op.part is ops.Part.RANK:
+                what = "cards are ranked, and two further decks list one name in different places"
+                raise Unsupported(op.at, what, "list the names in the same order")

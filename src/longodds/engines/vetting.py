@@ -8,13 +8,16 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from weakref import WeakKeyDictionary
 
+from longodds.compiler.ir import ops
 from longodds.compiler.ir.program import Program
 from longodds.compiler.pipeline import analyse
 from longodds.model.games import Setup
+from longodds.model.outcomes import LeftOut, Value, first_value
 from longodds.model.reach import Reach
 from longodds.model.source import code_of, codes, first_line
 from longodds.reference import trials
 from longodds.reference.purity import Memory, outside_influence
+from longodds.reference.unread import draw_that_is_read_late
 from longodds.reporting import notice
 from longodds.results.result import TRUE_WINS
 from longodds.runtime import hash_order
@@ -43,7 +46,7 @@ def give_notices(setup: Setup, silences_print: bool = True) -> None:
         notice(f"{printing}: print is silenced here; replay shows what it says")
 
 
-def winning_scores(setup: Setup, seen: Iterable[int] = ()) -> frozenset[int] | None:
+def winning_scores(setup: Setup, seen: Iterable[Value] = ()) -> frozenset[Value] | None:
     """The game's own, or else 1 if the rule answers yes or no.
 
     That is a fact of a compiled rule's type. For any other, the scores `seen` can overrule it.
@@ -53,25 +56,54 @@ def winning_scores(setup: Setup, seen: Iterable[int] = ()) -> frozenset[int] | N
     return setup.game.wins
 
 
+def has_condition(setup: Setup) -> bool:
+    """As far as can be told before any game is left out."""
+    if setup.game.address == setup.game.name:
+        return False
+    program = analyse(setup).outcome
+    return isinstance(program, Program) and program.uses(ops.LeaveOut)
+
+
+def note_cards_seen_early(setup: Setup) -> None:
+    """For best play."""
+    if setup.game.address != setup.game.name and (line := draw_that_is_read_late(setup)):
+        notice(
+            f"{line}: best play sees this card, since it is drawn face up before a choice, though "
+            "it is first read after it. To hide it, draw it with face_down=True. If the player "
+            "does see it, pass it in the choice's view"
+        )
+
+
 def why_unrepeatable(setup: Setup) -> str | None:
     return _vet(setup).unrepeatable
 
 
 def _vet(setup: Setup) -> Vetted:
+    setup = setup.origin or setup
     if setup not in _vetted:
         program = analyse(setup).outcome
-        _vetted[setup] = (
-            Vetted(program.yes_or_no) if isinstance(program, Program) else _by_trials(setup)
-        )
+        if not isinstance(program, Program):
+            _vetted[setup] = _by_trials(setup)
+        elif program.uses(ops.Finish):  # one type may then cover measures of different kinds
+            _vetted[setup] = Vetted(
+                _says_yes_or_no(trials.outcomes(setup, list(range(trials.DEALS))))
+            )
+        else:
+            _vetted[setup] = Vetted(program.yes_or_no)
     return _vetted[setup]
+
+
+def _says_yes_or_no(played: dict[int, trials.Trial]) -> bool:
+    outcomes = (trial[0] for trial in played.values() if isinstance(trial, tuple))
+    values = [first_value(one) for one in outcomes if not isinstance(one, LeftOut | None)]
+    return any(isinstance(value, bool) for value in values) and set(values) <= {0, 1}
 
 
 def _by_trials(setup: Setup) -> Vetted:
     rule = setup.game.rule
     memory = Memory(rule)
     first = trials.outcomes(setup, list(range(trials.DEALS)))
-    scores = [outcome[0] for outcome in first.values() if isinstance(outcome, tuple)]
-    yes_or_no = any(isinstance(score, bool) for score in scores) and set(scores) <= {0, 1, None}
+    yes_or_no = _says_yes_or_no(first)
     if influence := outside_influence(rule):
         return Vetted(yes_or_no, influence)
     change = memory.change()

@@ -1,9 +1,14 @@
 """Cards, and the unshuffled pack that a game is played with."""
 
+from __future__ import annotations
+
 import json
 import re
+import zlib
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import Any
 
 from longodds.errors import BadInput
 
@@ -16,6 +21,9 @@ _PLAIN_NAME = re.compile(r"(?![xX] )[\w+'’!&/-]+(?:(?: |(?<!\d), (?![\d-]))[\w
 _LONGEST_PLAIN_NAME = 200
 
 
+Attributes = Mapping[str, object]
+
+
 @dataclass(frozen=True, slots=True, repr=False)
 class Card:
     rank: int
@@ -23,8 +31,43 @@ class Card:
     red: bool = field(compare=False)
     name: str = field(compare=False)
 
+    @property
+    def joker(self) -> bool:
+        return self.rank == 0
+
+    def __lt__(self, other: Card) -> bool:
+        if not isinstance(other, Card):
+            return NotImplemented
+        return (self.rank, self.suit) < (other.rank, other.suit)
+
+    def __le__(self, other: Card) -> bool:
+        return not other < self if isinstance(other, Card) else NotImplemented
+
     def __repr__(self) -> str:
         return self.name
+
+
+@dataclass(frozen=True, slots=True, repr=False, eq=False)
+class NamedCard(Card):
+    """A card of a deck list. Its rank is the place of its name in the list."""
+
+    _hash: int
+    _attributes: Attributes
+
+    def __eq__(self, other: object) -> bool:
+        return self.name == other.name if isinstance(other, NamedCard) else NotImplemented
+
+    def __hash__(self) -> int:
+        return self._hash
+
+    def __getattr__(self, name: str) -> Any:
+        if name.startswith("_") or name not in self._attributes:
+            raise AttributeError(f"{name} is not an attribute of this card", name=name, obj=self)
+        return self._attributes[name]
+
+
+OWN_ATTRIBUTES = ("rank", "suit", "red", "name", "joker")
+JOKER = "Joker"
 
 
 def rank_name(rank: int) -> str:
@@ -43,63 +86,97 @@ def is_red(suit: int) -> bool:
 
 @dataclass(frozen=True)
 class Pack:
-    """Ranks by suits, `packs` times over. With `names`, each name is a rank of a single suit."""
+    """Ranks by suits and any jokers, `packs` times over.
+
+    With `names`, each name is a rank of a single suit. A further deck's pack has the game's own as
+    its `home`, and a name that both have is the same card in each.
+    """
 
     ranks: int = 13
     suits: int = 4
     packs: int = 1
     names: tuple[tuple[str, int], ...] = ()
+    jokers: int = 0
+    attributes: Mapping[str, Attributes] = field(default_factory=dict, hash=False)  # by name
+    home: Pack | None = None
 
     @classmethod
-    def named(cls, counts: dict[str, int], packs: int = 1) -> "Pack":
-        return cls(len(counts), 1, packs, tuple(counts.items()))
+    def named(cls, counts: dict[str, int], packs: int = 1, **more: Any) -> Pack:
+        return cls(len(counts), 1, packs, tuple(counts.items()), **more)
 
     @property
     def size(self) -> int:
         one = sum(count for _, count in self.names) if self.names else self.ranks * self.suits
-        return one * self.packs
+        return (one + self.jokers) * self.packs
+
+    @cached_property
+    def rank_of(self) -> dict[str, int]:
+        return {name: rank for rank, (name, _) in enumerate(self.names, 1)}
 
     def card(self, rank: int, suit: int) -> Card:
-        name = self.names[rank - 1][0] if self.names else rank_name(rank) + suit_name(suit)
-        return Card(rank, suit, is_red(suit), name)
+        if rank == 0:
+            return Card(0, 0, False, JOKER)
+        if not self.names:
+            return Card(rank, suit, is_red(suit), rank_name(rank) + suit_name(suit))
+        name, home = self.names[rank - 1][0], self.home or self
+        attributes = {**home.attributes.get(name, {}), **self.attributes.get(name, {})}
+        rank = home.rank_of.get(name, rank)
+        # Python's hash of a text changes from run to run, and the order of a set with it.
+        code = hash((rank, 0)) if name in home.rank_of else zlib.crc32(ascii(name).encode())
+        return NamedCard(rank, 0, False, name, code, attributes)
 
     @cached_property
     def cards(self) -> tuple[Card, ...]:
-        """The unshuffled order: pack by pack, suit by suit from clubs, ace upwards."""
+        """The unshuffled order: pack by pack, suit by suit from clubs, ace upwards; then jokers."""
         if self.size > MAX_CARDS:
             raise BadInput(f"a deck of {self.size:,} cards is past the limit of {MAX_CARDS:,}")
-        return tuple(
+        cards = [
             self.card(rank, suit)
             for _ in range(self.packs)
             for suit in range(self.suits)
             for rank in range(1, self.ranks + 1)
             for _ in range(self.names[rank - 1][1] if self.names else 1)
-        )
+        ]
+        return (*cards, *(self.card(0, 0) for _ in range(self.jokers * self.packs)))
 
     @property
     def has_copies(self) -> bool:
         """Whether two of its cards are equal. Even then, each is an object of its own."""
-        return self.size > self.ranks * self.suits
+        return self.size > self.ranks * self.suits + bool(self.jokers)
 
     @property
     def shape(self) -> dict[str, object]:
         """The deck as a result describes it."""
+        jokers = {"jokers": self.jokers} if self.jokers else {}
         if self.names:
-            return {"cards": dict(self.names), "packs": self.packs}
-        return {"ranks": self.ranks, "suits": self.suits, "packs": self.packs}
+            return {"cards": dict(self.names), "packs": self.packs, **jokers}
+        return {"ranks": self.ranks, "suits": self.suits, "packs": self.packs, **jokers}
 
     @property
     def deck_list(self) -> str:
-        """Text that reads back as this pack: JSON, if a name could be misread."""
-        names = [name for name, _ in self.names]
-        if all(len(name) <= _LONGEST_PLAIN_NAME and _PLAIN_NAME.fullmatch(name) for name in names):
+        """Text that reads back as this pack: JSON, for attributes or a name easily misread."""
+        plain = all(
+            len(name) <= _LONGEST_PLAIN_NAME and _PLAIN_NAME.fullmatch(name)
+            for name in self.rank_of
+        )
+        if plain and not self.attributes:
             return "; ".join(f"{count} {name}" for name, count in self.names)
-        return json.dumps(dict(self.names), ensure_ascii=False)
+        entries = {
+            name: {"count": count, **self.attributes[name]} if name in self.attributes else count
+            for name, count in self.names
+        }
+        return json.dumps(entries, ensure_ascii=False, default=str)
 
     def __str__(self) -> str:
-        if (self.ranks, self.suits, self.packs, self.names) == (13, 4, 1, ()):
+        if self == Pack():
             return "52 cards"
-        suits = "1 suit" if self.suits == 1 else f"{self.suits:,} suits"
-        ranks = "1 rank" if self.ranks == 1 else f"{self.ranks:,} ranks"
-        shape = f"{self.ranks} name{'s' * (self.ranks > 1)}" if self.names else f"{ranks} x {suits}"
+        shape = f"{_so_many(self.ranks, 'rank')} x {_so_many(self.suits, 'suit')}"
+        if self.names:
+            shape = _so_many(self.ranks, "name")
+        if self.jokers:
+            shape += f" and {_so_many(self.jokers, 'joker')}" + "," * (self.packs > 1)
         return f"{self.size:,} cards ({shape}{f' x {self.packs} packs' if self.packs > 1 else ''})"
+
+
+def _so_many(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"

@@ -14,13 +14,20 @@ class Source:
     stream: int  # that a numbered deal takes its numbers from
     gives_cards: bool = False
     seen: bool = True  # by the player
+    further: bool = False  # whether its cards come from a further deck
 
     def __str__(self) -> str:
         return self.name
 
 
 DRAW = Source("draw", streams.DEAL, gives_cards=True)
+DRAW_DOWN = Source("face-down draw", streams.DEAL, gives_cards=True, seen=False)
+FURTHER_DRAW = Source("further draw", streams.FURTHER, gives_cards=True, further=True)
+FURTHER_DOWN = Source(
+    "face-down further draw", streams.FURTHER, gives_cards=True, seen=False, further=True
+)
 SHUFFLE = Source("shuffle", streams.SHUFFLE, seen=False)
+ROLL = Source("roll", streams.ROLL)
 
 
 class Awaits(Enum):

@@ -1,53 +1,39 @@
-"""The deck and the player that a rule is handed in CPython."""
+"""The deck that a rule is handed in CPython. `compiler/library/table.py` is the compiled twin."""
 
-from collections.abc import Callable, Iterable, MutableSequence, Sequence
+from collections.abc import Iterable, Iterator, MutableSequence, Sequence
 from copy import copy
 from operator import index
-from typing import Any
+from typing import Any, NoReturn, Self
 
+from longodds.model import misplays, streams
 from longodds.model.cards import Card, Pack
-from longodds.model.streams import DEAL, MAX_BOUND, PLAYER, PUT_BACK, SHUFFLE, Stream
-
-_FIRST_SETTLED = 8
-
-
-class Misplay(Exception):
-    """A rule asked the deck or the player for something impossible."""
-
-
-class EmptyDeck(Misplay, IndexError):
-    def __str__(self) -> str:
-        return "drew from an empty deck"
+from longodds.model.chance import DRAW, DRAW_DOWN, FURTHER_DOWN, FURTHER_DRAW
+from longodds.model.deck_list import DeckList
+from longodds.model.further import further_pack
+from longodds.model.misplays import ConditionFailed, EmptyDeck, Misplay
+from longodds.model.sights import Roll
+from longodds.model.streams import MAX_BOUND
+from longodds.model.table import Table
 
 
 class Deck:
     """Deal `deal` of `seed`, shuffled as its cards are needed, or the given `order`."""
 
-    __slots__ = (
-        "_cards",
-        "_dealing",
-        "_drawn",
-        "_earlier",
-        "_earlier_drawn",
-        "_pack",
-        "_putting",
-        "_settled",
-        "_shuffling",
-    )
+    __slots__ = ("_cards", "_drawn", "_pack", "_settled", "_sources", "_table")
 
     def __init__(
-        self, pack: Pack, seed: int = 0, deal: int = 0, order: Sequence[Card] | None = None
+        self,
+        pack: Pack,
+        seed: int = 0,
+        deal: int = 0,
+        order: Sequence[Card] | None = None,
+        table: Table | None = None,
     ) -> None:
-        self._pack = pack
+        self._pack, self._table = pack, table or Table(pack, seed, deal)
         self._cards = list(pack.cards if order is None else map(copy, order))
+        self._sources = DRAW, DRAW_DOWN
         self._drawn = 0
-        # The cards drawn before the last put_back, and how many were out after it.
-        self._earlier: list[Card] = []
-        self._earlier_drawn = 0
-        self._settled = 0 if order is None else len(order)
-        self._dealing = Stream(seed, deal, DEAL)
-        self._shuffling = Stream(seed, deal, SHUFFLE)
-        self._putting = Stream(seed, deal, PUT_BACK)
+        self._settled = len(order) if order is not None and self._table.fixes_order else 0
 
     @property
     def left(self) -> int:
@@ -65,75 +51,91 @@ class Deck:
     def suits(self) -> int:
         return self._pack.suits
 
-    def draw(self) -> Card:
-        drawn = self._drawn
+    def __len__(self) -> int:
+        return len(self._cards) - self._drawn
+
+    def __iter__(self) -> Iterator[Card]:
+        while self.left:
+            yield self.draw()
+
+    def __contains__(self, card: object) -> NoReturn:
+        raise Misplay(misplays.NO_SEARCHING)
+
+    def draw(self, *, face_down: bool = False) -> Card:
+        drawn, table = self._drawn, self._table
         if drawn == self._settled:
             if drawn == len(self._cards):
                 raise EmptyDeck
-            self._settle(4 * drawn + _FIRST_SETTLED)
+            self._settled = table.settle(self._cards, drawn, self._sources[bool(face_down)])
         self._drawn = drawn + 1
-        return self._cards[drawn]
+        card = self._cards[drawn]
+        if face_down or table.face_down or table.sights is not None:
+            table.lay(card, face_down)
+        return card
+
+    def deal(self, count: int, *, face_down: bool = False) -> list[Card]:
+        if index(count) < 0:
+            raise Misplay(misplays.NEGATIVE_DEAL)
+        if count > self.left:
+            raise EmptyDeck
+        return [self.draw(face_down=face_down) for _ in range(count)]
+
+    def turn(self, card: Card) -> Card:
+        """Show a face-down card to the player."""
+        if not isinstance(card, Card):
+            raise Misplay(misplays.NO_CARD_TO_TURN)
+        self._table.turn(card)
+        return card
+
+    def roll(self, sides: int) -> int:
+        if not 1 <= index(sides) <= MAX_BOUND:
+            raise Misplay(f"deck.roll needs 1 to {MAX_BOUND:,} sides, not {sides}")
+        number = self._table.roll(index(sides))
+        self._table.see(Roll(index(sides), number))
+        return number
+
+    def given(self, condition: object) -> None:
+        """Count this game only if the condition holds."""
+        if not condition:
+            raise ConditionFailed
+
+    def another(self, cards: DeckList | None = None) -> Self:
+        """A further deck, shuffled on its own: a copy of the game's, or the one listed."""
+        table = self._table
+        table.further.append(further_pack(table.home, cards, len(table.further)))
+        other = type(self)(table.further[-1], table=table)
+        other._sources = FURTHER_DRAW, FURTHER_DOWN
+        table.shuffle_further(other._cards)
+        other._settled = other.size if table.fixes_order else 0
+        return other
 
     def shuffle(self, cards: MutableSequence[Any]) -> None:
         if len(cards) > MAX_BOUND:
             raise Misplay(f"deck.shuffle takes at most {MAX_BOUND:,} items")
-        self._shuffling.shuffle(cards, 0, len(cards) - 1)
+        self._table.shuffle(cards)
 
     def put_back(self, cards: Iterable[Card]) -> None:
         """Slide each card in at a random depth. The cards still in the deck keep their order."""
-        self._settle(len(self._cards))
+        table = self._table
+        if table.fixes_order and self._settled < self.size:
+            table.stream(streams.DEAL).shuffle(self._cards, self._settled, self.size)
+            self._settled = self.size
         for card in cards:
             if card not in self._cards[: self._drawn]:
                 raise Misplay(f"put back {card!r}, which is not a card that is out of the deck")
-            self._earlier = history(self)
+            depth = table.depth(self.left + 1, self._sources[0])
             self._cards.remove(card)
-            self._earlier_drawn = self._drawn = self._drawn - 1
-            self._cards.insert(self._drawn + self._putting.below(self.left + 1), card)
-
-    def _settle(self, cards: int) -> None:
-        start, self._settled = self._settled, min(cards, len(self._cards))
-        self._dealing.shuffle(self._cards, start, self._settled)
+            self._drawn -= 1
+            self._cards.insert(self._drawn + depth, card)
+            if not table.fixes_order:
+                self._settled = self._drawn
 
 
-def history(deck: Deck) -> list[Card]:
-    """Every card drawn so far, for a player to learn from."""
-    return deck._earlier + deck._cards[deck._earlier_drawn : deck._drawn]
+def table_of(deck: Deck) -> Table:
+    """For engines. A rule has no business with it."""
+    return deck._table
 
 
 def dealt(pack: Pack, seed: int, deal: int) -> list[Card]:
     """Every card of a numbered deal, first drawn first."""
-    deck = Deck(pack, seed, deal)
-    return [deck.draw() for _ in range(deck.size)]
-
-
-class Player:
-    """Always takes choice 0."""
-
-    def choose(self, choices: int) -> int:
-        if not 1 <= index(choices) <= MAX_BOUND:
-            raise Misplay(f"player.choose needs 1 to {MAX_BOUND:,} choices, not {choices}")
-        return self._pick(choices)
-
-    def _pick(self, choices: int) -> int:
-        return 0
-
-    def _overruled(self, choice: int) -> None:
-        """Someone else made this choice."""
-
-
-class RandomPlayer(Player):
-    def __init__(self, seed: int, deal: int) -> None:
-        self._stream = Stream(seed, deal, PLAYER)
-
-    def _pick(self, choices: int) -> int:
-        return self._stream.below(choices)
-
-    def _overruled(self, choice: int) -> None:
-        self._stream.below(1)
-
-
-Seat = Callable[[Deck, int, int], Player]  # seats a player at a deck, given the seed and deal
-SEATS: dict[str, Seat] = {
-    "first": lambda deck, seed, deal: Player(),
-    "random": lambda deck, seed, deal: RandomPlayer(seed, deal),
-}
+    return list(Deck(pack, seed, deal))

@@ -4,22 +4,30 @@ from __future__ import annotations
 
 import inspect
 from collections.abc import Callable, Iterable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from enum import Enum
+from fractions import Fraction
 from os import PathLike
 from types import FunctionType
 from typing import Any, TypeVar, overload
 
 from longodds.errors import BadInput
 from longodds.inputs import Count, whole
-from longodds.model.cards import Pack
+from longodds.model.cards import JOKER, MAX_CARDS, Attributes, Pack
+from longodds.model.deck_list import DeckList as DeckList
 from longodds.model.deck_list import read_deck_list
+from longodds.model.misplays import Misplay
 from longodds.model.options import Option, settle_options
+from longodds.model.outcomes import Value, plain_value, read_value
+from longodds.model.source import code_of
+from longodds.model.start import Start
 from longodds.reporting import Silence, listening
 
 Rule = Callable[..., Any]
 SomeRule = TypeVar("SomeRule", bound=Rule)
 Extra = TypeVar("Extra")
-DeckList = str | Mapping[str, int] | PathLike[str]
+Winner = int | float | Fraction | str | Enum
 _MARK = "__longodds__"
 
 
@@ -28,7 +36,7 @@ class Wording:
     """How a built-in game's results are put into words."""
 
     event: str = "win"
-    score_names: Mapping[int, str] = field(default_factory=dict)
+    score_names: Mapping[Value, str] = field(default_factory=dict)
     policy: str = ""  # in words, if the rule makes choices for the player
 
 
@@ -40,6 +48,7 @@ class Variants:
     prepare: Callable[[Setup], Setup] | None = None  # checks them, and fills in what follows
     small: Mapping[str, object] = field(default_factory=dict)  # that suit a deck of six
     solving: Mapping[str, object] = field(default_factory=dict)  # that hand over every choice
+    takes_jokers: bool = True
 
 
 @dataclass(frozen=True)
@@ -53,13 +62,15 @@ class Game:
     ranks: int | str = 13  # or the name of the option that gives the number
     suits: int = 4
     packs: int = 1
+    jokers: int = 0
     deck: DeckList | None = None
-    wins: frozenset[int] | None = None
+    wins: frozenset[Value] | None = None
     low_is_better: bool = False
     score: str = "score"
     wording: Wording = Wording()
     variants: Variants = Variants()
     extras: tuple[object, ...] = ()
+    declared: Mapping[str, Option] | None = None  # the defaults, if `rule` is a copy with others
 
     def extra(self, kind: type[Extra]) -> Extra | None:
         return next((extra for extra in self.extras if isinstance(extra, kind)), None)
@@ -70,7 +81,7 @@ class Game:
 
     @property
     def defaults(self) -> dict[str, Option]:
-        return dict(self.rule.__kwdefaults__ or {})
+        return dict(self.declared or self.rule.__kwdefaults__ or {})
 
     def setup(
         self,
@@ -79,12 +90,15 @@ class Game:
         suits: Count | None = None,
         packs: Count | None = None,
         deck: DeckList | None = None,
+        jokers: Count | None = None,
     ) -> Setup:
         if not isinstance(options, Mapping | None):
             raise BadInput("options must be a dict")
         if not isinstance(deck, str | Mapping | PathLike | None):
             raise BadInput("a deck list must be a string, a dict of counts or a path")
-        values = settle_options(self.name, self.defaults, self.variants.words, options or {})
+        values = settle_options(
+            self.name, self.defaults, self.variants.words, options or {}, self.rule.__globals__
+        )
         if isinstance(self.ranks, str) and ranks is not None:
             if self.ranks in (options or {}):
                 raise BadInput(f"ranks and {self.ranks} are the same thing; give one")
@@ -96,14 +110,48 @@ class Game:
             if ranks is not None or suits is not None:
                 raise BadInput("a deck list takes the place of ranks and suits; give one or other")
             pack = read_deck_list(deck, copies)
+            if deck is not self.deck and self.deck is not None:
+                pack = _described(pack, self.deck)
         else:
             if isinstance(self.ranks, str):
                 count = whole(values[self.ranks], self.ranks, 1)
             else:
                 count = whole(self.ranks if ranks is None else ranks, "ranks", 1)
             pack = Pack(count, whole(self.suits if suits is None else suits, "suits", 1), copies)
-        setup = Setup(self, pack, values)
+        wild = whole(self.jokers if jokers is None else jokers, "jokers", 0, MAX_CARDS)
+        if wild and not self.variants.takes_jokers:
+            raise BadInput(f"{self.name} has no rule for jokers; copy its rule, and give it one")
+        if wild and JOKER.casefold() in map(str.casefold, pack.rank_of):
+            raise BadInput("the deck list has a Joker of its own; give that or jokers, not both")
+        # A formula, kernel or narrator knows nothing of jokers.
+        game = replace(self, extras=()) if wild else self
+        setup = Setup(game._holding(values), replace(pack, jokers=wild), values)
         return self.variants.prepare(setup) if self.variants.prepare else setup
+
+    def _holding(self, options: Mapping[str, Option]) -> Game:
+        """With the functions among the options as its rule's defaults, so that whatever follows
+        the rule's code finds theirs too."""
+        functions = {name: one for name, one in options.items() if isinstance(one, FunctionType)}
+        held = self.rule.__kwdefaults__ or {}
+        if all(held[name] is one for name, one in functions.items()):
+            return self
+        rule = self.rule
+        copy = FunctionType(code_of(rule), rule.__globals__, closure=rule.__closure__)
+        copy.__module__, copy.__doc__ = rule.__module__, rule.__doc__
+        copy.__dict__, copy.__kwdefaults__ = vars(rule), self.defaults | functions
+        return replace(self, rule=copy, declared=self.defaults)
+
+
+def _described(pack: Pack, own: DeckList) -> Pack:
+    """Another list's cards keep the attributes that the game's own list gives their names."""
+    known: dict[str, Attributes] = {}
+    with listening(Silence()), suppress(BadInput):  # its own list is not what is played
+        known = {name.casefold(): one for name, one in read_deck_list(own).attributes.items()}
+    merged = {
+        name: {**known.get(name.casefold(), {}), **pack.attributes.get(name, {})}
+        for name in pack.rank_of
+    }
+    return replace(pack, attributes={name: one for name, one in merged.items() if one})
 
 
 @dataclass(frozen=True, eq=False)
@@ -111,13 +159,24 @@ class Setup:
     game: Game
     pack: Pack
     options: dict[str, Any]
+    start: Start | None = None  # if the game is already under way
+    varied: frozenset[str] = frozenset()  # options that other runs will give other values
+    origin: Setup | None = None  # the same game from its beginning, which compiles alike
+
+    def from_start(self, start: Start) -> Setup:
+        """A formula, kernel or narrator knows only whole games."""
+        return replace(
+            self, game=replace(self.game, extras=()), start=start, origin=self.origin or self
+        )
 
     def with_deck(
         self, ranks: int, suits: int, options: Mapping[str, object] | None = None
     ) -> Setup:
         """The same game on one pack of another shape, with any of its options replaced."""
         kept = {name: value for name, value in self.options.items() if name != self.game.ranks}
-        return self.game.setup({**kept, **(options or {})}, ranks, suits, 1)
+        return self.game.setup(
+            {**kept, **(options or {})}, ranks, suits, 1, None, min(self.pack.jokers, 2)
+        )
 
     def changes(self) -> dict[str, Any]:
         """The arguments of `Game.setup` that would give this setup again."""
@@ -125,8 +184,8 @@ class Setup:
         changes: dict[str, Any] = {}
         if pack.names:
             with listening(Silence()):  # any notice was given when the deck was first read
-                own = None if game.deck is None else read_deck_list(game.deck).names
-            if own != pack.names:
+                own = None if game.deck is None else read_deck_list(game.deck)
+            if own is None or (own.names, own.attributes) != (pack.names, pack.attributes):
                 changes["deck"] = pack.deck_list
         else:
             if not isinstance(game.ranks, str) and (pack.ranks != game.ranks or game.deck):
@@ -135,6 +194,8 @@ class Setup:
                 changes["suits"] = pack.suits
         if pack.packs != game.packs:
             changes["packs"] = pack.packs
+        if pack.jokers != game.jokers:
+            changes["jokers"] = pack.jokers
         options = {key: value for key, value in self.options.items() if value != game.defaults[key]}
         return changes | ({"options": options} if options else {})
 
@@ -148,8 +209,9 @@ def game(
     ranks: int | str = ...,
     suits: int = ...,
     packs: int = ...,
+    jokers: int = ...,
     deck: DeckList | None = ...,
-    wins: int | Iterable[int] | None = ...,
+    wins: Winner | Iterable[Winner] | None = ...,
     low_is_better: bool = ...,
     score: str = ...,
 ) -> Callable[[SomeRule], SomeRule]: ...
@@ -161,19 +223,17 @@ def game(
     ranks: int | str = 13,
     suits: int = 4,
     packs: int = 1,
+    jokers: int = 0,
     deck: DeckList | None = None,
-    wins: int | Iterable[int] | None = None,
+    wins: Winner | Iterable[Winner] | None = None,
     low_is_better: bool = False,
     score: str = "score",
 ) -> SomeRule | Callable[[SomeRule], SomeRule]:
-    """Describe a rule function: its own deck, the scores that win, and what the score counts.
+    """Describe a rule function: its own deck, the outcomes that win, and what the score counts.
 
     `ranks` may name the option that gives the number. `deck` is a list of named cards, such as
     "4 Bolt, 56 Other". The function itself is left as it is.
     """
-    if wins is not None:
-        scores = wins if isinstance(wins, Iterable) else [int(wins)]
-        wins = frozenset(whole(int(score), "a winning score", -(2**63)) for score in scores)
     settings: dict[str, object] = {
         "title": title,
         "ranks": ranks,
@@ -181,13 +241,22 @@ def game(
         "packs": packs,
         "deck": deck,
     }
-    settings |= {"wins": wins, "low_is_better": low_is_better, "score": score}
+    settings |= {"jokers": jokers, "wins": None if wins is None else _winners(wins)}
+    settings |= {"low_is_better": low_is_better, "score": score}
 
     def mark(function: SomeRule) -> SomeRule:
         setattr(function, _MARK, settings)
         return function
 
     return mark if rule is None else mark(rule)
+
+
+def _winners(wins: Winner | Iterable[Winner]) -> frozenset[Value]:
+    listed = [wins] if isinstance(wins, str | Enum) or not isinstance(wins, Iterable) else wins
+    try:
+        return frozenset(plain_value(read_value(one)) for one in listed)
+    except Misplay:
+        raise BadInput(f"wins is a score or a name, or a list of them, not {wins!r:.60}") from None
 
 
 def is_marked(function: object) -> bool:
@@ -213,12 +282,12 @@ def as_game(rule: Rule, **details: Any) -> Game:
         if parameter.kind is parameter.KEYWORD_ONLY:
             default = parameter.default
             items = default if isinstance(default, tuple) else ()
-            if not isinstance(default, int | str | tuple) or not all(
+            if not isinstance(default, int | float | str | tuple | FunctionType) or not all(
                 isinstance(item, int) for item in items
             ):
                 raise BadInput(
                     f"{where}: the option {name} needs a default that is "
-                    "an integer, True or False, a string or a tuple of integers"
+                    "a number, True or False, a string, a tuple of integers or a function"
                 )
     found = replace(Game(rule, rule.__name__), **getattr(rule, _MARK, {}) | details)
     if isinstance(found.ranks, str) and found.ranks not in found.defaults:

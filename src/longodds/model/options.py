@@ -1,12 +1,14 @@
 """A game's options: its keyword-only parameters, typed by their defaults."""
 
+import math
 import re
 from collections.abc import Iterable, Mapping
+from types import FunctionType
 
 from longodds.errors import BadInput, nearest
 from longodds.inputs import whole
 
-Option = bool | int | str | tuple[int, ...]
+Option = bool | int | float | str | tuple[int, ...] | FunctionType
 _YES_NO = dict.fromkeys(["true", "yes", "on", "1"], True)
 _YES_NO |= dict.fromkeys(["false", "no", "off", "0"], False)
 _LARGEST = 2**62
@@ -17,14 +19,19 @@ def settle_options(
     defaults: Mapping[str, Option],
     words: Mapping[str, tuple[str, ...]],
     given: Mapping[str, object],
+    functions: Mapping[str, object],
 ) -> dict[str, Option]:
+    """An option whose default is a function may name one of `functions`."""
     values = dict(defaults)
     for typed, value in given.items():
         name = typed.replace("-", "_")
         if name not in defaults:
             known = f"Its options: {', '.join(defaults)}." if defaults else "It has none."
             raise BadInput(f"{game} has no option {typed}.{nearest(name, defaults)} {known}")
-        values[name] = _convert(name, defaults[name], value)
+        if isinstance(defaults[name], FunctionType):
+            values[name] = _function(name, value, functions)
+        else:
+            values[name] = _convert(name, defaults[name], value)
         if name in words:
             word = values[name] = str(value).lower()
             if word not in words[name]:
@@ -35,6 +42,17 @@ def settle_options(
     return values
 
 
+def _function(name: str, value: object, functions: Mapping[str, object]) -> FunctionType:
+    found = functions.get(value) if isinstance(value, str) else value
+    if isinstance(found, FunctionType):
+        return found
+    known = [key for key, one in functions.items() if isinstance(one, FunctionType)]
+    raise BadInput(
+        f"{name} must be a function, or the name of one in the rule's file, not {value!r}."
+        + (nearest(str(value), known) or f" It has: {', '.join(known)}")
+    )
+
+
 def _convert(name: str, default: Option, value: object) -> Option:
     if isinstance(default, bool):
         if str(value).lower() not in _YES_NO:
@@ -42,6 +60,14 @@ def _convert(name: str, default: Option, value: object) -> Option:
         return _YES_NO[str(value).lower()]
     if isinstance(default, int):
         return whole(value, name, -_LARGEST, _LARGEST)
+    if isinstance(default, float):
+        try:
+            number = float(str(value))
+        except ValueError:
+            number = math.nan
+        if not math.isfinite(number):
+            raise BadInput(f"{name} must be a number, such as 1.5, not {value!r}")
+        return number
     if isinstance(default, tuple):
         if isinstance(value, str):
             value = re.findall(r"[^\s,;()\[\]]+", value)
@@ -54,6 +80,20 @@ def _convert(name: str, default: Option, value: object) -> Option:
 
 def spell(value: object) -> str:
     """An option's value as it is typed on the command line."""
+    if isinstance(value, FunctionType):
+        return value.__name__
     if isinstance(value, tuple):
         return ",".join(map(str, value))
     return str(value).lower() if isinstance(value, bool) else str(value)
+
+
+def as_data(options: Mapping[str, Option]) -> dict[str, object]:
+    """For JSON, in which a function is its name."""
+    return {
+        name: value.__name__
+        if isinstance(value, FunctionType)
+        else list(value)
+        if isinstance(value, tuple)
+        else value
+        for name, value in options.items()
+    }

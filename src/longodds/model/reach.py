@@ -162,3 +162,10 @@ def names_used(rule: FunctionType) -> set[str]:
 
 def reads_suits(rule: FunctionType) -> bool:
     return bool(names_used(rule) & {"suit", "red", "name"})
+
+
+def may_hide_cards(rule: FunctionType) -> bool:
+    """Whether some call has the keyword `face_down`."""
+    inner = (code for function in users_functions(rule) for code in codes(code_of(function)))
+    constants = (one for code in inner for one in code.co_consts)
+    return any(isinstance(one, tuple) and "face_down" in one for one in constants)

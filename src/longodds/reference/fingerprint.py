@@ -3,6 +3,7 @@
 import ast
 import copy
 import hashlib
+import json
 import re
 from enum import Enum
 from functools import lru_cache
@@ -18,6 +19,16 @@ def fingerprint(game: Game) -> str:
         return f"built-in:{game.name}"
     text = "\n".join(meaning for _, meaning in describe(game.rule))
     return "sha256:" + hashlib.sha256(text.encode(errors="backslashreplace")).hexdigest()
+
+
+def data_fingerprint(data: object) -> str:
+    """Of plain values in dicts, lists and sets."""
+
+    def spelt(thing: object) -> object:
+        return sorted(map(repr, thing)) if isinstance(thing, set | frozenset) else repr(thing)
+
+    text = json.dumps(data, default=spelt, skipkeys=True)
+    return "sha256:" + hashlib.sha256(text.encode()).hexdigest()
 
 
 def describe(rule: FunctionType) -> list[tuple[str, str]]:

@@ -17,7 +17,7 @@ from longodds.reference.first_fingerprint import in_plain_sight
 
 _OUTSIDE = {"random", "_random", "secrets", "time", "datetime", "os", "posix", "nt", "uuid"}
 _NUMBER = re.compile(r"#\d+")
-_ADVICE = "which no deal number repeats (use deck.shuffle)"
+_ADVICE = "which no deal number repeats (use deck.roll for dice, and deck.shuffle for a list)"
 
 
 def outside_influence(rule: FunctionType) -> str | None:

@@ -4,17 +4,23 @@ import dis
 import io
 import sys
 import traceback
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager, redirect_stdout
 from itertools import chain, repeat
-from numbers import Integral
 from types import CodeType, FrameType, FunctionType
 from typing import Any, TextIO
 
-from longodds.errors import RuleError
-from longodds.model.deck import SEATS, Deck, Misplay, Player, Seat
+from longodds.errors import BadInput, RuleError, nearest
+from longodds.model.cards import OWN_ATTRIBUTES, Card, Pack
+from longodds.model.deck import Deck, table_of
 from longodds.model.games import Setup
+from longodds.model.misplays import ConditionFailed, Misplay
+from longodds.model.outcomes import LEFT_OUT, MAX_SCORE, Outcome, read_outcome
+from longodds.model.players import SEATS, Player, Seat
 from longodds.model.source import Line, codes, first_line, names_read
+from longodds.model.staged import Misstaged, Staged, StagedTable
+from longodds.model.start import ResumedTable
+from longodds.model.table import Table
 from longodds.reference.hooks import HOOKS, HookedRule
 from longodds.reference.steps import OutOfSteps, default_step_limit
 from longodds.stopping import Stopped, current_flag
@@ -23,14 +29,32 @@ Spy = Callable[[FunctionType], Callable[..., Any]]  # wraps a helper, to watch i
 Tracer = Callable[[FrameType, str, Any], Any]
 _PASSES = 500  # of loops, between looks at the stop flag
 _LARGEST_BITS = 1 << 20
-MAX_SCORE = 2**62
 
 
 def deal_name(seed: int, deal: int | None, typed: bool = False) -> str:
     return "the typed cards" if typed else f"deal {deal} of seed {seed}"
 
 
-def cause_of(error: BaseException) -> str:
+def table_for(setup: Setup, seed: int, deal: int, order: Sequence[Card] | None = None) -> Table:
+    if isinstance(order, Staged):
+        return StagedTable(setup.pack, order, seed, deal)
+    if setup.start:
+        return ResumedTable(setup.pack, setup.start, seed, deal)
+    return Table(setup.pack, seed, deal)
+
+
+def deck_for(setup: Setup, seed: int, deal: int, order: Sequence[Card] | None = None) -> Deck:
+    return Deck(setup.pack, seed, deal, order, table_for(setup, seed, deal, order))
+
+
+def _cause_of(error: BaseException, packs: list[Pack]) -> str:
+    if isinstance(error, AttributeError) and isinstance(error.obj, Card) and error.name:
+        given = (key for pack in packs for keys in pack.attributes.values() for key in keys)
+        known = list(dict.fromkeys([*OWN_ATTRIBUTES, *given]))
+        hint = nearest(error.name, known) or f" Cards have: {', '.join(known)}"
+        if error.name in known:
+            hint = f" Give it one, or use getattr(card, {error.name!r}, None)"
+        return f"AttributeError: the card {error.obj} has no attribute {error.name!r}.{hint}"
     return str(error) if isinstance(error, Misplay) else f"{type(error).__name__}: {error}"
 
 
@@ -55,7 +79,7 @@ class Referee:
         limits_numbers: bool = False,
     ) -> None:
         self.setup = setup
-        self.max_steps = max_steps or default_step_limit(setup.pack.size)
+        self.max_steps = max_steps or default_step_limit(setup)
         self._hooked = HookedRule(setup.game.rule)
         self._spies, self._say, self._limits_numbers = spies or {}, say, limits_numbers
         self._takes_player, self._is_seated = setup.game.takes_player, False
@@ -84,35 +108,36 @@ class Referee:
             self._is_seated = True
             yield
 
-    def play_deal(self, seed: int, deal: int, player: str | Seat = "first") -> int | None:
-        deck = Deck(self.setup.pack, seed, deal)
+    def play_deal(self, seed: int, deal: int, player: str | Seat = "first") -> Outcome | None:
+        deck = deck_for(self.setup, seed, deal)
         seat = SEATS[player] if isinstance(player, str) else player
         return self.play(deck, seat(deck, seed, deal), deal_name(seed, deal))
 
-    def play(self, deck: Deck, player: Player, deal: object) -> int | None:
-        """The score, True or False, or None for a game stopped at the step limit."""
+    def play(self, deck: Deck, player: Player, deal: object) -> Outcome | None:
+        """None for a game stopped at the step limit."""
         if not self._is_seated:
             with self.seated():
                 return self.play(deck, player, deal)
+        table = player._table = table_of(deck)
         try:
-            score = self._call((deck, player) if self._takes_player else (deck,))
+            returned = self._call((deck, player) if self._takes_player else (deck,))
         except OutOfSteps:
             return None
+        except ConditionFailed:
+            return LEFT_OUT
+        except Misstaged as mismatch:
+            raise BadInput(str(mismatch)) from None
         except (Exception, SystemExit) as error:
-            raise RuleError(f"{self._line_of(error)}, in {deal}: {cause_of(error)}") from error
-        if type(score) in (bool, int) or isinstance(score, Integral):
-            number = score if isinstance(score, bool) else int(score)  # type: ignore[call-overload]
-            if abs(number) <= MAX_SCORE:
-                return number
-            cause = "the score overflows: it must lie between -2**62 and 2**62"
-        elif type(score).__module__ == "numpy" and type(score).__name__.startswith("bool"):
-            return bool(score)
-        else:
-            cause = f"returned {score!r:.60}, but a rule returns True, False or a whole number"
-        line = first_line(self.setup.game.rule)
-        raise RuleError(
-            f"{line._replace(number=HOOKS.return_line or line.number)}, in {deal}: {cause}"
-        )
+            cause = _cause_of(error, [table.home, *table.further])
+            raise RuleError(f"{self.line_of(error)}, in {deal}: {cause}") from error
+        if type(returned) is bool or (type(returned) is int and abs(returned) <= MAX_SCORE):
+            return returned
+        try:
+            return read_outcome(returned)
+        except Misplay as fault:
+            line = first_line(self.setup.game.rule)
+            line = line._replace(number=HOOKS.return_line or line.number)
+            raise RuleError(f"{line}, in {deal}: {fault}") from None
 
     def _call(self, table: tuple[object, ...]) -> object:
         step = chain.from_iterable(_passes(self.max_steps)).__next__
@@ -147,7 +172,7 @@ class Referee:
 
         return on_event
 
-    def _line_of(self, error: BaseException) -> Line:
+    def line_of(self, error: BaseException) -> Line:
         rule, hooked = self.setup.game.rule, self._hooked
         written = [rule, *(one for one in hooked.functions if one not in hooked.without_source)]
         files = {function.__code__.co_filename for function in written}

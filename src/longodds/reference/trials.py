@@ -1,20 +1,25 @@
 """Playing deals twice, to find what a rule hides: dice, a memory, or the order of a set of text."""
 
+from contextlib import suppress
+
 from longodds.errors import RuleError
-from longodds.model.deck import Deck, RandomPlayer
+from longodds.model.cards import Pack
+from longodds.model.deck import Deck, table_of
 from longodds.model.games import Setup
+from longodds.model.outcomes import Outcome
+from longodds.model.players import RandomPlayer
 from longodds.reference.referee import Referee
 from longodds.stopping import current_flag, for_at_most
 
 DEALS, SECONDS = 300, 0.25
 SEED = 0
-Outcome = tuple[int | None, int] | str  # the score and the cards left, or else an error
+Trial = tuple[Outcome | None, int] | str  # the outcome and the cards left, or else an error
 
 
-def outcomes(setup: Setup, deals: list[int], seconds: float = SECONDS) -> dict[int, Outcome]:
+def outcomes(setup: Setup, deals: list[int], seconds: float = SECONDS) -> dict[int, Trial]:
     """Of as many of the deals as there is time for."""
     referee = Referee(setup)
-    found: dict[int, Outcome] = {}
+    found: dict[int, Trial] = {}
     with for_at_most(seconds), referee.seated():
         for deal in deals:
             current_flag().check()
@@ -26,7 +31,20 @@ def outcomes(setup: Setup, deals: list[int], seconds: float = SECONDS) -> dict[i
     return found
 
 
-def first_difference(first: dict[int, Outcome], second: dict[int, Outcome]) -> int | None:
+def first_difference(first: dict[int, Trial], second: dict[int, Trial]) -> int | None:
     return min(
         (deal for deal in second if first.get(deal, second[deal]) != second[deal]), default=None
     )
+
+
+def further_packs(setup: Setup) -> list[Pack]:
+    """Of the further decks that turn up in a few games."""
+    referee, found = Referee(setup), []
+    with for_at_most(SECONDS), referee.seated():
+        for deal in range(DEALS):
+            current_flag().check()
+            deck = Deck(setup.pack, SEED, deal)
+            with suppress(RuleError):
+                referee.play(deck, RandomPlayer(SEED, deal), "a trial")
+            found += table_of(deck).further
+    return list(dict.fromkeys(found))

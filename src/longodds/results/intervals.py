@@ -1,10 +1,12 @@
 """95% intervals. Those marked `anytime` hold however the run chose when to stop."""
 
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from fractions import Fraction
 from functools import partial
 
+from longodds.model.outcomes import Score
+from longodds.results.moments import Moments
 from longodds.results.quantities import Estimate
 
 ALPHA = 0.05
@@ -110,30 +112,35 @@ def _stirling_error(x: float) -> float:
     return math.lgamma(x) - (x - 0.5) * math.log(x) + x - math.log(math.tau) / 2
 
 
-def mean_estimate(counts: Mapping[int, int], anytime: bool = False) -> Estimate:
-    """Student's interval, plus a margin for scores too rare to have shown up in the variance."""
+def mean_estimate(moments: Moments, anytime: bool = False) -> Estimate:
+    mean = Fraction(moments.total, moments.games)
+    squares = moments.squares - moments.games * mean**2
+    return around(mean, squares, moments.games, moments.highest - moments.lowest, anytime)
+
+
+def around(mean: Score, squares: Score, games: int, spread: Score, anytime: bool) -> Estimate:
+    """Student's interval, plus a margin for scores too rare to have shown up in the variance.
+
+    `squares` is the sum of the squared deviations, and `spread` the range of the scores.
+    """
     from scipy.special import stdtrit
 
-    games = sum(counts.values())
-    mean = Fraction(sum(score * count for score, count in counts.items()), games)
-    squares = sum(score * score * count for score, count in counts.items()) - games * mean**2
     freedom = max(games - 1, 1)
     width = float(stdtrit(freedom, 1 - ALPHA / 2))
     if anytime:
         growth = math.log1p(games / _PRIOR_GAMES) - 2 * math.log(ALPHA)
         width = math.sqrt((1 + _PRIOR_GAMES / games) * growth)
     half = width * math.sqrt(squares / freedom / games)
-    half += 3 * max(max(counts) - min(counts), 1) / games
+    half += float(3 * (spread or 1) / games)
     return Estimate(float(mean), float(mean) - half, float(mean) + half)
 
 
-def mean_warnings(counts: Mapping[int, int]) -> tuple[str, ...]:
+def mean_warnings(moments: Moments) -> tuple[str, ...]:
     """A remark if the sample is too small for the normal curve that a mean's interval rests on."""
-    games = sum(counts.values())
-    total = sum(score * count for score, count in counts.items())
-    # Deviations from the mean are scaled by `games`, which keeps them whole.
-    squares = sum((score * games - total) ** 2 * count for score, count in counts.items())
-    cubes = sum((score * games - total) ** 3 * count for score, count in counts.items())
+    games, mean = moments.games, Fraction(moments.total, moments.games)
+    # Of the deviations from the mean.
+    squares = moments.squares - games * mean**2
+    cubes = moments.cubes - 3 * mean * moments.squares + 2 * games * mean**3
     if games < _FEW_GAMES:
         why = "a rare score that has not come up could move it"
     elif not squares:

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
+from longodds.model.outcomes import Value
 from longodds.results.result import Result
 
 
@@ -10,11 +11,12 @@ from longodds.results.result import Result
 class SampledResult(Result):
     games: int
     seed: int
-    counts: Mapping[int, int]
-    examples: Mapping[int, int]
+    counts: Mapping[Value, int]
+    examples: Mapping[Value, int]
     stopped: str  # games, precision, limit, seconds or interrupt
     backend: str | None = None
     unfinished: int = 0
+    left_out: int = 0
     first_unfinished: int | None = None
     resumed_games: int | None = None
     replay_with: Mapping[str, object] = field(default_factory=dict)  # further arguments of replay

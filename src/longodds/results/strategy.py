@@ -7,19 +7,30 @@ from fractions import Fraction
 from typing import NamedTuple, Protocol
 
 from longodds.errors import BadInput
-from longodds.model.cards import Card
-from longodds.model.chance import Awaits
-from longodds.model.deck import Deck, Player, history
+from longodds.model.deck import Deck, table_of
 from longodds.model.games import Setup
-from longodds.model.reach import names_used, reads_suits
-from longodds.model.spelling import read_cards, typed_text
+from longodds.model.players import Player
+from longodds.model.sights import Offer, Sight
+from longodds.model.spelling import typed_text
+from longodds.reference.retracing import Retracer
+from longodds.reference.typing_in import read_seen
+from longodds.results.quantities import Quantity
 
 
-class Advice(NamedTuple):
-    """The best pick, and the mean final score after each pick with best play from there on."""
-
+class _PickAndMeans(NamedTuple):
     choice: int
-    means: list[Fraction]
+    means: list[Quantity]
+
+
+class Advice(_PickAndMeans):
+    """The best pick, and the mean final score after each pick. Where a name wins, or the answer is
+    yes or no, that is the chance of a win. `options` labels the picks, if the rule listed them."""
+
+    options: list[str] | None = None
+
+    def among(self, offer: Offer) -> "Advice":
+        self.options = None if offer.options is None else [str(one) for one in offer.options]
+        return self
 
 
 class Situation(NamedTuple):
@@ -35,13 +46,13 @@ class Situation(NamedTuple):
 class Automaton(NamedTuple):
     """A strategy as a table of links, each the next state's place and a relabelling's (0: none).
 
-    A draw has a link for each rank and suit slot. A choice has one link, then its pick, then -1;
-    or for a guess, the slot to guess and where its side starts in `slots`.
+    A draw has a link for each rank and suit slot, and a roll for each side. A choice has one link,
+    then its pick, then -1; or for a guess, the slot to guess and where its side starts in `slots`.
     """
 
     table: "array[int]"
     start: int
-    slots: list[int]  # of each rank, then each suit, as a game starts
+    slots: list[int]  # of each row, then each suit, as a game starts
     rank_slots: int
     suit_slots: int
 
@@ -49,11 +60,7 @@ class Automaton(NamedTuple):
 class Follower(Protocol):
     """Keeps its place in the strategy through one real game."""
 
-    @property
-    def awaits(self) -> Awaits: ...
-
-    def see(self, card: Card) -> None: ...
-    def take(self, choice: int) -> None: ...
+    def follow(self, sight: Sight) -> None: ...
     def best(self) -> int: ...
     def means(self) -> list[Fraction]: ...
 
@@ -77,43 +84,41 @@ class Strategy(ABC):
     def ask(self, cards: str | Iterable[object] = "", choices: Sequence[int] = ()) -> Advice:
         """What to do once these cards have been drawn. `choices` are the picks made so far; where
         none is given before a card, the best is assumed."""
-        text = typed_text(cards)
-        rule = self.setup.game.rule
-        repeats = "put_back" in names_used(rule)
-        drawn = (
-            read_cards(text, self.setup.pack, reads_suits(rule), repeats) if text.strip() else []
-        )
-        follower, picks = self.follower(), list(choices)
-        while drawn or picks or follower.awaits is not Awaits.CHOICE:
-            if follower.awaits is Awaits.CHOICE:
-                pick = picks.pop(0) if picks else follower.best()
-                if not 0 <= pick < len(follower.means()):
-                    raise BadInput(f"{pick} is not one of the {len(follower.means())} choices")
-                follower.take(pick)
-            elif follower.awaits is Awaits.CARD and drawn:
-                follower.see(drawn.pop(0))
-            elif follower.awaits is Awaits.CARD:
-                raise BadInput("the rule draws another card before its next choice; list that too")
-            else:
-                raise BadInput("the game is over by then; choices says what was picked on the way")
-        return Advice(follower.best(), follower.means())
+        seen = read_seen(typed_text(cards), self.setup)
+        whole = self.setup.origin or self.setup
+        if self.setup.start:
+            seen = read_seen(self.setup.start.seen, whole) + seen
+            choices = [*self.setup.start.choices, *choices]
+        retracer = Retracer(whole, seen, choices, assume=lambda sights: self._after(sights).best())
+        trails = {tuple(trail.sights) for trail in retracer.trails(True) if trail.offer}
+        if not trails:
+            raise BadInput(retracer.why_no_choice)
+        if len(trails) > 1:
+            raise BadInput("the options or the view there depend on a face-down card")
+        return self.advice(list(*trails))
+
+    def advice(self, sights: list[Sight]) -> Advice:
+        """For a game that has shown these, of which the last is an offer."""
+        follower, offer = self._after(sights), sights[-1]
+        assert isinstance(offer, Offer)
+        return Advice(follower.best(), [*follower.means()]).among(offer)
+
+    def _after(self, sights: list[Sight]) -> Follower:
+        follower = self.follower()
+        for sight in sights:
+            follower.follow(sight)
+        return follower
 
 
 class BestPlayer(Player):
     def __init__(self, strategy: Strategy, deck: Deck) -> None:
-        self._follower, self._deck, self._seen = strategy.follower(), deck, 0
+        self._follower = strategy.follower()
+        table = table_of(deck)
+        table.sights = self._sights = [] if table.sights is None else table.sights
+        self._followed = 0
 
     def _pick(self, choices: int) -> int:
-        self._catch_up()
-        choice = self._follower.best()
-        self._follower.take(choice)
-        return choice
-
-    def _overruled(self, choice: int) -> None:
-        self._catch_up()
-        self._follower.take(choice)
-
-    def _catch_up(self) -> None:
-        for card in history(self._deck)[self._seen :]:
-            self._follower.see(card)
-            self._seen += 1
+        for sight in self._sights[self._followed :]:
+            self._follower.follow(sight)
+        self._followed = len(self._sights)
+        return self._follower.best()

@@ -4,7 +4,6 @@ import hashlib
 import json
 import os
 import time
-from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -13,10 +12,12 @@ from typing import Any
 from longodds.errors import BadInput, Refusal
 from longodds.inputs import FilePath, read_text
 from longodds.model.games import Game
+from longodds.model.options import as_data
 from longodds.outputs import replace_file
 from longodds.reference.first_fingerprint import first_fingerprint
 from longodds.reporting import notice
 from longodds.runtime.tally import Tally
+from longodds.runtime.tally_data import from_data, to_data
 
 FORMAT = 2
 KIND = "longodds checkpoint"
@@ -40,21 +41,17 @@ class Checkpoint:
                 differs = f"{json.dumps(stored.get(key))} there, {json.dumps(value)} here"
                 why = "the rule is not the same" if key == "rule" else f"{key} is {differs}"
                 raise Refusal(f"{self._path} is from another run: {why}")
-        counts, examples = (
-            {int(k): v for k, v in stored[key].items()} for key in ("counts", "examples")
-        )
-        games = stored["ranges"][0][1]
-        return stored["seed"], Tally(
-            games, Counter(counts), examples, stored["unfinished"], stored["first_unfinished"]
-        )
+        return stored["seed"], from_data(stored, stored["ranges"][0][1])
 
     def _brought_up_to_date(self, stored: dict[str, Any]) -> dict[str, Any]:
-        defaults = json.loads(json.dumps(self._game.defaults))
+        defaults = as_data(self._game.defaults)
         stored["options"] = defaults | stored["options"]
         if stored["format"] == 1:
             # It had a fingerprint of its own, and did not say which way best play aimed.
             if stored["rule"] == first_fingerprint(self._game):
                 stored["rule"] = self._identity["rule"]
+            if "attributes" in self._identity["deck"]:  # which no rule could read then
+                stored["deck"]["attributes"] = self._identity["deck"]["attributes"]
             stored.setdefault("minimize", self._identity.get("minimize"))
         return stored
 
@@ -77,9 +74,7 @@ class Checkpoint:
         """Write a new file beside the old one and swap them, so that one is always whole."""
         stored = {"format": FORMAT, "kind": KIND, **self._identity, "seed": seed}
         stored["ranges"] = [[0, tally.games]]
-        for key, by_score in (("counts", tally.counts), ("examples", tally.examples)):
-            stored[key] = {str(score): by_score[score] for score in sorted(by_score)}
-        stored |= {"unfinished": tally.unfinished, "first_unfinished": tally.first_unfinished}
+        stored |= to_data(tally)
         text = json.dumps(stored | {"checksum": _checksum(stored)}, indent=1)
         try:
             replace_file(self._path, text.encode())

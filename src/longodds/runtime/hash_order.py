@@ -9,14 +9,14 @@ from longodds.errors import Refusal
 from longodds.model.games import Setup
 from longodds.reference import trials
 from longodds.reference.parcels import pack, unpack
-from longodds.reference.trials import Outcome
+from longodds.reference.trials import Trial
 from longodds.runtime import children
 
 HASH_SEEDS = range(1, 7)  # each has an even chance of swapping two members of a set
 _WAIT_SECONDS = 20
 
 
-def deal_that_differs(setup: Setup, here: dict[int, Outcome]) -> int | None:
+def deal_that_differs(setup: Setup, here: dict[int, Trial]) -> int | None:
     """One of the trial deals that goes otherwise in another process."""
     try:
         parcel = pack((setup, list(here)), setup.game.rule)

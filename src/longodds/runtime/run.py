@@ -9,7 +9,8 @@ from typing import Any
 
 from longodds.errors import Refusal
 from longodds.inputs import FilePath
-from longodds.reporting import progress, so_far
+from longodds.model.outcomes import ROUNDING
+from longodds.reporting import notice, progress, so_far
 from longodds.results.quantities import Estimate
 from longodds.results.sampled import SampledResult
 from longodds.runtime.checkpoint import open_checkpoint
@@ -85,6 +86,8 @@ def run(
     if stopped == "games" and goal.half_width:
         stopped = "limit"  # the interval was watched all the way, so it must be an anytime one
     result = work.result(start, tally, stopped or "interrupt")
+    if any(one.has_rounded for one in (tally, *tally.rows)):
+        notice(ROUNDING)
     return replace(result, backend=dealer.backend, resumed_games=resumed if store else None)
 
 
@@ -93,6 +96,8 @@ def _watched(work: Work, seed: int, tally: Tally) -> Estimate | None:
     add, which more games cannot shrink."""
     result = work.result(seed, replace(tally, unfinished=0), "precision")
     quantity = result.probability or result.mean
+    if quantity is None and result.counts:  # names, none of which wins
+        quantity = result.chance_of(result.best_first[0])
     return quantity if isinstance(quantity, Estimate) else None
 
 

@@ -1,53 +1,211 @@
 """The outcomes of some deals. Tallies add up the same however the deals were split."""
 
+from __future__ import annotations
+
 from collections import Counter
 from dataclasses import dataclass, field, replace
+from decimal import ROUND_DOWN, Context
+from fractions import Fraction
+from functools import cache
+from itertools import zip_longest
 from typing import Any
 
 from longodds.errors import Refusal
+from longodds.model.outcomes import (
+    LeftOut,
+    Outcome,
+    Rounded,
+    Score,
+    Value,
+    in_order,
+    measures_of,
+    plain,
+    plain_value,
+    read_value,
+    scores_among,
+    shortened,
+    unlike_measures,
+)
+from longodds.results.moments import Moments
 
 MAX_SCORES = 200_000
+SMALL_FLOAT = 1e11  # below it, a whole number of twelve digits is one as a float too
+BIN_DIGITS = 4  # and fewer, if that still leaves too many
 
 
 @dataclass
 class Tally:
     games: int = 0
-    counts: Counter[int] = field(default_factory=Counter)
-    examples: dict[int, int] = field(default_factory=dict)  # the lowest deal with each score
+    counts: Counter[Value] = field(default_factory=Counter)
+    examples: dict[Value, int] = field(default_factory=dict)  # the lowest deal with each score
     unfinished: int = 0
     first_unfinished: int | None = None
+    left_out: int = 0  # by a condition
+    # Scores that came as floats wait here, with their games and lowest deal. A Fraction is slow.
+    floats: dict[float, tuple[int, int]] = field(default_factory=dict)
+    has_rounded: bool = False
+    digits: int | None = None  # that scores are cut to, once there are too many to count apart
+    moments: Moments | None = None  # of the scores before they were cut
+    # A rule with several measures has no counts of its own. Each measure's tally has only those.
+    measures: dict[str, Tally] = field(default_factory=dict)
+    has_bools: bool = False  # of a measure
+    # A comparison has a tally for each row, and sums of products that pair the rows up.
+    rows: list[Tally] = field(default_factory=list)
+    sums: dict[str, Score] = field(default_factory=dict)
 
-    def record(self, score: int | None, deal: int, games: int = 1) -> None:
-        """Count `games` games with this score, the first of them `deal`. None is unfinished."""
+    def record(self, outcome: Outcome | None, deal: int, games: int = 1) -> None:
+        """Count `games` games that ended so, the first of them `deal`. None is unfinished."""
         self.games += games
-        if score is None:
+        if type(outcome) is int or type(outcome) is bool:
+            self._count(int(outcome), deal, games)
+        elif outcome is None:
             self.unfinished += games
             if self.first_unfinished is None or deal < self.first_unfinished:
                 self.first_unfinished = deal
-            return
-        score = int(score)
-        self.counts[score] += games
-        self.examples[score] = min(deal, self.examples.get(score, deal))
-        if len(self.counts) > MAX_SCORES:
-            raise Refusal(
-                f"the rule gave over {MAX_SCORES:,} different scores; round or group them"
-            )
+        elif isinstance(outcome, LeftOut):
+            self.left_out += games
+        else:
+            for name, value in measures_of(outcome):
+                self.report(name, value, deal, games)
+
+    def report(self, name: str, value: Value, deal: int, games: int) -> None:
+        """One measure of games that are already among `games`."""
+        tally = self._part(name)
+        tally.has_bools |= bool(name) and isinstance(value, bool)
+        self.has_rounded |= isinstance(value, Rounded)
+        tally._count(plain_value(value), deal, games)
+
+    def report_float(self, name: str, value: float, deal: int, games: int) -> None:
+        """The same, but quicker, for one that is smaller than `SMALL_FLOAT`."""
+        short, is_rounded = shortened(value)
+        self.has_rounded |= is_rounded
+        self._part(name)._count_float(short, deal, games)
+
+    def _part(self, name: str) -> Tally:
+        if name and name not in self.measures:
+            self.measures[name] = Tally()
+        return self.measures[name] if name else self
+
+    def _count(self, value: Value, deal: int, games: int) -> None:
+        self.counts[value] += games
+        self.examples[value] = min(deal, self.examples.get(value, deal))
+
+    def _count_float(self, score: float, deal: int, games: int) -> None:
+        earlier, lowest = self.floats.get(score, (0, deal))
+        self.floats[score] = earlier + games, min(lowest, deal)
+
+    def settled(self) -> Tally:
+        """With every score among its `counts`."""
+        tally = replace(self, counts=self.counts.copy(), examples=dict(self.examples), floats={})
+        for score, (games, deal) in self.floats.items():
+            tally._count(plain_value(read_value(score)), deal, games)
+        tally.measures = {name: part.settled() for name, part in self.measures.items()}
+        return tally
+
+    def measure(self, name: str) -> Tally:
+        """As if the rule returned that alone."""
+        part = self.measures[name]
+        return replace(
+            part,
+            games=self.games,
+            unfinished=self.unfinished,
+            first_unfinished=self.first_unfinished,
+            left_out=self.left_out,
+        )
+
+    def first(self) -> Tally:
+        """Its first measure, or else itself."""
+        return self.measure(next(iter(self.measures))) if self.measures else self
+
+    def score_moments(self) -> Moments | None:
+        """Of those outcomes that are scores."""
+        if self.moments:
+            return self.moments
+        scores = Counter[float | Score]({one: games for one, (games, _) in self.floats.items()})
+        scores.update({score: self.counts[score] for score in scores_among(self.counts)})
+        return Moments.of(scores) if scores else None
 
     def fields(self) -> dict[str, Any]:
         """The tally as fields of a `Result`."""
+        values = in_order(self.counts)
         return {
             "games": self.games,
-            "counts": dict(sorted(self.counts.items())),
-            "examples": dict(sorted(self.examples.items())),
+            "counts": {value: self.counts[value] for value in values},
+            "examples": {value: self.examples[value] for value in values},
             "unfinished": self.unfinished,
             "first_unfinished": self.first_unfinished,
+            "left_out": self.left_out,
         }
 
-    def __add__(self, other: "Tally") -> "Tally":
+    def __add__(self, other: Tally) -> Tally:
         """A new tally, so that Ctrl-C cannot leave one half added."""
-        total = replace(self, counts=self.counts.copy(), examples=dict(self.examples))
-        for score, games in other.counts.items():
-            total.record(score, other.examples[score], games)
+        total = self._with_counts_of(other)
+        total.games += other.games - other.unfinished
         if other.first_unfinished is not None:
             total.record(None, other.first_unfinished, other.unfinished)
+        total.left_out += other.left_out
+        total.has_rounded |= other.has_rounded
+        total.measures = {
+            name: self.measures.get(name, Tally())._with_counts_of(
+                other.measures.get(name, Tally())
+            )
+            for name in self.measures | other.measures
+        }
+        ended = total.games - total.unfinished - total.left_out
+        for name, part in total.measures.items():
+            if part.counts.total() + sum(games for games, _ in part.floats.values()) != ended:
+                raise unlike_measures(name)
+        total.rows = [
+            one + two for one, two in zip_longest(self.rows, other.rows, fillvalue=Tally())
+        ]
+        total.sums = {
+            key: self.sums.get(key, 0) + other.sums.get(key, 0) for key in self.sums | other.sums
+        }
         return total
+
+    def _with_counts_of(self, other: Tally) -> Tally:
+        total = replace(self, counts=self.counts.copy(), examples=dict(self.examples))
+        total.floats = dict(self.floats)
+        total.has_bools |= other.has_bools
+        digits = min(filter(None, (self.digits, other.digits)), default=None)
+        if digits and digits != self.digits:
+            total._bin(digits)
+        for value, games in other.counts.items():
+            total._count(_cut(value, digits), other.examples[value], games)
+        for score, (games, deal) in other.floats.items():
+            total._count_float(_cut_float(score, digits), deal, games)
+        if digits:
+            ours, theirs = self.score_moments(), other.score_moments()
+            total.moments = ours + theirs if ours and theirs else ours or theirs
+        if total.counts and len(total.counts) + len(total.floats) > MAX_SCORES:
+            total = total.settled()  # since a score may be in both
+        while len(total.counts) + len(total.floats) > MAX_SCORES:
+            if total.digits == 1:
+                raise Refusal(f"the rule gave over {MAX_SCORES:,} different names; group them")
+            total._bin(total.digits - 1 if total.digits else BIN_DIGITS)
+        return total
+
+    def _bin(self, digits: int) -> None:
+        """Cutting off digits, unlike rounding, gives the same in one step as in two."""
+        self.moments, self.digits = self.score_moments(), digits
+        counts, examples, self.counts, self.examples = self.counts, self.examples, Counter(), {}
+        for value, games in counts.items():
+            self._count(_cut(value, digits), examples[value], games)
+        floats, self.floats = self.floats, {}
+        for score, (games, deal) in floats.items():
+            self._count_float(_cut_float(score, digits), deal, games)
+
+
+def _cut(value: Value, digits: int | None) -> Value:
+    if digits is None or isinstance(value, str):
+        return value
+    return plain(Fraction(_cutter(digits).divide(value.numerator, value.denominator)))
+
+
+def _cut_float(score: float, digits: int | None) -> float:
+    return score if digits is None else float(_cutter(digits).create_decimal(repr(score)))
+
+
+@cache
+def _cutter(digits: int) -> Context:
+    return Context(prec=digits, rounding=ROUND_DOWN)

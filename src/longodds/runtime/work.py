@@ -1,14 +1,28 @@
 """A dealer plays any range of numbered deals."""
 
-from typing import Any, Protocol
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
-from longodds.model.deck import Seat
 from longodds.model.games import Setup
-from longodds.reference.fingerprint import fingerprint
+from longodds.model.options import as_data
+from longodds.model.outcomes import Outcome
+from longodds.model.players import Seat
+from longodds.reference.fingerprint import data_fingerprint, fingerprint
 from longodds.reference.referee import Referee
 from longodds.results.sampled import SampledResult
 from longodds.runtime.tally import Tally
 from longodds.stopping import current_flag
+
+if TYPE_CHECKING:
+    from numpy.typing import NDArray
+
+
+class Listed(NamedTuple):
+    """Some deals one by one: each is the place of its outcome in `outcomes`."""
+
+    tally: Tally
+    outcomes: Sequence[Outcome | None]  # of several measures, perhaps only the first
+    places: "Sequence[int] | NDArray[Any]"
 
 
 class Dealer(Protocol):
@@ -37,13 +51,19 @@ class Work(Protocol):
 
 
 def setup_identity(setup: Setup) -> dict[str, Any]:
-    pack = setup.pack
-    deck = {"ranks": pack.ranks, "suits": pack.suits, "packs": pack.packs, "names": pack.names}
+    pack, start = setup.pack, setup.start
+    deck: dict[str, object] = {"ranks": pack.ranks, "suits": pack.suits, "packs": pack.packs}
+    deck["names"] = pack.names
+    if pack.jokers:
+        deck["jokers"] = pack.jokers
+    if pack.attributes:
+        deck["attributes"] = data_fingerprint(pack.attributes)
     return {
         "game": setup.game.name,
         "rule": fingerprint(setup.game),
-        "options": setup.options,
+        "options": as_data(setup.options),
         "deck": deck,
+        "after": start and {"seen": start.seen, "choices": start.choices},
     }
 
 
@@ -62,3 +82,14 @@ class PythonDealer:
                 flag.check()
                 tally.record(self._referee.play_deal(seed, deal, self._player), deal)
         return tally
+
+    def listed(self, seed: int, start: int, stop: int) -> Listed:
+        tally, flag = Tally(), current_flag()
+        known: dict[Outcome | None, int] = {}
+        places = []
+        with self._referee.seated():
+            for deal in range(start, stop):
+                flag.check()
+                tally.record(outcome := self._referee.play_deal(seed, deal, self._player), deal)
+                places.append(known.setdefault(outcome, len(known)))
+        return Listed(tally, list(known), places)

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 from longodds.api.check import check
+from longodds.api.compare import compare
 from longodds.api.exact import exact
 from longodds.api.flip import flip
 from longodds.api.games import games
@@ -14,5 +15,5 @@ from longodds.ui.serve import serve
 
 FUNCTIONS: dict[str, Callable[..., object]] = {
     function.__name__: function
-    for function in (games, odds, simulate, exact, check, solve, flip, replay, serve)
+    for function in (games, odds, simulate, exact, compare, check, solve, flip, replay, serve)
 }

@@ -10,7 +10,7 @@ from longodds.compiler.frontend.builder import NONE, Builder
 from longodds.compiler.frontend.scopes import IGNORE_ORDER, Comprehension, ScopeNode
 from longodds.compiler.frontend.steps import Block, Literal, Name, Operand
 from longodds.compiler.ir.ops import Operator
-from longodds.compiler.library import primitives, protocols, sets, text
+from longodds.compiler.library import primitives, protocols, sets, table, text
 from longodds.reference.steps import may_be_endless
 
 OPERATORS: dict[type, Operator] = {
@@ -45,6 +45,7 @@ _IGNORE_ORDER = [getattr(builtins, name) for name in IGNORE_ORDER]
 
 class Expressions(Builder, ABC):
     _may_ignore_order: ast.expr | None = None  # the comprehension that such a function is given
+    _deck_lists: tuple[ast.expr, ...] = ()  # dicts that `deck.another` must have as constants
 
     @abstractmethod
     def assign(self, target: ast.expr, value: Operand) -> None: ...
@@ -108,6 +109,14 @@ class Expressions(Builder, ABC):
                 return self.call(slice, *bounds)
             case ast.Tuple(parts) | ast.List(parts) | ast.Set(parts):
                 return self._display(node, parts)
+            case ast.Dict(keys, values) if node in self._deck_lists and all(keys):
+                self._deck_lists += tuple(values)
+                pairs = [
+                    ast.Tuple([key, item]) for key, item in zip(keys, values, strict=True) if key
+                ]
+                return self.call(
+                    table.deck_list, *self.values([ast.copy_location(pair, node) for pair in pairs])
+                )
             case ast.Dict(keys, values):
                 return self._dict(keys, values)
             case ast.GeneratorExp():
@@ -291,6 +300,8 @@ class Expressions(Builder, ABC):
             keyed = any(keyword.arg == "key" for keyword in node.keywords)
             if not keyed and any(call.callee.value is known for known in _IGNORE_ORDER):
                 self._may_ignore_order = node.args[0]
+        if call.method == "another":
+            self._deck_lists = tuple(node.args)
         self._add_arguments(call, node)
         return self.result(call)
 

@@ -121,6 +121,12 @@ class ReadCard(Op):
     part: Part
 
 
+class MakeCard(Op):
+    """A card of a further deck, from its row and suit."""
+
+    takes, gives = (Operand.WHOLE, Operand.WHOLE), CARD
+
+
 class Concatenate(Op):
     takes, gives = (Operand.WORDS, Operand.WORDS), TEXT
 
@@ -217,6 +223,51 @@ class PutBack(Op):
     takes, pure = (Operand.PLAYING_CARD,), False
 
 
+@dataclass(eq=False)
+class Setting(Op):
+    """A whole number among the options, which is given as the games are run."""
+
+    gives = INT
+    name: str
+
+
+@dataclass(eq=False)
+class Stir(Op):
+    """A random number below the operand, which orders a further deck. Counting takes it as 0,
+    since there a draw may be of any card."""
+
+    takes, gives, pure = (Operand.WHOLE,), INT, False
+    stream: int
+
+
+class Turn(Op):
+    takes, pure = (Operand.PLAYING_CARD,), False
+
+
+class Show(Op):
+    """The next part of the options or the view of a choice."""
+
+    takes, pure = (Operand.SCALAR,), False
+
+
+class Mark(Enum):
+    """What else such a description holds. OPAQUE says that it is not the whole story."""
+
+    OPEN, CLOSE, CLOSE_UNORDERED, NOTHING, OPAQUE = "(", ")", "}", "none", "?"
+
+
+@dataclass(eq=False)
+class ShowMark(Op):
+    pure = False
+    mark: Mark
+
+
+class Report(Op):
+    """A measure's name, or "" if there is only one; its value; and what that is divided by."""
+
+    takes, pure = (Operand.WORDS, Operand.SCALAR, Operand.WHOLE), False
+
+
 class Tick(Op):
     """One step towards the step limit."""
 
@@ -250,12 +301,18 @@ class Switch(Exit):
 class Pause(Exit):
     """The game waits for one of so many things, which becomes the result. It can be saved here."""
 
-    takes = (Operand.WHOLE,)
+    takes: ClassVar[tuple[Operand, ...]] = (Operand.WHOLE,)
 
 
 @dataclass(eq=False)
 class Chance(Pause):
     source: Source
+
+
+class Take(Chance):
+    """The place of the card that is drawn from a further deck's list of them."""
+
+    takes, gives = (Operand.WHOLE, Operand.OBJECT), INT
 
 
 class Choose(Pause):
@@ -264,6 +321,14 @@ class Choose(Pause):
 
 class Return(Exit):
     takes = (Operand.WHOLE,)
+
+
+class Finish(Exit):
+    """The game ends with what has been reported. No program has both this and `Return`."""
+
+
+class LeaveOut(Exit):
+    """The game does not count."""
 
 
 @dataclass(eq=False)

@@ -3,10 +3,12 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from longodds.compiler.ir.ops import Block, Chance, Op, Same
+from longodds.compiler.ir.faces import Faces
+from longodds.compiler.ir.ops import Block, Chance, Exit, Op, PutBack, Same, Show, Stir
 from longodds.compiler.ir.types import CARD, Constant, Kind, Shape, Type, Variable
 from longodds.model.chance import Source
 from longodds.model.source import Line
+from longodds.model.streams import PUT_BACK
 
 
 class Unsupported(Exception):
@@ -19,6 +21,7 @@ class Unsupported(Exception):
 @dataclass(eq=False)
 class Program:
     blocks: list[Block]  # a game starts in the first
+    faces: Faces
     yes_or_no: bool = False  # whether the rule answers True or False, as opposed to a score
 
     def ops(self) -> Iterator[Op]:
@@ -35,6 +38,27 @@ class Program:
     def tells_copies_apart(self) -> bool:
         """Whether the rule asks if two cards are the same piece of card."""
         return any(isinstance(op, Same) and op.args[0].type.only is CARD for op in self.ops())
+
+    @property
+    def shows_cards(self) -> bool:
+        """Whether cards are among the options or the view, in a game with face-down ones."""
+        return any(isinstance(op, Show) and op.args[0].type.only is CARD for op in self.ops())
+
+    @property
+    def puts_back(self) -> bool:
+        """Into any deck."""
+        stirs = (op.stream for op in self.ops() if isinstance(op, Stir))
+        return self.uses(PutBack) or PUT_BACK in stirs
+
+    def leading_to(self, kind: type[Exit]) -> set[Block]:
+        """The blocks from which a game can get to such an exit."""
+        sources = self.predecessors()
+        waiting = [block for block in self.blocks if isinstance(block.exit, kind)]
+        found = set(waiting)
+        for block in waiting:
+            waiting += [source for source in sources[block] if source not in found]
+            found.update(sources[block])
+        return found
 
     def variables(self) -> list[Variable]:
         return list(dict.fromkeys(op.dest for op in self.ops() if op.dest))

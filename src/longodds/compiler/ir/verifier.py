@@ -8,7 +8,7 @@ from longodds.compiler.ir.printer import Printer
 from longodds.compiler.ir.program import Program
 from longodds.compiler.ir.types import FLOAT, TEXT, Shape, Slot, Type, Variable, shape_of
 
-_TARGETS: dict[type, int] = {ops.Jump: 1, ops.Branch: 2, ops.Chance: 1, ops.Choose: 1}
+_TARGETS: dict[type, int] = {ops.Jump: 1, ops.Branch: 2, ops.Chance: 1, ops.Take: 1, ops.Choose: 1}
 
 
 class InvalidProgram(Exception):

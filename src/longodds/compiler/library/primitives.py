@@ -82,6 +82,10 @@ def keyword_names(keywords: Value) -> tuple[str, ...]:
     """Of what a ** parameter gathered, which has a field for each."""
 
 
+def field_names(value: Value) -> tuple[str, ...]:
+    """Those that an object of the rule's own class is made with."""
+
+
 def class_of(value: Value) -> Value: ...
 def has_method(value: Value, name: str) -> bool: ...
 
@@ -108,18 +112,45 @@ def replacer(record: Value) -> Value:
 
 
 def table_size(name: str) -> int:
-    """size, ranks or suits."""
+    """size, ranks, suits or jokers."""
+
+
+def setting(name: str) -> int:
+    """An option that is not compiled in."""
 
 
 def cards_left() -> int: ...
 def chance(source: Source, ways: int) -> Value: ...
 def choose(choices: int) -> int: ...
 def put_back(card: Value) -> None: ...
+def card_attribute(name: str) -> Value:
+    """A constant dict of its value by a card's name, or None if no card has it."""
+
+
+def further_deck(listed: Value) -> Value:
+    """Constants: the row of each card, the suit of each, and how many ranks and suits it has."""
+
+
+def make_card(row: int, suit: int) -> Value: ...
+def stir(stream: int, ways: int) -> int: ...
+def take(source: Source, ways: int, cards: Value) -> int: ...
+def hides_cards() -> bool:
+    """Whether the rule draws any card face down."""
+
+
+def turn(card: Value) -> None: ...
+def show(scalar: Value) -> None: ...
+def show_mark(sign: str) -> None: ...
 def tick() -> None: ...
 def note_print() -> None: ...
 
 
 # Ways out.
+
+
+def report(name: str, value: Value, denominator: int) -> None: ...
+def finish() -> NoReturn: ...
+def leave_out() -> NoReturn: ...
 
 
 def misplay(cause: str) -> NoReturn:

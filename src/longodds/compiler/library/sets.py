@@ -316,7 +316,7 @@ def _hash(member: Value) -> int:
     if isinstance(member, str):
         unsupported(HASH_ORDER, _SORT_IT)
     if isinstance(member, Card):
-        return int(host(_hash_of_tuple, int, member.rank, member.suit))
+        return int(host(hash, int, member))
     if type(member) is tuple and is_constant(len(member)):
         return int(host(_hash_of_tuple, int, *_numbers(*member)))
     return int(host(hash, int, _numbers(member)[0]))

@@ -1,20 +1,47 @@
 """The deck, the player and a card, as compiled rules see them."""
 
+from collections import deque
+
+from longodds.compiler.library.offers import show_all
 from longodds.compiler.library.primitives import (
+    append,
+    as_bag,
+    card_attribute,
     cards_left,
     chance,
     choose,
+    further_deck,
+    has_method,
+    hides_cards,
+    host,
+    insert,
+    is_constant,
+    item,
+    leave_out,
+    length,
+    make_card,
     misplay,
+    new,
     put_back,
     read_card,
+    remove,
+    set_item,
+    stir,
     table_size,
+    take,
+    turn,
     whole,
 )
 from longodds.compiler.library.registry import Value, stands_for
+from longodds.model import misplays
 from longodds.model.cards import Card
-from longodds.model.chance import DRAW, SHUFFLE
-from longodds.model.deck import Deck, EmptyDeck, Player
-from longodds.model.streams import MAX_BOUND
+from longodds.model.chance import DRAW, DRAW_DOWN, FURTHER_DOWN, FURTHER_DRAW, ROLL, SHUFFLE
+from longodds.model.deck import Deck
+from longodds.model.misplays import EmptyDeck
+from longodds.model.players import Player
+from longodds.model.streams import FURTHER, MAX_BOUND, PUT_BACK
+
+_NOT_OUT = "put back something that is not a card that is out of the deck"
 
 
 @stands_for(Card)
@@ -35,15 +62,82 @@ class CompiledCard:
     def name(self) -> Value:
         return read_card(self, "name")
 
+    @property
+    def joker(self) -> Value:
+        return table_size("jokers") > 0 and read_card(self, "rank") == 0
+
+    def __getattr__(self, name: str) -> Value:
+        values = card_attribute(name)
+        if values is None or self.name not in values:
+            raise AttributeError
+        return values[self.name]
+
     def __repr__(self) -> Value:
         return read_card(self, "name")
 
     def __eq__(self, other: Value) -> Value:
         return NotImplemented  # two cards are compared by an op
 
+    def __lt__(self, other: Value) -> Value:
+        if not isinstance(other, Card):
+            return NotImplemented
+        return self.rank < other.rank or (self.rank == other.rank and self.suit < other.suit)
+
+    def __le__(self, other: Value) -> Value:
+        if not isinstance(other, Card):
+            return NotImplemented
+        return self.rank < other.rank or (self.rank == other.rank and self.suit <= other.suit)
+
+
+class AnyDeck:
+    """What the game's own deck and a further one do alike."""
+
+    def __len__(self: Value) -> Value:
+        return self.left
+
+    def __iter__(self: Value) -> Value:
+        while self.left:
+            yield self.draw()
+
+    def __contains__(self, card: Value) -> None:
+        misplay(misplays.NO_SEARCHING)
+
+    def deal(self: Value, count: Value, *, face_down: Value = False) -> Value:
+        if whole(count) < 0:
+            misplay(misplays.NEGATIVE_DEAL)
+        if count > self.left:
+            raise EmptyDeck
+        return [self.draw(face_down=face_down) for _ in range(count)]
+
+    def turn(self, card: Value) -> Value:
+        if not isinstance(card, Card):
+            misplay(misplays.NO_CARD_TO_TURN)
+        if hides_cards():
+            turn(card)
+        return card
+
+    def roll(self, sides: Value) -> Value:
+        if not 1 <= whole(sides) <= MAX_BOUND:
+            misplay(f"deck.roll needs 1 to {MAX_BOUND:,} sides")
+        return chance(ROLL, whole(sides)) + 1
+
+    def given(self, condition: Value) -> None:
+        if not condition:
+            leave_out()
+
+    def another(self, cards: Value = None) -> Value:
+        return FurtherDeck(further_deck(cards))
+
+    def shuffle(self, cards: Value) -> None:
+        if len(cards) > MAX_BOUND:
+            misplay(f"deck.shuffle takes at most {MAX_BOUND:,} items")
+        for place in range(len(cards) - 1):
+            other = place + chance(SHUFFLE, len(cards) - place)
+            cards[place], cards[other] = cards[other], cards[place]
+
 
 @stands_for(Deck)
-class CompiledDeck:
+class CompiledDeck(AnyDeck):
     @property
     def left(self) -> int:
         return cards_left()
@@ -60,29 +154,83 @@ class CompiledDeck:
     def suits(self) -> int:
         return table_size("suits")
 
-    def draw(self) -> Value:
+    def draw(self, *, face_down: Value = False) -> Value:
         left = cards_left()
         if left == 0:
             raise EmptyDeck
+        if face_down:
+            return chance(DRAW_DOWN, left)
         return chance(DRAW, left)
-
-    def shuffle(self, cards: Value) -> None:
-        if len(cards) > MAX_BOUND:
-            misplay(f"deck.shuffle takes at most {MAX_BOUND:,} items")
-        for place in range(len(cards) - 1):
-            other = place + chance(SHUFFLE, len(cards) - place)
-            cards[place], cards[other] = cards[other], cards[place]
 
     def put_back(self, cards: Value) -> None:
         for card in cards:
             if not isinstance(card, Card):
-                misplay("put back something that is not a card that is out of the deck")
+                misplay(_NOT_OUT)
             put_back(card)
+
+
+class FurtherDeck(AnyDeck):
+    """Its lists are bags: to a count, which may draw any of the cards, their order is nothing."""
+
+    def __init__(self, listed: Value) -> None:
+        rows, suits, self.ranks, self.suits = listed
+        self.size = length(rows)
+        cards = self._cards = new(list)
+        self._out = new(list)
+        as_bag(cards)
+        as_bag(self._out)
+        for place in range(length(rows)):
+            append(cards, make_card(item(rows, place), item(suits, place)))
+        for place in range(length(rows) - 1):
+            other = place + stir(FURTHER, length(rows) - place)
+            cards[place], cards[other] = cards[other], cards[place]
+
+    @property
+    def left(self) -> int:
+        return length(self._cards)
+
+    def draw(self, *, face_down: Value = False) -> Value:
+        cards = self._cards
+        if length(cards) == 0:
+            raise EmptyDeck
+        if face_down:
+            place = take(FURTHER_DOWN, length(cards), cards)
+        else:
+            place = take(FURTHER_DRAW, length(cards), cards)
+        card = item(cards, place)
+        set_item(cards, place, item(cards, 0))
+        remove(cards, 0)
+        append(self._out, card)
+        return card
+
+    def put_back(self, cards: Value) -> None:
+        for card in cards:
+            if not isinstance(card, Card) or card not in self._out:
+                misplay(_NOT_OUT)
+            self._out.remove(card)
+            insert(self._cards, stir(PUT_BACK, length(self._cards) + 1), card)
+
+
+def deck_list(*pairs: Value) -> Value:
+    """A dict that is written out in a call of `another`. It is a constant if its parts are."""
+    return host(dict, dict, pairs) if is_constant(pairs) else dict(pairs)
 
 
 @stands_for(Player)
 class CompiledPlayer:
-    def choose(self, choices: Value) -> int:
-        if not 1 <= whole(choices) <= MAX_BOUND:
-            misplay(f"player.choose needs 1 to {MAX_BOUND:,} choices")
-        return choose(whole(choices))
+    def choose(self, options: Value = None, view: Value = None, *, choices: Value = None) -> Value:
+        offered = choices if options is None else options
+        if isinstance(offered, (list, tuple, range, deque)):
+            return offered[_decide(len(offered), offered, view)]
+        if not isinstance(offered, int) and not has_method(offered, "__index__"):
+            misplay(misplays.NOT_OPTIONS)
+        return _decide(whole(offered), None, view)
+
+
+def _decide(choices: int, options: Value, view: Value) -> int:
+    if not 1 <= choices <= MAX_BOUND:
+        misplay(f"player.choose needs 1 to {MAX_BOUND:,} choices")
+    if hides_cards():  # or else the player knows all that these could tell
+        show_all(options)
+        show_all(view)
+    return choose(choices)

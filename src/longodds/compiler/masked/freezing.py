@@ -7,7 +7,7 @@ objects that are reached by two names.
 from typing import Any
 
 from longodds.compiler.ir.types import Shape, Unit
-from longodds.compiler.masked.masks import CardName, Face, MaskedCard
+from longodds.compiler.masked.masks import FACE_DOWN, CardName, Face, MaskedCard
 from longodds.compiler.masked.symmetry import RANK, SUIT, Symmetry
 from longodds.compiler.masked.values import ConstantThing, Held, Thing
 
@@ -18,7 +18,8 @@ _PLAIN = {int, str, Unit, Shape, ConstantThing}
 class Freezer:
     """For one position. Afterwards `labels` maps each slot that it mentions to its new slot."""
 
-    def __init__(self, symmetry: Symmetry, tells_copies_apart: bool) -> None:
+    def __init__(self, symmetry: Symmetry, tells_copies_apart: bool, keeps_sights: bool) -> None:
+        self._keeps_sights = keeps_sights
         self._symmetry, self._numbers_cards = symmetry, tells_copies_apart
         self._seen: dict[int, int] = {}
         self.labels: tuple[dict[int, int], dict[int, int]] = ({}, {})
@@ -43,13 +44,18 @@ class Freezer:
         if kind is CardName:
             return "name", self.freeze(value.card)
         number = None
-        if self._numbers_cards if kind is MaskedCard else value.shape.has_identity:
+        if kind is MaskedCard:
+            sight = value.sight if self._keeps_sights else 0
+            has_identity = self._numbers_cards or sight == FACE_DOWN  # for when it is turned
+        else:
+            has_identity = value.shape.has_identity
+        if has_identity:
             if id(value) in self._seen:
                 return "again", self._seen[id(value)]
             number = self._seen[id(value)] = len(self._seen)
         if kind is MaskedCard:
             rank, suit = self._label(RANK, value.rank_slot), self._label(SUIT, value.suit_slot)
-            return "card", number, rank, suit
+            return "card", number, rank, suit, sight
         return value.shape, number, self._fields(value), self._items(value)
 
     def _fields(self, thing: Thing) -> tuple[Frozen, ...]:
@@ -73,6 +79,8 @@ class Freezer:
             ]
         if type(value) is Face and value.slot in self.labels[value.side]:
             return [(1, self.labels[value.side][value.slot])]
+        if type(value) is MaskedCard and not self._symmetry.may_relabel:
+            return [(4, value.rank_slot), (4, value.suit_slot)]
         if type(value) is str:
             return [(3, value)]
         return [(0, value) if type(value) is int else (2, 0)]
@@ -84,7 +92,7 @@ def thaw(frozen: Frozen, symmetry: Symmetry, made: dict[int | None, Held]) -> He
         return frozen
     tag = frozen[0]
     if tag == "card":
-        made[frozen[1]] = MaskedCard(symmetry, frozen[2], frozen[3])
+        made[frozen[1]] = MaskedCard(symmetry, *frozen[2:])
         return made[frozen[1]]
     if tag == "face":
         return Face(symmetry, *frozen[1:])

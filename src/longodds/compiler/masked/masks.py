@@ -10,6 +10,7 @@ from typing import Any, NoReturn
 from longodds.compiler.masked.symmetry import RANK, SUIT, LookedCloser, Symmetry
 from longodds.model.cards import Card, is_red
 
+FACE_DOWN = -1
 View = int | None  # what a face shows: the rank or suit plus this number, or for None its name
 
 
@@ -52,7 +53,7 @@ class Face:
         symmetry = self.symmetry
         if self.picked:  # so the choice was no guess at a card, and says nothing about the deck
             picks = tuple(side for side in symmetry.picks if side != self.side)
-            raise LookedCloser(Symmetry.coarsest(symmetry.pack, picks))
+            raise LookedCloser(Symmetry.coarsest(symmetry.faces, picks))
         raise LookedCloser(
             symmetry.with_axis(self.side, symmetry.axes[self.side].split(self.members, mark))
         )
@@ -75,6 +76,8 @@ class Face:
         if isinstance(other, Face) and (other.side, other.view) == (self.side, self.view):
             axis = self.symmetry.axes[self.side]
             if other.members == self.members and not axis.apart:
+                if not self.symmetry.may_relabel:
+                    self.unmask()
                 raise LookedCloser(self.symmetry.with_axis(self.side, replace(axis, apart=True)))
             return self.slot == other.slot
         return self._combine(operator.eq, other)
@@ -116,34 +119,52 @@ _teach_face()
 
 
 class MaskedCard:
-    __slots__ = ("rank_slot", "suit_slot", "symmetry")
+    """If the player's knowledge is followed, `sight` is FACE_DOWN or which card seen this was."""
 
-    def __init__(self, symmetry: Symmetry, rank_slot: int, suit_slot: int) -> None:
+    __slots__ = ("rank_slot", "sight", "suit_slot", "symmetry")
+
+    def __init__(self, symmetry: Symmetry, rank_slot: int, suit_slot: int, sight: int = 0) -> None:
         self.symmetry, self.rank_slot, self.suit_slot = symmetry, rank_slot, suit_slot
+        self.sight = sight
+
+    @property
+    def _odd(self) -> Card | None:
+        """The card itself, if it is a joker or a guest."""
+        symmetry = self.symmetry
+        row = symmetry.axes[RANK].slots[self.rank_slot][0]
+        return None if 0 < row <= symmetry.faces.pack.ranks else symmetry.faces.card(row, 0)
 
     @property
     def rank(self) -> Any:
+        if self.symmetry.faces.guests and (odd := self._odd):
+            return odd.rank
         return face(self.symmetry, RANK, self.rank_slot)
 
     @property
     def suit(self) -> Any:
-        return face(self.symmetry, SUIT, self.suit_slot)
+        return 0 if self._odd else face(self.symmetry, SUIT, self.suit_slot)
 
     @property
     def red(self) -> Any:
-        return Face(self.symmetry, SUIT, self.suit_slot, 0, False).ask(is_red)
+        return not self._odd and Face(self.symmetry, SUIT, self.suit_slot, 0, False).ask(is_red)
 
     @property
     def name(self) -> Any:
+        if odd := self._odd:
+            return odd.name
         if self.symmetry.pack.names:
             return face(self.symmetry, RANK, self.rank_slot, None)
         return CardName(self)
 
     def __eq__(self, other: object) -> Any:
-        return isinstance(other, MaskedCard) and self.rank == other.rank and self.suit == other.suit
+        if not isinstance(other, MaskedCard):
+            return False
+        if self._odd or other._odd:
+            return self.rank_slot == other.rank_slot
+        return self.rank == other.rank and self.suit == other.suit
 
     def unmasked(self) -> Card:
-        return self.symmetry.pack.card(int(self.rank), int(self.suit))
+        return self._odd or self.symmetry.pack.card(int(self.rank), int(self.suit))
 
 
 class CardName:
@@ -158,7 +179,12 @@ class CardName:
         if isinstance(other, CardName):
             return self.card == other.card
         named = next((card for card in self.card.symmetry.pack.cards if card.name == other), None)
-        return named is not None and self.card.rank == named.rank and self.card.suit == named.suit
+        return (
+            named is not None
+            and not named.joker
+            and self.card.rank == named.rank
+            and self.card.suit == named.suit
+        )
 
     def __str__(self) -> str:
         return self.card.unmasked().name

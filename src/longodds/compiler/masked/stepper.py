@@ -6,7 +6,6 @@ The program becomes one Python function. A paused game is the values of its live
 
 import traceback
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
 
 from longodds.compiler.ir import ops
 from longodds.compiler.ir.ops import Block
@@ -21,9 +20,9 @@ from longodds.compiler.ir.types import (
     shape_of,
 )
 from longodds.compiler.masked import values
+from longodds.compiler.masked.stretch import Stretch
 from longodds.compiler.masked.values import ConstantThing, Deferred, Held, Thing
-from longodds.model.cards import Pack
-from longodds.model.deck import Misplay
+from longodds.model.misplays import Misplay
 from longodds.model.source import Line
 
 _FILE = "<steps>"
@@ -35,27 +34,18 @@ class Endless(Exception):
     """The step limit was passed between two pauses."""
 
 
-@dataclass
-class Stretch:
-    """A game from one pause to the next. `stop` is the op that paused it or returned its score."""
-
-    left: int
-    steps: int
-    returned: list[Held] = field(default_factory=list)  # the cards that were put back
-    stop: ops.Exit | None = None
-    argument: Held = None  # the score, or the number of things that may happen
-    values: tuple[Held, ...] = ()  # of `saved(stop)`
-
-
 def saved(pause: ops.Exit) -> list[Variable]:
-    return [one for target in pause.targets for one in target.live if one is not pause.dest]
+    """For a draw from a further deck, the last is its cards."""
+    live = [one for target in pause.targets for one in target.live if one is not pause.dest]
+    return live + [one for one in pause.args[1:] if isinstance(one, Variable)]
 
 
 class Stepper:
-    """`look` is called now and then in a long loop, and may raise to end it."""
+    """`look` is called now and then in a long loop, and may raise to end it. With `watches`, each
+    stretch is told what the player sees."""
 
-    def __init__(self, program: Program, pack: Pack, look: Callable[[], None]) -> None:
-        writer = _Writer(program, pack)
+    def __init__(self, program: Program, look: Callable[[], None], watches: bool) -> None:
+        writer = _Writer(program, watches)
         source, self._lines = zip(*writer.function(), strict=True)
         namespace = writer.names | {"look": look}
         exec(compile("\n".join(source), _FILE, "exec"), namespace)
@@ -80,8 +70,8 @@ Text = Iterator[tuple[str, Line]]
 class _Writer:
     """A block that only one other leads to is written inside that one. The rest are numbered."""
 
-    def __init__(self, program: Program, pack: Pack) -> None:
-        self._program, self._has_copies = program, pack.has_copies
+    def __init__(self, program: Program, watches: bool) -> None:
+        self._program, self._watches = program, watches
         self._sources = program.predecessors()
         tools: list[Callable[..., object]] = [
             Thing,
@@ -170,7 +160,8 @@ class _Writer:
             return f"raise Misplay({self._name(op.cause)})"
         if isinstance(op, ops.Defer | ops.Unreachable):
             return f"raise Deferred({self._name(getattr(op, 'cause', 'a value is missing'))})"
-        results = f"left, {self._name(op)}, {self._value(op.args[0])}, ({self._listed(saved(op))})"
+        argument = self._value(op.args[0]) if op.args else "None"
+        results = f"left, {self._name(op)}, {argument}, ({self._listed(saved(op))})"
         return f"stretch.left, stretch.stop, stretch.argument, stretch.values = {results}; return"
 
     def _statement(self, op: ops.Op) -> str:
@@ -195,6 +186,16 @@ class _Writer:
                 return f"if type({args[0]}) is ConstantThing: raise Deferred({cause!r})"
             case ops.PutBack():
                 return f"left += 1; stretch.returned.append({args[0]})"
+            case ops.Report():
+                return f"stretch.report({', '.join(args)})"
+            case ops.Turn() | ops.Show() | ops.ShowMark() if not self._watches:
+                return "pass"
+            case ops.Turn():
+                return f"stretch.turn({args[0]})"
+            case ops.Show():
+                return f"stretch.show({args[0]})"
+            case ops.ShowMark(mark):
+                return f"stretch.show_mark({self._name(mark)})"
             case ops.Tick():
                 return "steps -= 1\nif steps < 0: raise Endless"
         assert op.dest
@@ -239,6 +240,10 @@ class _Writer:
                 return f"len({args[0]}.items)" if op.args[0].type.shapes else f"len({args[0]})"
             case ops.GetItem():
                 return f"{args[0]}.items[{args[1]}]"
+            case ops.MakeCard():
+                return f"stretch.make_card({args[0]}, {args[1]})"
+            case ops.Stir():
+                return "0"
             case ops.CardsLeft():
                 return "left"
         raise AssertionError(op)
@@ -246,9 +251,9 @@ class _Writer:
     def _sameness(self, op: ops.Same) -> str:
         if CARD not in op.args[0].type:
             return "is"
-        if not self._has_copies:
+        if not self._program.faces.has_copies:
             return "=="
-        if self._program.uses(ops.PutBack):
+        if self._program.puts_back:
             raise Unsupported(op.at, "is compares cards that may have been put back", "use ==")
         return "is"
 

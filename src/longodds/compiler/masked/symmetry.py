@@ -6,7 +6,8 @@ from collections.abc import Callable, Hashable
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from longodds.model.cards import SUIT_WORDS, Pack, is_red, rank_name, suit_name
+from longodds.compiler.ir.faces import Faces
+from longodds.model.cards import SUIT_WORDS, Card, Pack, is_red, rank_name, suit_name
 
 RANK, SUIT = 0, 1
 
@@ -65,14 +66,38 @@ class Axis:
 
 @dataclass(frozen=True)
 class Symmetry:
-    pack: Pack
+    """Its ranks are the rows of `faces`. A joker or a guest is always in a class of its own."""
+
+    faces: Faces
     axes: tuple[Axis, Axis]
-    picks: tuple[int, ...] = (RANK, SUIT)  # a choice among this many may be a guess at one of them
+    picks: tuple[int, ...] = ()  # a choice among this many may be a guess at one of them
+    may_relabel: bool = True  # or else cards that are compared with each other are told apart
 
     @classmethod
-    def coarsest(cls, pack: Pack, picks: tuple[int, ...] = (RANK, SUIT)) -> Symmetry:
-        ranks, suits = tuple(range(1, pack.ranks + 1)), tuple(range(pack.suits))
-        return cls(pack, (Axis((ranks,)), Axis((suits,))), picks)
+    def coarsest(
+        cls, faces: Faces, picks: tuple[int, ...] = (), may_relabel: bool = True
+    ) -> Symmetry:
+        ranks, suits = tuple(range(1, faces.pack.ranks + 1)), tuple(range(faces.pack.suits))
+        classes = sorted([ranks, *((row,) for row in faces.rows if not 1 <= row <= len(ranks))])
+        return cls(faces, (Axis(tuple(classes)), Axis((suits,))), picks, may_relabel)
+
+    @classmethod
+    def finest(cls, faces: Faces) -> Symmetry:
+        ranks, suits = (tuple(zip(side)) for side in (faces.rows, range(faces.pack.suits)))
+        return cls(faces, (Axis(ranks), Axis(suits)), may_relabel=False)
+
+    @property
+    def pack(self) -> Pack:
+        return self.faces.pack
+
+    @cached_property
+    def is_finest(self) -> bool:
+        return all(len(members) == 1 for axis in self.axes for members in axis.classes)
+
+    def cell(self, card: Card) -> tuple[int, int]:
+        """Its rank slot and suit slot as a game starts."""
+        ranks, suits = self.axes
+        return ranks.first_slots[self.faces.row(card)], suits.first_slots[card.suit]
 
     def with_axis(self, side: int, axis: Axis) -> Symmetry:
         return replace(
@@ -91,8 +116,10 @@ class Symmetry:
                 if members == tuple(suit for suit in range(pack.suits) if is_red(suit) == red):
                     return colour
             return "/".join(SUIT_WORDS[suit] if suit < 4 else suit_name(suit) for suit in members)
-        names = [pack.names[rank - 1][0] if pack.names else rank_name(rank) for rank in members]
-        if len(members) > 2 and members[-1] - members[0] == len(members) - 1 and not pack.names:
+        if pack.names or not 1 <= members[0] <= pack.ranks:
+            return "/".join(self.faces.card(row, 0).name for row in members)
+        names = [rank_name(rank) for rank in members]
+        if len(members) > 2 and members[-1] - members[0] == len(members) - 1:
             return f"{names[0]}-{names[-1]}"
         return "/".join(names)
 

@@ -5,12 +5,14 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 
+from longodds.compiler.ir import ops
 from longodds.compiler.ir.program import Program
 from longodds.compiler.native.game import Native, NativeGame
 from longodds.compiler.native.llvm import ENTRY, Code, Module, Word
 from longodds.compiler.native.operations import OUT_OF_MEMORY, STOPPED
 from longodds.compiler.native.players import seat
-from longodds.model.cards import Pack
+from longodds.compiler.native.reports import Reports
+from longodds.model.games import Setup
 from longodds.results.strategy import Automaton
 
 MAX_BATCH = 1 << 18
@@ -19,11 +21,12 @@ LOWEST, WINDOW = -256, 1024  # only the outcomes in this window are counted nati
 
 @dataclass
 class Kernel:
-    """Its entry gives 0 once every game is played, or else the outcome that cut the batch short."""
+    """Its entry gives how many games it left unplayed, or else the outcome that ruined them all."""
 
     native: Native
     collecting: Callable[[], "Kernel"] | None = None  # the same, but reclaiming memory as it goes
     data: "array[int] | None" = None  # whose address the entry is given
+    reports: bool = False  # so its outcomes are the numbers of entries, not scores
 
 
 class Batch:
@@ -34,7 +37,7 @@ class Batch:
         job = code.parameters[0].memory("i64")
         self.seed, self.start, self.games = job[0], job[1], job[2]
         self._outcomes, self._tally = job[3].memory("i64", "tally"), job[4].memory("i64", "tally")
-        self.workspace, self.data = job[5], job[6]
+        self.workspace, self.data, self.reports = job[5], job[6], job[7]
         self._code = code
 
     def record(self, game: Word, outcome: Word) -> None:
@@ -48,23 +51,26 @@ class Batch:
 
 
 def rule_kernel(
-    program: Program, pack: Pack, max_steps: int, player: str | Automaton, collects: bool = False
+    program: Program, setup: Setup, max_steps: int, player: str | Automaton, collects: bool = False
 ) -> Kernel:
     code = Module().function(ENTRY, 1)
     batch = Batch(code)
-    game = NativeGame(code, program, pack, batch.workspace, max_steps, collects=collects)
+    game = NativeGame(code, program, setup, batch.workspace, max_steps, collects=collects)
     with code.counting(0, batch.games) as number:
         deal = batch.start + number
-        game.start(batch.seed, deal, pack.size)
-        outcome = game.play(seat(game, player, batch.seed, deal, batch.data))
+        game.start(batch.seed, deal, setup.pack.size)
+        reports = Reports(code, batch.reports, number)
+        outcome = game.play(seat(game, player, batch.seed, deal, batch.data), reports)
         with code.when(game.is_stopped, rarely=True):
             code.give(STOPPED)
         if not collects:
             with code.when(outcome.equals(OUT_OF_MEMORY), rarely=True):
                 code.give(OUT_OF_MEMORY)
         batch.record(number, outcome)
+        if program.uses(ops.Finish):
+            with code.when(reports.are_filling | game.texts_are_filling, rarely=True):
+                code.give(batch.games - number - 1)
     code.give(0)
-    collecting = None if collects else partial(rule_kernel, program, pack, max_steps, player, True)
-    return Kernel(
-        game.finish(), collecting, player.table if isinstance(player, Automaton) else None
-    )
+    collecting = None if collects else partial(rule_kernel, program, setup, max_steps, player, True)
+    data = player.table if isinstance(player, Automaton) else None
+    return Kernel(game.finish(), collecting, data, program.uses(ops.Finish))

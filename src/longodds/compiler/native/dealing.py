@@ -1,13 +1,8 @@
 """The native twin of `model.streams` and `model.deck`."""
 
-from collections.abc import Callable
-
-from longodds.compiler.ir import ops
-from longodds.compiler.ir.program import Program
 from longodds.compiler.native.layout import Layout
 from longodds.compiler.native.llvm import Code, Word, vector
 from longodds.model import streams
-from longodds.model.chance import Source
 
 BATCH = 64  # steps made at a time: eight Philox blocks side by side
 
@@ -83,16 +78,25 @@ class Stream:
 
 
 class Deck:
-    """Written at the start of each game. A `settled` deck is shuffled whole, there and then."""
+    """Written at the start of each game. A `settled` deck is shuffled whole, there and then.
+
+    `pack` is the address of the cards unshuffled.
+    """
 
     def __init__(
-        self, code: Code, layout: Layout, size: int, seed: Word, deal: Word, settled: bool
+        self,
+        code: Code,
+        layout: Layout,
+        size: int,
+        seed: Word,
+        deal: Word,
+        pack: Word,
+        settled: bool,
     ) -> None:
-        self._code, self._coding, self.size, self._settled = code, layout.cards, size, False
+        self._code, self._coding, self.size, self.is_settled = code, layout.cards, size, False
         kind = f"i{8 * layout.cards.size}"
-        faces = [layout.cards.encode(card, place) for place, card in enumerate(layout.pack.cards)]
         self.cards = code.stack(kind, max(size, 2), "deck")
-        code.copy(self.cards, code.table(faces, kind), layout.cards.size * size)
+        code.copy(self.cards, pack.memory(kind), layout.cards.size * size)
         self.drawn = code.slot(0)
         self._dealing = Stream(code, streams.DEAL, seed, deal)
         if size <= BATCH:
@@ -100,14 +104,14 @@ class Deck:
         if settled:
             with code.counting(0, size) as place:
                 self.cards[place] = self._card_for(place)
-            self._settled = True
+            self.is_settled = True
 
     @property
     def left(self) -> Word:
         return self._code.constant(self.size) - self.drawn.value
 
     def _card_for(self, place: Word) -> Word:
-        if self._settled:
+        if self.is_settled:
             return self.cards[place]
         bound = self._code.constant(self.size) - place
         other = place + self._dealing.at(place, bound, filled=self.size <= BATCH)
@@ -134,45 +138,3 @@ class Deck:
         depth = putting.below(self.left)
         code.copy(cards.after(top), cards.after(top + 1), depth * self._coding.size)
         cards[top + depth] = card.to(cards.kind)
-
-
-class Table:
-    """Every source of chance in one game: the deck, and a stream for each of the others."""
-
-    def __init__(
-        self,
-        code: Code,
-        program: Program,
-        layout: Layout,
-        size: int,
-        seed: Word,
-        deal: Word,
-        settled: bool,
-    ) -> None:
-        self._code, self._moves_cards = code, program.uses(ops.PutBack)
-        self.deck = Deck(code, layout, size, seed, deal, settled or self._moves_cards)
-        purposes = [source.stream for source in program.sources if not source.gives_cards]
-        if self._moves_cards:
-            purposes.append(streams.PUT_BACK)
-        self._streams = {purpose: Stream(code, purpose, seed, deal) for purpose in purposes}
-
-    def chance(self, source: Source, ways: Word) -> Word:
-        return self.deck.draw() if source.gives_cards else self._streams[source.stream].below(ways)
-
-    def put_back(self, card: Word, not_out: str) -> None:
-        self.deck.put_back(card, self._streams[streams.PUT_BACK], not_out)
-
-    def save(self, put: Callable[[Word], None]) -> None:
-        """Needs a settled deck."""
-        put(self.deck.drawn.value)
-        for stream in self._streams.values():
-            put(stream.step.value)
-        with self._code.counting(0, self.deck.size if self._moves_cards else 0) as place:
-            put(self.deck.cards[place].to("i64"))
-
-    def restore(self, get: Callable[[], Word]) -> None:
-        self.deck.drawn.value = get()
-        for stream in self._streams.values():
-            stream.go_to(get())
-        with self._code.counting(0, self.deck.size if self._moves_cards else 0) as place:
-            self.deck.cards[place] = get().to(self.deck.cards.kind)

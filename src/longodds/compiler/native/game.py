@@ -1,35 +1,53 @@
 """One game in native code. This is all that a native engine needs: start, play, save and resume.
 
-An engine writes the code around the game, and plugs in a `Player`. To clone a game, save it at a
-choice and resume that snapshot as often as need be.
+An engine writes the code around the game, and plugs in a `Player` and a `Scorer`. To clone a game,
+save it at a choice and resume that snapshot as often as need be.
 """
 
+import sys
 from dataclasses import dataclass, field
 from typing import Protocol
 
 from longodds.compiler.ir import ops
 from longodds.compiler.ir.ops import Block
 from longodds.compiler.ir.program import Program, Unsupported
-from longodds.compiler.ir.types import Variable
+from longodds.compiler.ir.types import CARD, Variable, shape_of
 from longodds.compiler.native import operations, snapshots, texts, workspace
-from longodds.compiler.native.dealing import Table
 from longodds.compiler.native.layout import Layout
 from longodds.compiler.native.llvm import Code, Module, Word
-from longodds.compiler.native.operations import DEFERRED, OUT_OF_MEMORY, STOPPED, UNFINISHED
+from longodds.compiler.native.operations import (
+    DEFERRED,
+    NOT_COUNTED,
+    OUT_OF_MEMORY,
+    STOPPED,
+    UNFINISHED,
+)
+from longodds.compiler.native.resuming import ResumedTable, encode_scripts
 from longodds.compiler.native.snapshots import Snapshots
 from longodds.compiler.native.statics import TooLarge
-from longodds.compiler.native.workspace import HEAP_BYTES, SPARE_BYTES, HostCalls
-from longodds.model.cards import Pack
+from longodds.compiler.native.table import FaceDown, Table
+from longodds.compiler.native.workspace import HEAP_BYTES, SPARE_BYTES, Givens, HostCalls
+from longodds.model.chance import DRAW, ROLL
+from longodds.model.games import Setup
+from longodds.model.outcomes import MAX_SCORE
 from longodds.model.source import Line
-from longodds.reference.referee import MAX_SCORE
 
 _COLLECT_BYTES = 1 << 17
 _TIDY_TEXTS = "tidy_texts"
+_FROM_TABLE = (ops.CardsLeft, ops.MakeCard, ops.Stir, ops.Setting)
 
 
 class Player(Protocol):
     def see(self, card: Word) -> None: ...
+    def see_roll(self, side: Word) -> None: ...
     def choose(self, choices: Word, pause: ops.Choose) -> Word: ...
+
+
+class Scorer(Protocol):
+    """Turns what a game reports into one word."""
+
+    def report(self, op: ops.Report, operations: operations.Operations) -> None: ...
+    def finish(self, operations: operations.Operations) -> Word: ...
 
 
 @dataclass
@@ -39,6 +57,7 @@ class Native:
     module: Module
     host: HostCalls = field(default_factory=HostCalls)
     overflow_lines: list[Line] = field(default_factory=list)
+    givens: Givens = field(default_factory=Givens)
 
 
 class NativeGame:
@@ -48,18 +67,23 @@ class NativeGame:
         self,
         code: Code,
         program: Program,
-        pack: Pack,
+        setup: Setup,
         space: Word,
         max_steps: int,
         saves: bool = False,
         collects: bool = False,
     ) -> None:
-        self.code, self.program, self.layout = code, program, Layout(program, pack)
+        # A search leaves it to CPython, which plays the line found, to object to a card shown.
+        self._follows_face_down = program.shows_cards and not saves
+        self.code, self.program, self._setup = code, program, setup
+        self.layout = Layout(program, self._follows_face_down)
         self._max_steps, self._saves, self._collects = max_steps, saves, collects
         self._space = space.memory("i64", "workspace")
         self._ops = operations.Operations(code, self.layout, self._space, saves or collects)
         self._stop_flag = self._space[workspace.STOP].memory("i64")
-        self._makes_texts = program.uses(ops.Concatenate, ops.Host)
+        self._makes_texts = program.uses(ops.Concatenate, ops.Host) or (
+            saves and program.uses(ops.Report)
+        )
         self._steps_left, self._due = code.slot(), code.slot()
         self._resumes: list[str] = []
         heap = self._ops.heap
@@ -74,13 +98,20 @@ class NativeGame:
             code.call(_TIDY_TEXTS, self._space[workspace.TEXTS])
         self._ops.top.value, self._due.value = heap, heap + _COLLECT_BYTES
         self._steps_left.value = self._max_steps
-        self.table = Table(code, self.program, self.layout, size, seed, deal, self._saves)
+        table = ResumedTable if self._setup.start else Table
+        self.table = table(
+            code, self.program, self.layout, self._space, size, (seed, deal), self._saves
+        )
+        self._face_down = (
+            FaceDown(code, self._ops.ending(DEFERRED)) if self._follows_face_down else None
+        )
         return self.table
 
-    def play(self, player: Player) -> Word:
+    def play(self, player: Player, scorer: Scorer) -> Word:
         """Write the game, once. Gives its score, or one of the outcomes in `operations`."""
         code, blocks = self.code, self.program.blocks
-        self._player, self._outcome, self._over = player, code.slot(), code.label()
+        self._player, self._scorer = player, scorer
+        self._outcome, self._over = code.slot(), code.label()
         self._labels = {block: code.label() for block in blocks}
         self._written: set[Block] = set()
         self._latches: dict[Block, str] = {}  # LLVM sees a loop best if it has one way back
@@ -107,7 +138,23 @@ class NativeGame:
             if len(constants) > texts.MAX_CONSTANTS:
                 raise Unsupported(self._ops.at, "the rule has too many different texts")
             texts.write_tidy_texts(module.function(_TIDY_TEXTS, 1), constants)
-        return Native(module, self._ops.host, self._ops.overflow_lines)
+        return Native(module, self._ops.host, self._ops.overflow_lines, self._givens())
+
+    def _givens(self) -> Givens:
+        setup, coding = self._setup, self.layout.cards
+        codes = [coding.encode(card, place) for place, card in enumerate(setup.pack.cards)]
+        return Givens(
+            b"".join(code.to_bytes(coding.size, sys.byteorder) for code in codes),
+            encode_scripts(setup.start, coding) if setup.start else [],
+            [setup.options[name] for name in sorted(setup.varied)],
+        )
+
+    @property
+    def texts_are_filling(self) -> Word:
+        """If so, the next game starts by forgetting them."""
+        if not self._makes_texts:
+            return self.code.constant(0, "i1")
+        return texts.is_due_for_tidying(self._space[workspace.TEXTS])
 
     # Saving and resuming.
 
@@ -187,8 +234,8 @@ class NativeGame:
                 self._leave(op)
             elif isinstance(op, ops.Write):
                 self._ops.change(op)
-            elif isinstance(op, ops.CardsLeft) and op.dest:
-                self._ops.assign(op.dest, self.table.deck.left)
+            elif isinstance(op, _FROM_TABLE) and op.dest:
+                self._ops.assign(op.dest, self._from_table(op))
             elif op.dest:
                 self._ops.assign(op.dest, self._ops.compute(op))
             else:
@@ -198,6 +245,17 @@ class NativeGame:
                 op.at, "a constant does not fit in 64 bits", "use a smaller one"
             ) from None
 
+    def _from_table(self, op: ops.Op) -> Word:
+        bits = [self._ops.read(arg).bits for arg in op.args]
+        match op:
+            case ops.MakeCard():
+                return self.table.make_card(*bits)
+            case ops.Stir(stream):
+                return self.table.streams[stream].below(bits[0])
+            case ops.Setting(name):
+                return self._space[workspace.SETTINGS + sorted(self._setup.varied).index(name)]
+        return self.table.deck.left
+
     def _act(self, op: ops.Op) -> None:
         bits = [self._ops.read(arg).bits for arg in op.args]
         match op:
@@ -206,6 +264,12 @@ class NativeGame:
                 self._ops.end_if(self._steps_left.value < 0, UNFINISHED)
             case ops.PutBack():
                 self.table.put_back(bits[0], self._ops.ending(DEFERRED))
+            case ops.Report():
+                self._scorer.report(op, self._ops)
+            case ops.Turn() if self._face_down:
+                self._face_down.lay(bits[0], face_up=True)
+            case ops.Show() if self._face_down and CARD in op.args[0].type:
+                self._face_down.check(bits[0])
             case ops.GuardConstant():
                 self._ops.end_if(~(bits[0] - self._ops.heap).below(HEAP_BYTES), DEFERRED)
 
@@ -220,13 +284,16 @@ class NativeGame:
                     for kind in arm:
                         with code.when(values[0].tag.equals(self.layout.tag(kind))):
                             self._go_to(target)
-            case ops.Chance(source, dest=Variable() as dest):
-                event = self.table.chance(source, values[0].bits)
-                if source.gives_cards and source.seen:
-                    self._player.see(event)
-                self._ops.assign(dest, event)
+            case ops.Chance(dest=Variable() as dest):
+                self._ops.assign(dest, self._chance(op, [value.bits for value in values]))
             case ops.Choose(dest=Variable() as dest):
-                self._ops.assign(dest, self._player.choose(values[0].bits, op))
+                self._ops.assign(
+                    dest, self.table.pick(lambda: self._player.choose(values[0].bits, op))
+                )
+            case ops.Finish():
+                self._end(self._scorer.finish(self._ops))
+            case ops.LeaveOut():
+                self._end(code.constant(NOT_COUNTED))
             case ops.Return():
                 score = values[0].bits
                 self._ops.end_if((score > MAX_SCORE) | (score < -MAX_SCORE), DEFERRED)
@@ -235,6 +302,24 @@ class NativeGame:
                 code.jump(self._ops.ending(DEFERRED))
         if op.targets:
             self._go_to(op.targets[-1])
+
+    def _chance(self, op: ops.Chance, bits: list[Word]) -> Word:
+        source = op.source
+
+        def card_at(place: Word) -> Word:
+            return self._ops.objects.get_item(shape_of(op.args[1]), bits[1], place).bits
+
+        if source.further:
+            event = self.table.take(bits[0], card_at)
+        else:
+            event = self.table.chance(source, bits[0])
+        if source.gives_cards and self._face_down:
+            self._face_down.lay(card_at(event) if source.further else event, source.seen)
+        if source is DRAW:
+            self._player.see(event)
+        elif source is ROLL:
+            self._player.see_roll(event)
+        return event
 
     def _branch(self, condition: Word, yes: Block, no: Block) -> None:
         code = self.code

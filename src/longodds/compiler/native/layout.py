@@ -8,13 +8,15 @@ if it has any, and then its fields.
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from longodds.compiler.ir.faces import Faces
 from longodds.compiler.ir.program import Program
 from longodds.compiler.ir.types import BOOL, CARD, UNSET, Kind, Scalar, Shape, Slot, Type
 from longodds.compiler.native.llvm import Word
-from longodds.model.cards import Card, Pack
+from longodds.model.cards import Card
 
 MARK, LENGTH, ROOM, ITEMS = range(4)
 PRESENT = 1  # the bits of an object that has no address of its own; 0 is a blank
+_MANY_COPIES_BITS = 40  # more cards than any game could make
 
 
 class Held(NamedTuple):
@@ -24,16 +26,18 @@ class Held(NamedTuple):
 
 @dataclass(frozen=True)
 class CardCode:
-    """A card's bits: its rank, its suit, and if the rule can tell, which copy it is."""
+    """A card's bits: its row, its suit, and if that can matter, which copy it is."""
 
+    faces: Faces
     rank_bits: int
     suit_bits: int
     copy_bits: int
 
     @classmethod
-    def of(cls, pack: Pack, tells_copies_apart: bool) -> "CardCode":
-        copies = pack.size.bit_length() if tells_copies_apart and pack.has_copies else 0
-        return cls(pack.ranks.bit_length(), (pack.suits - 1).bit_length(), copies)
+    def of(cls, faces: Faces, numbers_copies: bool) -> "CardCode":
+        copies = _MANY_COPIES_BITS if faces.further else faces.pack.size.bit_length()
+        rank_bits, suit_bits = faces.rows[-1].bit_length(), (faces.pack.suits - 1).bit_length()
+        return cls(faces, rank_bits, suit_bits, copies * (numbers_copies and faces.has_copies))
 
     @property
     def face_bits(self) -> int:
@@ -45,12 +49,12 @@ class CardCode:
 
     def encode(self, card: Card, place: int = 0) -> int:
         copy = place << self.face_bits if self.copy_bits else 0
-        return card.rank | card.suit << self.rank_bits | copy
+        return self.faces.row(card) | card.suit << self.rank_bits | copy
 
     def face(self, card: Word) -> Word:
         return card & (1 << self.face_bits) - 1 if self.copy_bits else card
 
-    def rank(self, card: Word) -> Word:
+    def row(self, card: Word) -> Word:
         return card & (1 << self.rank_bits) - 1
 
     def suit(self, card: Word) -> Word:
@@ -62,9 +66,9 @@ def has_bits(kind: Kind) -> bool:
 
 
 class Layout:
-    def __init__(self, program: Program, pack: Pack) -> None:
-        self.pack = pack
-        self.cards = CardCode.of(pack, program.tells_copies_apart)
+    def __init__(self, program: Program, follows_face_down: bool) -> None:
+        self.pack = program.faces.pack
+        self.cards = CardCode.of(program.faces, program.tells_copies_apart or follows_face_down)
         self._tags: dict[Kind, int] = {UNSET: 0}
         self._names: dict[Shape | Slot, str] = {}
 

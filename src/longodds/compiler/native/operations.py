@@ -14,10 +14,10 @@ from longodds.compiler.native.statics import Statics
 from longodds.compiler.native.workspace import HEAP_BYTES, HostCall, HostCalls
 from longodds.model.source import Line
 
-# How a game can end without a score. After any but the first two, CPython plays it again.
+# How a game can end without a score. After any but the first three, CPython plays it again.
 UNFINISHED = -(2**63)
-STOPPED, DEFERRED, OUT_OF_MEMORY = range(UNFINISHED + 1, UNFINISHED + 4)
-OVERFLOW = UNFINISHED + 4  # plus the place of the line in `overflow_lines`
+STOPPED, NOT_COUNTED, DEFERRED, OUT_OF_MEMORY = range(UNFINISHED + 1, UNFINISHED + 5)
+OVERFLOW = UNFINISHED + 5  # plus the place of the line in `overflow_lines`
 
 
 class Operations:
@@ -107,7 +107,7 @@ class Operations:
                 join = code.module.once(texts.join_texts, 3, "noinline")
                 return self._kept(code.call(join, self.space[workspace.TEXTS], *bits))
             case ops.Host(function, dest=Variable() as dest):
-                return self._ask_host(function, op.args, bits, dest.type)
+                return self.ask_host(function, op.args, bits, dest.type)
             case ops.Lookup(table):
                 return self._look_up(table, bits[0], TEXT in op.args[0].type)
             case ops.New(dest=Variable() as dest):
@@ -146,13 +146,16 @@ class Operations:
                 objects.set_length(shape, address.bits, rest[0].bits)
 
     def _read_card(self, card: Word, part: Part) -> Word:
-        coding, pack = self.layout.cards, self.layout.pack
-        rank, suit = coding.rank(card), coding.suit(card)
+        coding, faces = self.layout.cards, self.layout.cards.faces
+        row, suit, rows = coding.row(card), coding.suit(card), faces.rows
         if part is Part.NAME:
-            cards = (pack.card(r + 1, s) for s in range(pack.suits) for r in range(pack.ranks))
+            cards = (faces.card(one, s) for s in range(faces.pack.suits) for one in rows)
             names = self.code.table([self.statics.text(one.name) for one in cards], "i64")
-            return names[suit * pack.ranks + rank - 1]
-        return {Part.RANK: rank, Part.SUIT: suit, Part.RED: (suit + 1) >> 1 & 1}[part]
+            return names[suit * len(rows) + row - rows.start]
+        if part is Part.RANK and faces.guests:
+            ranks = self.code.table([faces.card(one, 0).rank for one in rows], "i64")
+            return ranks[row - rows.start]
+        return {Part.RANK: row, Part.SUIT: suit, Part.RED: (suit + 1) >> 1 & 1}[part]
 
     def _look_up(self, table: Mapping[Hashable, int], key: Word, is_text: bool) -> Word:
         code, found, done = self.code, self.code.slot(-1), self.code.label()
@@ -177,7 +180,7 @@ class Operations:
         code.place(done)
         return found.value
 
-    def _ask_host(
+    def ask_host(
         self,
         function: Callable[..., object],
         args: tuple[Value, ...],
@@ -188,9 +191,13 @@ class Operations:
         tags = {kind.cls: layout.tag(kind) for kind in gives}
         self.host.calls.append(HostCall(function, [arg.type[-1] for arg in args], tags))
         if any(CARD in arg.type for arg in args):
-            self.host.cards = {
-                layout.cards.encode(card, at): card for at, card in enumerate(layout.pack.cards)
-            }
+            coding, pack = layout.cards, layout.pack
+            cards = (*pack.cards, *coding.faces.guests.values())
+            self.host.cards = {coding.encode(card): card for card in cards}
+            bits = [
+                coding.face(word) if CARD in arg.type else word
+                for arg, word in zip(args, bits, strict=True)
+            ]
         key = [code.constant(len(self.host.calls)), *bits]
         answer, found = texts.answer_for(code, area, key)
         with code.when(~found, rarely=True):

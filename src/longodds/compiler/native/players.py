@@ -19,6 +19,9 @@ class FirstPlayer:
     def see(self, card: Word) -> None:
         """It pays no heed to the cards."""
 
+    def see_roll(self, side: Word) -> None:
+        """Nor to the dice."""
+
     def choose(self, choices: Word, pause: ops.Choose) -> Word:
         return choices.beside(0)
 
@@ -36,16 +39,19 @@ class BestPlayer:
 
     def __init__(self, game: NativeGame, automaton: Automaton, address: Word) -> None:
         code, self._coding = game.code, game.layout.cards
-        self._code, self._automaton, self._pack = code, automaton, game.layout.pack
+        self._code, self._automaton, self._rows = code, automaton, game.program.faces.rows
         self._table = address.memory("i32", "numbers")
         self._node = code.slot(automaton.start)
         self._slots = code.stack("i64", len(automaton.slots), "deck")
         code.copy(self._slots, code.table(automaton.slots, "i64"), 8 * len(automaton.slots))
 
     def see(self, card: Word) -> None:
-        rank = self._slots[self._coding.rank(card) - 1]
-        suit = self._slots[self._coding.suit(card) + self._pack.ranks]
+        rank = self._slots[self._coding.row(card) - self._rows.start]
+        suit = self._slots[self._coding.suit(card) + len(self._rows)]
         self._go(self._node.value + (rank * self._automaton.suit_slots + suit) * 2)
+
+    def see_roll(self, side: Word) -> None:
+        self._go(self._node.value + side * 2)
 
     def choose(self, choices: Word, pause: ops.Choose) -> Word:
         code, node = self._code, self._node.value
@@ -60,7 +66,7 @@ class BestPlayer:
         return self._table[place].convert("sext", "i64")
 
     def _go(self, link: Word) -> None:
-        code, ranks, moves = self._code, self._pack.ranks, self._entry(link + 1)
+        code, ranks, moves = self._code, len(self._rows), self._entry(link + 1)
         self._node.value = self._entry(link)
         with code.when(moves.differs(0)), code.counting(0, len(self._automaton.slots)) as at:
             side = (at < ranks).pick(0, self._automaton.rank_slots)

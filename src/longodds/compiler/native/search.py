@@ -5,15 +5,16 @@ also the search's stack, since each links to its parent and knows the next choic
 holds a record's address under its hash, and positions are compared whole.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from longodds.compiler.ir import ops
 from longodds.compiler.ir.program import Program
+from longodds.compiler.ir.types import INT, Type
 from longodds.compiler.native.game import Native, NativeGame
 from longodds.compiler.native.llvm import ENTRY, Memory, Module, Word
-from longodds.compiler.native.operations import STOPPED, UNFINISHED
-from longodds.model.cards import Pack
-from longodds.reference.referee import MAX_SCORE
+from longodds.compiler.native.operations import STOPPED, UNFINISHED, Operations
+from longodds.model.games import Setup
+from longodds.model.outcomes import MAX_SCORE
 
 MAX_PATH = 1 << 16
 # The entry's arguments, then what it writes back.
@@ -28,23 +29,28 @@ _MIX = -0x61C8864680B583EB
 
 
 class Searcher:
-    """Stops at the first score in `wins`; otherwise finds the best, the highest for `sign` 1."""
+    """Stops at the first score in `wins`; otherwise finds the best, the highest for `sign` 1.
+
+    Where a game reports its outcome, `judge` makes a score of the first value and its divisor.
+    """
 
     def __init__(
         self,
         program: Program,
-        pack: Pack,
+        setup: Setup,
         size: int,
         max_steps: int,
         wins: frozenset[int],
         sign: int,
+        judge: Callable[[object, int], int],
     ) -> None:
         self.code = Module().function(ENTRY, 1)
         self._job = self.code.parameters[0].memory("i64")
         self.game = NativeGame(
-            self.code, program, pack, self._job[WORKSPACE], max_steps, saves=True
+            self.code, program, setup, self._job[WORKSPACE], max_steps, saves=True
         )
         self._size, self._wins, self._sign = size, wins, sign
+        self._judge, self._judged = judge, self.code.slot(UNFINISHED)
 
     def write(self) -> Native:
         code, job, game = self.code, self._job, self.game
@@ -63,7 +69,8 @@ class Searcher:
             deck.cards[place] = job[ORDER].memory("i64")[place].to(deck.cards.kind)
         self._store_end = job[STORE] + job[STORE_BYTES]
         best = code.slot(UNFINISHED)
-        outcome = game.play(self)
+        outcome = game.play(self, self)
+        self._judged.value = UNFINISHED
 
         with code.when(outcome.equals(UNFINISHED)):
             verdict.value = GAVE_UP
@@ -100,6 +107,19 @@ class Searcher:
 
     def see(self, card: Word) -> None:
         """The whole deal is known already."""
+
+    def see_roll(self, side: Word) -> None:
+        """And so are the dice."""
+
+    def report(self, op: ops.Report, operations: Operations) -> None:
+        with self.code.when(self._judged.value.equals(UNFINISHED)):
+            bits = [operations.read(arg).bits for arg in op.args[1:]]
+            self._judged.value = operations.ask_host(
+                self._judge, op.args[1:], bits, Type([INT])
+            ).bits
+
+    def finish(self, operations: Operations) -> Word:
+        return self._judged.value
 
     def choose(self, choices: Word, pause: ops.Choose) -> Word:
         key = self._store.after(self._top.value + _HEADER_WORDS)

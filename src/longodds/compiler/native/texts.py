@@ -82,13 +82,15 @@ def _is_fuller_than(area: Memory, parts: int, whole: int) -> Word:
     return (area[_COUNT] > _SLOTS * parts // whole) | (stored > 8 * _STORE_WORDS * parts // whole)
 
 
+def is_due_for_tidying(area: Word) -> Word:
+    return _is_fuller_than(area.memory("i64"), 1, 2)
+
+
 def write_tidy_texts(code: Code, constants: list[str]) -> None:
     """Between games: start afresh if the area is filling up, or holds another module's texts."""
     (area,) = code.parameters
     words, listed = area.memory("i64"), code.table([*constants, 0], "i64")
-    with code.when(
-        words[_OWNER].differs(listed.address) | _is_fuller_than(words, 1, 2), rarely=True
-    ):
+    with code.when(words[_OWNER].differs(listed.address) | is_due_for_tidying(area), rarely=True):
         code.clear(words, 8 * _STORE)
         words[_OWNER], words[_TOP] = listed.address, words.after(_STORE).address
         with code.counting(0, len(constants)) as at:

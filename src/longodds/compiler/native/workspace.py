@@ -16,7 +16,7 @@ from longodds.stopping import current_flag
 HEAP_BYTES = 1 << 25
 SPARE_BYTES = 1 << 23  # after the heap, for a snapshot of it
 MEGABYTES = (HEAP_BYTES + SPARE_BYTES + 8 * texts.AREA_WORDS) >> 20
-HEAP, TEXTS, HOST, STOP = range(4)
+HEAP, TEXTS, HOST, STOP, DECK, SCRIPTS, SETTINGS = range(7)
 ANSWERED, NO_ANSWER = range(2)
 
 _Answer = ctypes.c_int64 * texts.ANSWER_WORDS
@@ -43,7 +43,7 @@ class HostCalls:
         answer = _Answer.from_address(address)
         call = self.calls[answer[0] - 1]
         try:
-            result = call.function(*map(self._decode, call.takes, answer[1:]))
+            result = call.function(*map(self.decode, call.takes, answer[1:]))
             answer[texts.ANSWER_TAG] = call.gives[type(result)]
             answer[texts.ANSWER_BITS] = _encode(result, text)
         except BaseException:  # CPython meets it again when it plays the game
@@ -51,7 +51,7 @@ class HostCalls:
             return NO_ANSWER
         return ANSWERED
 
-    def _decode(self, kind: Kind, bits: int) -> object:
+    def decode(self, kind: Kind, bits: int) -> object:
         if kind is TEXT:
             length = ctypes.c_int64.from_address(bits + 8 * texts.LETTERS).value
             return ctypes.string_at(bits + 8 * texts.TEXT_HEADER, 4 * length).decode(*_ENCODING)
@@ -72,16 +72,27 @@ def _encode(result: object, text: int) -> int:
     raise OverflowError
 
 
+@dataclass
+class Givens:
+    """What code is handed as it runs, so that one compile serves games that differ in these."""
+
+    deck: bytes = b""  # unshuffled
+    scripts: list[int] = field(default_factory=list)  # of a game that is under way
+    settings: list[int] = field(default_factory=list)
+
+
 class Workspace:
     """For one thread. Pages are touched only as games need them."""
 
-    def __init__(self, host: HostCalls) -> None:
+    def __init__(self, host: HostCalls, givens: Givens) -> None:
         self._heap = np.empty(HEAP_BYTES + SPARE_BYTES, np.uint8)
         self._texts = np.zeros(texts.AREA_WORDS, np.int64)
         self._callback = _Callback(host.answer)
         callback = ctypes.cast(self._callback, ctypes.c_void_p).value
         addresses = [self._heap.ctypes.data, self._texts.ctypes.data, callback, 0]
-        self._words = np.array(addresses, np.uint64)
+        self._given = np.frombuffer(givens.deck, np.uint8), np.array(givens.scripts, np.int64)
+        addresses += [given.ctypes.data for given in self._given]
+        self._words = np.array([*addresses, *givens.settings], np.int64)
 
     @property
     def address(self) -> int:

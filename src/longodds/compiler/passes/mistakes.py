@@ -4,20 +4,19 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from longodds.compiler.ir import ops
+from longodds.compiler.ir.faces import Faces
 from longodds.compiler.ir.ops import Part
 from longodds.compiler.ir.program import Program
 from longodds.compiler.ir.types import CARD, Constant, Slot, Static, Value, Variable, shape_of
 from longodds.errors import nearest_of
-from longodds.model.cards import RANK_LETTERS, SUIT_LETTERS, SUIT_WORDS, Pack
+from longodds.model.cards import JOKER, RANK_LETTERS, SUIT_LETTERS, SUIT_WORDS, Pack
 from longodds.model.source import Line
 
 Origin = Part | Constant | None  # None for anything that is worked out
 _RANK_WORDS = "ace two three four five six seven eight nine ten jack queen king".split()
 
 
-def find_mistakes(
-    program: Program, comparisons: list[tuple[Value, Value, Line]], pack: Pack
-) -> list[str]:
+def find_mistakes(program: Program, comparisons: list[tuple[Value, Value, Line]]) -> list[str]:
     origins = _Origins(program)
     found: dict[str, None] = {}
     for left, right, line in comparisons:
@@ -31,7 +30,7 @@ def find_mistakes(
                 if ours.type.only is CARD and isinstance(value, str | int):
                     found[f"{line}: a card never equals {value!r}; compare its name or rank"] = None
                 elif len(parts) == 1 and isinstance(parts[0], Part):
-                    if complaint := _complaint(parts[0], value, pack):
+                    if complaint := _complaint(parts[0], value, program.faces):
                         found[f"{line}: {complaint}"] = None
     return list(found)
 
@@ -44,16 +43,18 @@ def _members(constant: Constant, compared: Value) -> list[object]:
     return [source]
 
 
-def _complaint(part: Part, value: object, pack: Pack) -> str | None:
+def _complaint(part: Part, value: object, faces: Faces) -> str | None:
     """A rule that is sound for a full pack gets none for being tried on a small one."""
     if not isinstance(value, str | int) or value == "":
         return None
-    ranks, suits = max(pack.ranks, 13), max(pack.suits, 4)
+    pack = faces.pack
+    ranks, suits = max(13, *(one.ranks for one in (pack, *faces.further))), max(pack.suits, 4)
     if part is Part.NAME:
         full = pack if pack.names else Pack(ranks, suits)
         names = [name for name, _ in pack.names] or [
             full.card(rank + 1, suit).name for suit in range(suits) for rank in range(ranks)
         ]
+        names += [card.name for card in faces.guests.values()] + [JOKER] * bool(pack.jokers)
         if value in names:
             return None
         close = nearest_of(str(value).replace("10", "T") if not pack.names else str(value), names)
@@ -71,7 +72,7 @@ def _complaint(part: Part, value: object, pack: Pack) -> str | None:
             else f"The suit of {SUIT_WORDS[meant]} is {meant}"
         )
         return f"no card has the suit {value!r}. {hint}"
-    if value in range(1, ranks + 1):
+    if value in range(not pack.jokers, ranks + 1):
         return None
     meant = _number_for(value, [_RANK_WORDS, RANK_LETTERS, [str(rank) for rank in range(1, 14)]])
     hint = (

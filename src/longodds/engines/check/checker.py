@@ -8,14 +8,26 @@ from functools import cached_property, partial
 
 from longodds.compiler.pipeline import may_choose
 from longodds.engines.check.findings import Finding
+from longodds.engines.exact.aims import names_a_win
 from longodds.engines.exact.budget import Budget, Meter, worth_counting
 from longodds.engines.exact.engine import by_replay, count
 from longodds.engines.exact.formula import Formula, Wants
 from longodds.engines.simulate.job import Job, VectorKernel
 from longodds.errors import LongoddsError, Refusal, RuleError
 from longodds.model.cards import Card, Pack
-from longodds.model.deck import SEATS, Deck
+from longodds.model.deck import Deck
 from longodds.model.games import Setup
+from longodds.model.outcomes import (
+    LeftOut,
+    Measures,
+    Outcome,
+    Value,
+    first_value,
+    in_order,
+    outcome_text,
+    scores_among,
+)
+from longodds.model.players import SEATS
 from longodds.reference.referee import Referee
 from longodds.reporting import Silence, listening, progress
 from longodds.results.numbers import rounded
@@ -68,7 +80,7 @@ class Checker:
             yield _finding(name, wrong[:1], f"{len(expected):,} deals, score for score")
 
     @cached_property
-    def _plain_scores(self) -> list[int | None]:
+    def _plain_scores(self) -> list[Outcome | None]:
         referee, began, scores = Referee(self.setup), time.monotonic(), []
         for deal in range(DEALS):
             scores.append(referee.play_deal(self.seed, deal, self._players[-1]))
@@ -136,9 +148,12 @@ class Checker:
             return
         job = Job(known.setup, known.player or "first", strategy=known.strategy)
         sampled = self._sample(job)
-        counts, games, chances = sampled.counts or {}, sampled.games or 0, known.distribution
+        counts, games, chances = sampled.counts or {}, sampled.counted, known.distribution
+        if not games:
+            yield Finding(name, "skipped", "the condition held in no game")
+            return
         # Each score, and each tail, since many small errors on one side add up.
-        scores = sorted(chances.keys() | counts.keys())
+        scores = in_order(chances.keys() | counts.keys())
         events = [[score] for score in scores] + [
             scores[:cut] for cut in range(2, len(scores), len(scores) // 20 + 1)
         ]
@@ -157,7 +172,7 @@ class Checker:
 
     def _decks(self) -> Iterator[Finding]:
         setup, referee = self.setup, Referee(self.setup)
-        scores: list[int] = []
+        scores: list[Value] = []
         notes = []
         for label, order in _structured(setup.pack).items():
             deck = Deck(setup.pack, self.seed, order=order)
@@ -168,8 +183,9 @@ class Checker:
                     raise
                 notes.append(f"{label} fails")  # not a real deck, so not the rule's fault
                 continue
-            scores += [] if score is None else [score]
-            notes.append(f"{label} {'unfinished' if score is None else score}")
+            scores += [] if isinstance(score, LeftOut | None) else [first_value(score)]
+            said = outcome_text(score) if isinstance(score, Measures | Fraction) else score
+            notes.append(f"{label} {'unfinished' if score is None else said}")
         yield Finding("structured decks", "pass", "scores: " + ", ".join(notes))
 
         runs = [self._sample(Job(setup, player)) for player in self._players]
@@ -178,8 +194,14 @@ class Checker:
             sum(result.games or 0 for result in runs),
             sum(result.unfinished for result in runs),
         )
-        detail = f"{games:,} games" + (f", scores {min(seen)} to {max(seen)}" if seen else "")
-        if unfinished:
+        detail, numbers = f"{games:,} games", scores_among(seen)
+        if numbers:
+            detail += f", scores {min(numbers)} to {max(numbers)}"
+        if len(numbers) < len(seen):
+            detail += f", {len(seen) - len(numbers):,} named outcomes"
+        if games == sum(result.left_out for result in runs):
+            yield Finding("random decks", "warning", f"{detail}; the condition held in none")
+        elif unfinished:
             yield Finding(
                 "random decks", "warning", f"{detail}; {unfinished:,} passed the step limit"
             )
@@ -196,10 +218,10 @@ class Checker:
                 name, "pass", "in a random deal" if wins & seen else "in a structured deck only"
             )
         else:
-            best = (min if setup.game.low_is_better else max)([*seen, *scores], default=None)
-            yield Finding(
-                name, "warning", f"the winning score was never reached; the best was {best}"
-            )
+            best = min if setup.game.low_is_better else max
+            numbers += scores_among(scores)
+            nearest = f"; the best was {best(numbers)}" if numbers else ""
+            yield Finding(name, "warning", f"the winning score was never reached{nearest}")
 
 
 def _finding(name: str, wrong: list[str], detail: str) -> Finding:
@@ -217,12 +239,16 @@ def _by_formula(setup: Setup) -> Result | None:
 
 def _differences(one: Result, other: Result) -> list[str]:
     # Equally good choices may spread the scores differently, so best play is judged by its mean.
-    for name in ("mean",) if one.play == "best" else ("probability", "mean", "distribution"):
+    names = ["given", "probability", "mean", "distribution"]
+    if one.play == "best":
+        names = ["given", "probability" if names_a_win(one.wins) else "mean"]
+    for name in names:
         ours, theirs = getattr(one, name), getattr(other, name)
         if ours != theirs:
             values = "" if name == "distribution" else f": {ours} against {theirs}"
             return [f"the {name} differs on {one.setup.pack}{values}"]
-    return []
+    pairs = zip(*((result.measures or {}).values() for result in (one, other)), strict=False)
+    return [] if one.play == "best" else [line for pair in pairs for line in _differences(*pair)]
 
 
 def _small_setups(setup: Setup) -> Iterator[Setup]:
@@ -231,7 +257,8 @@ def _small_setups(setup: Setup) -> Iterator[Setup]:
         yield setup
     if pack.names:
         for most in (2, 4, 8):
-            yield replace(setup, pack=Pack.named({name: min(n, most) for name, n in pack.names}))
+            names = tuple((name, min(count, most)) for name, count in pack.names)
+            yield replace(setup, pack=replace(pack, names=names, packs=1))
         return
     for ranks, suits in _SMALL_DECKS:
         try:

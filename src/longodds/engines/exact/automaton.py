@@ -22,14 +22,18 @@ def flatten(graph: Graph, turn: Callable[[int, Event], Turn], opening: Turn) -> 
     cells = list(product(range(widths[0]), range(widths[1])))
     if len(cells) * len(graph.reached) > MAX_LINKS:
         return None
-    table = array(
-        "i", [0] * 2 * len(cells)
-    )  # place 0 stands for every state with no choice to come
+    # Place 0 stands for every state with no choice to come.
+    sides = [state[0].ways for state in graph.states if state[0].kind is Awaits.NUMBER]
+    if sum(sides) > MAX_LINKS:
+        return None
+    table = array("i", [0] * 2 * max([len(cells), *sides]))
     places: dict[int, int] = {}
     for node in graph.reached:
-        if (kind := graph.states[node][0].kind) in (Awaits.CARD, Awaits.CHOICE):
+        position = graph.states[node][0]
+        if graph.space.may_choose(position):
             places[node] = len(table)
-            table.extend([0] * (2 * len(cells) if kind is Awaits.CARD else 4))
+            links = {Awaits.CARD: len(cells), Awaits.NUMBER: position.ways, Awaits.CHOICE: 2}
+            table.extend([0] * 2 * links[position.kind])
     relabellings = {tuple(slot for width in widths for slot in range(width)): 0}
 
     def link(at: int, target: int, moves: list[list[int]]) -> None:
@@ -48,6 +52,9 @@ def flatten(graph: Graph, turn: Callable[[int, Event], Turn], opening: Turn) -> 
             for cell, (rank, suit) in enumerate(cells):
                 if deck[rank] >> BITS * suit & FULL:
                     link(place + 2 * cell, *turn(node, (rank, suit)))
+        elif position.kind is Awaits.NUMBER:
+            for side in range(position.ways):
+                link(place + 2 * side, *turn(node, side))
         else:
             event = graph.best_event(node)
             link(place, *turn(node, event))

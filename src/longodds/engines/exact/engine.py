@@ -12,18 +12,21 @@ from longodds.compiler.ir import ops
 from longodds.compiler.ir.program import Program, Unsupported
 from longodds.compiler.masked.symmetry import RANK, SUIT, LookedCloser, Symmetry
 from longodds.compiler.pipeline import analyse, lower
+from longodds.engines.exact.aims import Aim
+from longodds.engines.exact.beliefs import Beliefs
 from longodds.engines.exact.blame import blame
 from longodds.engines.exact.budget import Budget, Meter, OverBudget
 from longodds.engines.exact.enumeration import LEAKY_SHUFFLE, Enumeration
 from longodds.engines.exact.graph import Graph
-from longodds.engines.exact.result import ExactResult, exact_result
+from longodds.engines.exact.result import ExactResult, counted_result
 from longodds.engines.exact.space import Space
-from longodds.engines.exact.strategies import GraphStrategy, ReplayStrategy
+from longodds.engines.exact.strategies import BeliefStrategy, GraphStrategy, ReplayStrategy
 from longodds.engines.exact.sweep import sweep
-from longodds.engines.vetting import why_unrepeatable, winning_scores
+from longodds.engines.vetting import why_unrepeatable
 from longodds.errors import LongoddsError, Refusal
-from longodds.model.chance import DRAW, Awaits
+from longodds.model.chance import DRAW, DRAW_DOWN, SHUFFLE, Awaits
 from longodds.model.games import Setup
+from longodds.model.outcomes import Outcome
 from longodds.model.source import Line
 from longodds.reference.referee import Referee
 from longodds.reporting import Silence, listening
@@ -64,7 +67,7 @@ def by_replay(
         raise Refusal(f"there is no exact answer, since {influence}")
     meter.states = 0
     with meter.inside_games():
-        tree = Enumeration(Referee(setup, max_steps), player, -1 if minimize else 1, meter)
+        tree = Enumeration(Referee(setup, max_steps), player, _aim(setup, minimize), meter)
     return _result(
         setup,
         tree.distribution,
@@ -80,21 +83,30 @@ def by_replay(
 def _by_merging(
     setup: Setup, program: Program, player: str, minimize: bool, step_limit: int, meter: Meter
 ) -> ExactResult:
-    if player == "best" and (leak := _choice_after_hidden_chance(program)):
+    if player == "best" and (leak := _choice_after_shuffle(program)):
         raise Refusal(f"{leak}: {LEAKY_SHUFFLE}")
-    symmetry = Symmetry.coarsest(setup.pack, () if player == "first" else (RANK, SUIT))
+    hidden = _face_down_before_choice(program) if player == "best" else None
+    symmetry = _first_symmetry(program, player, hidden is not None)
+    only_draws = not program.uses(ops.Choose, ops.PutBack) and {*program.sources} <= {
+        DRAW,
+        DRAW_DOWN,
+    }
     while True:
         meter.states, graph = 0, None
+        space = Space(program, symmetry, player, step_limit, meter, watches=hidden is not None)
         try:
-            space = Space(program, symmetry, player, step_limit, meter.look)
-            if program.uses(ops.Choose, ops.PutBack) or program.sources not in ([], [DRAW]):
-                graph = Graph(space, meter, -1 if minimize else 1)
+            space.open(setup.start)
+            if not only_draws:
+                beliefs = Beliefs(space, meter) if hidden else None
+                graph = Graph(space, meter, _aim(setup, minimize), beliefs)
             distribution = graph.distribution if graph else sweep(space, meter)
             break
         except LookedCloser as closer:
             symmetry = closer.symmetry
         except OverBudget as refusal:
-            raise OverBudget(f"{refusal}. {blame(space, meter)}") from None
+            ways = f". {hidden}: best play weighs every way that this face-down card may lie"
+            raise OverBudget(f"{refusal}{ways if hidden else ''}. {blame(space, meter)}") from None
+    follow = BeliefStrategy if hidden else GraphStrategy
     chooses = any(position.kind is Awaits.CHOICE for position in space.positions.values())
     return _result(
         setup,
@@ -103,21 +115,34 @@ def _by_merging(
         minimize,
         states=meter.states,
         symmetry=str(symmetry),
-        strategy=GraphStrategy(setup, graph) if graph and graph.events else None,
+        strategy=follow(setup, graph) if graph and graph.events else None,
     )
+
+
+def _aim(setup: Setup, minimize: bool) -> Aim:
+    return Aim(-1 if minimize else 1, setup.game.wins)
+
+
+def _first_symmetry(program: Program, player: str, hides: bool) -> Symmetry:
+    faces = program.faces
+    if hides and (faces.further or program.puts_back):
+        return Symmetry.finest(faces)  # a card that is seen twice may give away a hidden one
+    if hides or faces.further:
+        return Symmetry.coarsest(faces, may_relabel=False)
+    guesses = () if player == "first" else (SUIT,) if faces.pack.jokers else (RANK, SUIT)
+    return Symmetry.coarsest(faces, guesses)
 
 
 def _result(
     setup: Setup,
-    distribution: dict[int, Fraction],
+    outcomes: dict[Outcome, Fraction],
     player: str | None,
     minimize: bool,
     **known: Any,
 ) -> ExactResult:
-    known["wins"] = winning_scores(setup, distribution)
     play = "best" if player == "best" else "fixed"
-    return exact_result(
-        setup, "exact", distribution, play=play, player=player, low_is_better=minimize, **known
+    return counted_result(
+        setup, outcomes, play=play, player=player, low_is_better=minimize, **known
     )
 
 
@@ -141,9 +166,15 @@ def _no_collection() -> Iterator[None]:
             gc.enable()
 
 
-def _choice_after_hidden_chance(program: Program) -> Line | None:
+def _face_down_before_choice(program: Program) -> Line | None:
+    leading = program.leading_to(ops.Choose)
+    draws = (op for op in program.ops() if isinstance(op, ops.Chance) and op.source.gives_cards)
+    return next((op.at for op in draws if not op.source.seen and op.targets[0] in leading), None)
+
+
+def _choice_after_shuffle(program: Program) -> Line | None:
     after = [
-        op.targets[0] for op in program.ops() if isinstance(op, ops.Chance) and not op.source.seen
+        op.targets[0] for op in program.ops() if isinstance(op, ops.Chance) and op.source is SHUFFLE
     ]
     seen = set(after)
     for block in after:
@@ -158,7 +189,9 @@ def smaller_deck(setup: Setup, player: str, budget: Budget, minimize: bool) -> s
     """A sentence naming the largest deck that a few quick trials could count."""
     pack, fitting = setup.pack, ""
     deadline = time.monotonic() + min(_SIZING_SECONDS, max(budget.seconds, 0.5))
-    for suits in () if pack.names else sorted({pack.suits, min(pack.suits, 2)}, reverse=True):
+    for suits in (
+        () if pack.names or setup.start else sorted({pack.suits, min(pack.suits, 2)}, reverse=True)
+    ):
         for ranks in range(2, pack.ranks + (suits < pack.suits)):
             try:
                 with listening(Silence()):

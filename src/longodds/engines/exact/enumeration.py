@@ -3,24 +3,26 @@
 import ast
 import math
 import random
-from collections import Counter
-from collections.abc import Iterable, MutableSequence
+from collections import Counter, defaultdict
+from collections.abc import Iterable
 from fractions import Fraction
 from types import FunctionType
-from typing import Any
 
+from longodds.engines.exact.aims import CHOICE_SWAYS_CONDITION, Aim
 from longodds.engines.exact.budget import Meter, OverBudget
 from longodds.errors import Refusal
-from longodds.model.cards import Card, Pack
-from longodds.model.chance import Awaits
-from longodds.model.deck import Deck, EmptyDeck, Misplay, Player
+from longodds.model.outcomes import LEFT_OUT, Outcome
 from longodds.model.reach import Reach
+from longodds.model.sights import Sight
 from longodds.model.source import syntax
+from longodds.model.start import Script
 from longodds.reference.purity import Memory
 from longodds.reference.referee import Referee
+from longodds.reference.scripted import Fork, Look, Story, play_script
 
-Script = tuple[Card | int, ...]
-Distribution = dict[int, Fraction]
+Distribution = dict[Outcome, Fraction]
+History = tuple[Sight, ...]
+Game = tuple[Script, int, int]  # with the numerator and denominator of its chance
 MAX_EVENTS = 250
 _GAMES_A_SECOND = 100_000  # more than CPython manages, so that only the hopeless is refused early
 # A game is cut short at each fork, which may leave a mark that no whole game would.
@@ -30,171 +32,124 @@ LEAKY_SHUFFLE = (
 )
 
 
-class _Fork(BaseException):
-    """The script has run out. `ways` weighs what may happen next."""
-
-    def __init__(self, kind: Awaits, ways: dict[Any, int]) -> None:
-        self.kind, self.ways = kind, ways
-
-
-class _ScriptedDeck(Deck):
-    """Its `_cards` are those that are left, in no order."""
-
-    def __init__(self, pack: Pack, script: Script) -> None:
-        super().__init__(pack)
-        self.out: list[Card] = []
-        self.events, self.shuffled = iter(script), False
-
-    @property
-    def left(self) -> int:
-        return len(self._cards)
-
-    @property
-    def size(self) -> int:
-        return self._pack.size
-
-    def event(self, kind: Awaits, count: int) -> Any:
-        if (event := next(self.events, None)) is None:
-            left = Counter(self._cards)
-            raise _Fork(kind, left if kind is Awaits.CARD else dict.fromkeys(range(count), 1))
-        return event
-
-    def draw(self) -> Card:
-        if not self.left:
-            raise EmptyDeck
-        card = self.event(Awaits.CARD, 0)
-        if card not in self._cards:
-            raise _unrepeatable("the same cards led to another game")
-        self.out.append(self._cards.pop(self._cards.index(card)))
-        return self.out[-1]
-
-    def shuffle(self, cards: MutableSequence[Any]) -> None:
-        self.shuffled |= len(cards) > 1
-        for place in range(len(cards) - 1):
-            other = place + self.event(Awaits.NUMBER, len(cards) - place)
-            cards[place], cards[other] = cards[other], cards[place]
-
-    def put_back(self, cards: Iterable[Card]) -> None:
-        for card in cards:
-            if card not in self.out:
-                raise Misplay(f"put back {card!r}, which is not a card that is out of the deck")
-            self.out.remove(card)
-            self._cards.append(card)
-
-
-class _ScriptedPlayer(Player):
-    def __init__(self, deck: _ScriptedDeck) -> None:
-        self._deck = deck
-
-    def _pick(self, choices: int) -> int:
-        return int(self._deck.event(Awaits.CHOICE, choices))
-
-
-class _Story:
-    """Names the game in an error message, at no cost unless there is one."""
-
-    def __init__(self, script: Script) -> None:
-        self._script = script
-
-    def __str__(self) -> str:
-        return "the game that draws " + " ".join(
-            str(event) for event in self._script if isinstance(event, Card)
-        )
-
-
 class Enumeration:
-    """`means` holds, for each script that ends at a choice, the mean score after each pick."""
+    """Best play makes one pick for all the games that look alike to the player.
 
-    def __init__(self, referee: Referee, player: str, sign: int, meter: Meter) -> None:
-        self._referee, self._player, self.sign, self._meter = referee, player, sign, meter
-        rule = referee.setup.game.rule
+    `means` holds, for each history that ends at a choice, the mean after each pick.
+    """
+
+    def __init__(self, referee: Referee, player: str, aim: Aim, meter: Meter) -> None:
+        self._referee, self._player, self.aim, self._meter = referee, player, aim, meter
+        setup, rule = referee.setup, referee.setup.game.rule
         self._memory, self._plays = Memory(rule), 0
-        self._samples: list[tuple[Script, int]] = []
-        if referee.setup.pack.has_copies and _follows_returned_cards(rule):
+        self._samples: list[tuple[Script, Outcome]] = []
+        if _follows_returned_cards(rule, setup.pack.has_copies):
             raise Refusal(
                 "there is no exact answer, since the rule uses `is` where equal cards are put back"
             )
-        self.means: dict[Script, list[Fraction]] = {}
+        self.means: dict[History, list[Fraction]] = {}
         self.chooses = False
+        scripts: Iterable[tuple[Script, Fraction]] = [((), Fraction(1))]
+        if setup.start:
+            scripts = setup.start.spelt_out(setup.pack, lambda card: card)
+        games: list[Game] = []
+        for script, chance in scripts:
+            meter.count(bool(script))
+            games.append((script, *chance.as_integer_ratio()))
         with referee.seated():
-            if self._guess_size() > 10 * _GAMES_A_SECOND * meter.seconds_left:
+            if (
+                len(games) * self._guess_size(games[0][0])
+                > 10 * _GAMES_A_SECOND * meter.seconds_left
+            ):
                 raise OverBudget("there are far too many orders of the cards to replay them all")
-            self.distribution = self._count(())
+            self.distribution = self._count(games)
             self._check_memory()
-            for script, score in reversed(self._samples):
-                if self._play(script) != score:
-                    raise _unrepeatable(f"{_Story(script)} went two ways")
+            for script, outcome in reversed(self._samples):
+                if self._play(script)[0] != outcome:
+                    raise _unrepeatable(f"{Story(script)} went two ways")
 
     def _check_memory(self) -> None:
         if change := self._memory.change():
             raise _unrepeatable(change)
 
-    def _play(self, script: Script) -> int | _Fork:
-        deck = _ScriptedDeck(self._referee.setup.pack, script)
+    def _play(self, script: Script) -> tuple[Outcome | Fork, list[Sight]]:
         self._plays += 1
         if self._plays < _ALL_CHECKED or self._plays % _SAMPLED**2 == 0:
             self._check_memory()
-        try:
-            score = self._referee.play(deck, _ScriptedPlayer(deck), _Story(script))
-        except _Fork as fork:
-            if len(script) >= MAX_EVENTS:
-                raise OverBudget(
-                    f"a game can go on for over {MAX_EVENTS} draws and choices"
-                ) from None
-            if fork.kind is Awaits.CHOICE:
-                self.chooses = True
-                if deck.shuffled and self._player == "best":
-                    raise Refusal(LEAKY_SHUFFLE) from None
-                if self._player == "first":
-                    fork.ways = {0: 1}
-            return fork
-        if score is None:
+        stop, table = play_script(self._referee, script)
+        assert not isinstance(stop, Look)
+        if stop is None:
             raise Refusal("some games pass the step limit, so there is no exact answer")
-        return int(score)
+        if isinstance(stop, Fork):
+            if len(script) >= MAX_EVENTS:
+                raise OverBudget(f"a game can go on for over {MAX_EVENTS} draws and choices")
+            if stop.source is None:
+                self.chooses = True
+                if table.has_shuffled and self._player == "best":
+                    raise Refusal(f"{self._referee.line_of(stop)}: {LEAKY_SHUFFLE}")
+                if self._player == "first":
+                    stop.ways = {0: 1}
+        return stop, table.sights
 
-    def awaits(self, script: Script) -> Awaits:
-        fork = self._play(script)
-        return fork.kind if isinstance(fork, _Fork) else Awaits.NOTHING
-
-    def _guess_size(self) -> float:
+    def _guess_size(self, opening: Script) -> float:
         """Knuth's estimate of the size of the tree, from a few random paths."""
         dice, sizes = random.Random(0), []
         for _ in range(5):
-            script: Script = ()
-            size = 0.0
-            while isinstance(fork := self._play(script), _Fork) and size < 30:
+            script, size = opening, 0.0
+            while isinstance(fork := self._play(script)[0], Fork) and size < 30:
                 size += math.log10(len(fork.ways))
                 script += (dice.choice(list(fork.ways)),)
             sizes.append(10**size)
         return sum(sizes) / len(sizes)
 
-    def _count(self, script: Script) -> Distribution:
-        self._meter.count()
-        fork = self._play(script)
-        if not isinstance(fork, _Fork):
-            if self._plays < _ALL_CHECKED or self._plays % _SAMPLED == 0:
-                self._samples.append((script, fork))
-            return {fork: Fraction(1)}
-        outcomes = {event: self._count((*script, event)) for event in fork.ways}
-        if fork.kind is Awaits.CHOICE and self._player == "best":
-            means = [
-                Fraction(sum(score * chance for score, chance in after.items()))
-                for after in outcomes.values()
-            ]
-            self.means[script] = means
-            return outcomes[max(outcomes, key=lambda pick: self.sign * means[pick])]
-        total, mixed = sum(fork.ways.values()), Distribution()
-        for event, after in outcomes.items():
-            for score, chance in after.items():
-                mixed[score] = mixed.get(score, 0) + chance * Fraction(fork.ways[event], total)
+    def _count(self, games: list[Game]) -> Distribution:
+        """The chance of each outcome and of one of these games."""
+        endings: Counter[tuple[Outcome, int]] = Counter()  # numerators, by their denominator
+        alike: defaultdict[tuple[History, int], list[Game]] = defaultdict(list)
+        waiting = games[::-1]
+        while waiting:
+            self._meter.count()
+            script, top, bottom = game = waiting.pop()
+            stop, sights = self._play(script)
+            if not isinstance(stop, Fork):
+                endings[stop, bottom] += top
+                if self._plays < _ALL_CHECKED or self._plays % _SAMPLED == 0:
+                    self._samples.append((script, stop))
+            elif stop.source is None and self._player == "best":
+                alike[tuple(sights), len(stop.ways)].append(game)
+            else:
+                bottom *= sum(stop.ways.values())
+                for event, ways in reversed(stop.ways.items()):
+                    waiting.append(((*script, event), top * ways, bottom))
+        parts = [(outcome, Fraction(top, bottom)) for (outcome, bottom), top in endings.items()]
+        for (history, choices), group in alike.items():
+            parts += self._choose(history, choices, group).items()
+        mixed = Distribution()
+        for outcome, chance in parts:
+            mixed[outcome] = mixed.get(outcome, 0) + chance
         return mixed
+
+    def _choose(self, history: History, choices: int, games: list[Game]) -> Distribution:
+        afters = [
+            self._count([((*script, pick), top, bottom) for script, top, bottom in games])
+            for pick in range(choices)
+        ]
+        counted = {sum(after.values()) - after.get(LEFT_OUT, 0) for after in afters}
+        if len(counted) > 1:
+            raise Refusal(CHOICE_SWAYS_CONDITION)
+        worth, share = self.aim.worth, Fraction(counted.pop() or 1)
+        means = self.means[history] = [
+            sum(worth(outcome) * chance for outcome, chance in after.items()) / share
+            for after in afters
+        ]
+        return afters[max(range(choices), key=lambda pick: self.aim.sign * means[pick])]
 
 
 def _unrepeatable(cause: str) -> Refusal:
     return Refusal(f"there is no exact answer, since {cause}")
 
 
-def _follows_returned_cards(rule: FunctionType) -> bool:
+def _follows_returned_cards(rule: FunctionType, has_copies: bool) -> bool:
     """Whether it may ask which copy it has drawn again. A script says only which kind."""
     reach = Reach(rule)
     nodes = [
@@ -211,4 +166,4 @@ def _follows_returned_cards(rule: FunctionType) -> bool:
         if isinstance(test, ast.Is | ast.IsNot)
     ]
     asks = "id" in reach.names or any(not isinstance(other, ast.Constant) for other in others)
-    return asks and "put_back" in reach.names
+    return asks and "put_back" in reach.names and (has_copies or "another" in reach.names)

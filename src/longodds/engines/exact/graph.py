@@ -2,32 +2,39 @@
 
 import math
 from collections import defaultdict
+from collections.abc import Callable
 from fractions import Fraction
 
+from longodds.engines.exact.aims import CHOICE_SWAYS_CONDITION, Aim
+from longodds.engines.exact.beliefs import Beliefs
 from longodds.engines.exact.budget import Meter
 from longodds.engines.exact.linear import NeverEnds, components, solve
-from longodds.engines.exact.space import Event, Position, Space, State, Weight
+from longodds.engines.exact.space import Event, Position, Space, State, Weight, distribution
 from longodds.errors import Refusal
 from longodds.model.chance import Awaits
+from longodds.model.outcomes import LEFT_OUT, Outcome
 
 
 class Graph:
     """`values` are mean scores times left!, under best play; `best` is the move that gets each."""
 
-    def __init__(self, space: Space, meter: Meter, sign: int) -> None:
-        self.space, self._meter, self._sign = space, meter, sign
-        self.states = [space.start]
-        self.numbers: dict[State, int] = {space.start: 0}
+    def __init__(
+        self, space: Space, meter: Meter, aim: Aim, beliefs: Beliefs | None = None
+    ) -> None:
+        self.space, self._meter, self._moves = space, meter, (beliefs or space).moves
+        self.states = [(beliefs or space).start]
+        self.numbers: dict[State, int] = {self.states[0]: 0}
         self.targets: list[list[int]] = []
         self.weights: list[list[Weight]] = []
         self.events: dict[int, list[Event]] = {}  # at each choice of the best player
         self.values: dict[int, Weight] = {}
         self.best: dict[int, int] = {}
+        self._counted: dict[int, Weight] | None = None  # the same, for the condition's chance
         self._explore()
         try:
             if self.events:
-                for component in components(self.targets):
-                    self._choose(component)
+                self._weigh_condition()
+                self._seek(aim.worth, aim.sign)
             self.distribution = self._spread()
         except NeverEnds as loop:
             at = space.line(self.states[loop.args[0]][0])
@@ -37,7 +44,7 @@ class Graph:
         space, numbers, states = self.space, self.numbers, self.states
         for number, state in enumerate(states):
             self._meter.count()
-            moves = [] if state[0].kind is Awaits.NOTHING else space.moves(state)
+            moves = [] if state[0].kind is Awaits.NOTHING else self._moves(state)
             targets = []
             for _, _, after in moves:
                 targets.append(numbers.setdefault(after, len(states)))
@@ -47,6 +54,21 @@ class Graph:
             self.weights.append([weight for _, weight, _ in moves])
             if state[0].kind is Awaits.CHOICE and space.player == "best":
                 self.events[number] = [event for event, _, _ in moves]
+
+    def _weigh_condition(self) -> None:
+        """The best mean of the games that count is plain to find only if as many always do."""
+        positions = self.space.positions.values()
+        if any(one.kind is Awaits.NOTHING and one.outcome is LEFT_OUT for one in positions):
+            self._seek(lambda outcome: outcome is not LEFT_OUT, -1)
+            self._counted = self.values
+            self._seek(lambda outcome: outcome is not LEFT_OUT, 1)
+            if self.values[0] != self._counted[0]:
+                raise Refusal(CHOICE_SWAYS_CONDITION)
+
+    def _seek(self, worth: Callable[[Outcome], Weight], sign: int) -> None:
+        self.values, self.best, self._worth, self._sign = {}, {}, worth, sign
+        for component in components(self.targets):
+            self._choose(component)
 
     def played(self, node: int) -> list[tuple[int, Weight]]:
         """The moves that happen, with their weights."""
@@ -59,6 +81,8 @@ class Graph:
         return event
 
     def mean(self, node: int) -> Fraction:
+        if self._counted:
+            return Fraction(self.values[node]) / (self._counted[node] or 1)
         return Fraction(self.values[node]) / math.factorial(self.states[node][0].left)
 
     def worths(self, node: int) -> list[Weight]:
@@ -81,7 +105,7 @@ class Graph:
         if len(component) > 1 or node in self.targets[node]:
             self._choose_in_loop(component)
         elif position.kind is Awaits.NOTHING:
-            self.values[node] = position.argument * math.factorial(position.left)
+            self.values[node] = self._worth(position.outcome) * math.factorial(position.left)
         elif node in self.events:
             self._improve(node)
             self.values[node] = self.worths(node)[self.best[node]]
@@ -122,7 +146,7 @@ class Graph:
                 [node for node in component if node in self.events and self._improve(node)]
             )
 
-    def _spread(self) -> dict[int, Fraction]:
+    def _spread(self) -> dict[Outcome, Fraction]:
         """Carry the weight forwards from the start to the endings."""
         played = [self.played(node) for node in range(len(self.states))] if self.best else None
         targets = [[target for target, _ in moves] for moves in played] if played else self.targets
@@ -142,7 +166,7 @@ class Graph:
                     weights[target] += weight * ways
             for node in component:
                 del weights[node]
-        return self.space.distribution(endings)
+        return distribution(endings)
 
     def _visits(self, component: list[int], arriving: dict[int, Weight]) -> dict[int, Weight]:
         sources: dict[int, defaultdict[int, Weight]] = {

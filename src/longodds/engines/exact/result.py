@@ -7,26 +7,41 @@ from decimal import Decimal
 from fractions import Fraction
 from typing import Any
 
+from longodds.engines.measures import headed_by_first, name_remarks, wins_of
+from longodds.engines.vetting import has_condition
 from longodds.model.games import Setup
+from longodds.model.outcomes import (
+    LEFT_OUT,
+    ROUNDING,
+    LeftOut,
+    Outcome,
+    Rounded,
+    Value,
+    in_order,
+    measures_of,
+    plain_value,
+    scores_among,
+    unlike_measures,
+)
+from longodds.reporting import notice
 from longodds.results.result import Figure, Result
-from longodds.results.strategy import Advice, Strategy
+from longodds.results.strategy import Strategy
 
 
 @dataclass(frozen=True, repr=False, kw_only=True)
 class ExactResult(Result):
     variance: Fraction | Decimal | None = None
-    distribution: Mapping[int, Fraction] | None = None
+    distribution: Mapping[Value, Fraction] | None = None
     states: int | None = None
     symmetry: str | None = None
     strategy: Strategy | None = None
-    advice: Advice | None = None
     shows_strategy: bool = False
     figures: tuple[Figure, ...] = ()
     explanation: tuple[str, ...] = ()
 
 
 def exact_result(
-    setup: Setup, method: str, distribution: Mapping[int, Fraction] | None, **known: Any
+    setup: Setup, method: str, distribution: Mapping[Any, Fraction] | None, **known: Any
 ) -> ExactResult:
     """A result with everything that follows from the distribution. `known` has the last word."""
     found: dict[str, Any] = {"wins": setup.game.wins, "low_is_better": setup.game.low_is_better}
@@ -37,15 +52,43 @@ def exact_result(
             score: chance.numerator * (ways // chance.denominator)
             for score, chance in distribution.items()
         }
-        mean, square = (
-            Fraction(sum(score**power * weight for score, weight in weights.items()), ways)
-            for power in (1, 2)
-        )
-        found |= {
-            "distribution": dict(sorted(distribution.items())),
-            "mean": mean,
-            "variance": square - mean**2,
-        }
-        if (wins := (found | known)["wins"]) is not None:
+        found["distribution"] = {value: distribution[value] for value in in_order(distribution)}
+        scores = scores_among(weights)
+        if scores and len(scores) == len(weights):
+            mean, square = (
+                Fraction(sum(score**power * weights[score] for score in scores), ways)
+                for power in (1, 2)
+            )
+            found |= {"mean": mean, "variance": square - mean**2}
+        if weights and (wins := (found | known)["wins"]) is not None:
             found["probability"] = Fraction(sum(weights.get(score, 0) for score in wins), ways)
     return ExactResult(setup=setup, method=method, **found | known)
+
+
+def counted_result(setup: Setup, outcomes: Mapping[Outcome, Fraction], **known: Any) -> ExactResult:
+    """From the chance of every way that a game can end."""
+    given = 1 - outcomes.get(LEFT_OUT, Fraction(0))
+    if given < 1 or has_condition(setup):
+        known["given"] = given
+    distributions: dict[str, dict[Value, Fraction]] = {}
+    with_bools, has_rounded = set(), False
+    for outcome, chance in outcomes.items():
+        for name, value in () if isinstance(outcome, LeftOut) else measures_of(outcome):
+            with_bools |= {name} if name and isinstance(value, bool) else set()
+            has_rounded |= isinstance(value, Rounded)
+            chances, key = distributions.setdefault(name, {}), plain_value(value)
+            chances[key] = chances.get(key, 0) + chance / given
+    if has_rounded:
+        notice(ROUNDING)
+    for name, chances in distributions.items():
+        if name and sum(chances.values()) != 1:
+            raise unlike_measures(name)
+    measures: dict[str, ExactResult] = {}
+    for name, chances in (distributions or {"": {}}).items():
+        wins = wins_of(setup, chances, name in with_bools, is_first=not measures)
+        own = {"wins": wins, "measure": name or None}
+        if measures:
+            known = known | {"low_is_better": False, "strategy": None, "remarks": ()}
+        remarks = (*known.get("remarks", ()), *name_remarks(chances, wins))
+        measures[name] = exact_result(setup, "exact", chances, **known | own | {"remarks": remarks})
+    return headed_by_first(measures)

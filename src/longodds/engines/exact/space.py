@@ -8,7 +8,8 @@ just multiplies by the number of such cards.
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Sequence
+from collections import Counter
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import partial
@@ -18,19 +19,24 @@ from longodds.compiler.ir import ops
 from longodds.compiler.ir.program import Program, Unsupported
 from longodds.compiler.masked.freezing import Freezer, Frozen, thaw
 from longodds.compiler.masked.masks import MaskedCard, face
-from longodds.compiler.masked.stepper import Endless, Stepper, Stretch
+from longodds.compiler.masked.stepper import Endless, Stepper
+from longodds.compiler.masked.stretch import Cell, Stretch, cells_in
 from longodds.compiler.masked.symmetry import RANK, SUIT, Symmetry
 from longodds.compiler.masked.values import Deferred, Held
+from longodds.engines.exact.budget import Meter
 from longodds.errors import Refusal, RuleError
-from longodds.model.chance import Awaits
-from longodds.model.deck import Misplay
+from longodds.model.cards import Card
+from longodds.model.chance import ROLL, Awaits
+from longodds.model.misplays import Misplay
+from longodds.model.outcomes import LEFT_OUT, Outcome, read_reports, read_value
+from longodds.model.sights import Roll
 from longodds.model.source import Line
-from longodds.reference.referee import MAX_SCORE
+from longodds.model.start import Further, Script, Start
 
 Counts = tuple[int, ...]
 Weight = int | Fraction
 Plan = list[tuple[list[int], list[int]]]  # for each class, its old slots: those held, then the rest
-Event = int | tuple[int, int]  # a number, a guess's slot, or a card's rank and suit slots
+Event = int | Cell  # a number, a guess's slot, or a card's slots
 BITS = 16
 FULL = (1 << BITS) - 1
 _NOT_OUT = "put back something that is not a card that is out of the deck"
@@ -42,9 +48,11 @@ class Position:
     stop: ops.Exit
     variables: Frozen
     left: int
-    argument: int  # the score, or the number of choices
+    ways: int  # how many choices, numbers or cards it waits for one of
     held: tuple[frozenset[int], ...]  # the slots that the variables mention
     guess: int | None = None  # RANK or SUIT, if the choice is taken as a guess at one
+    outcome: Outcome = LEFT_OUT  # if the game is over
+    seen: int | None = None  # as in a stretch
     edges: dict[Event, Edge] = field(default_factory=dict)
 
 
@@ -53,35 +61,97 @@ class Edge(NamedTuple):
     plans: tuple[Plan, Plan]
     returned: list[tuple[int, int]]
     scale: Weight
+    sights: tuple[Hashable, ...]  # what the player sees on the way, if that is watched
 
 
 State = tuple[Position, Counts]
 Move = tuple[Event, Weight, State]
 
 
+class Opening(NamedTuple):
+    """One way to the start of the count: the deck by then, and the edge that leads there."""
+
+    chance: Fraction
+    deck: Counts
+    edge: Edge
+
+
 class Space:
+    """With `watches`, each edge tells what the player sees on it."""
+
     def __init__(
         self,
         program: Program,
         symmetry: Symmetry,
         player: str,
         step_limit: int,
-        look: Callable[[], None],
+        meter: Meter,
+        watches: bool = False,
     ) -> None:
         self.program, self.symmetry, self.player = program, symmetry, player
-        self._stepper, self._step_limit = Stepper(program, symmetry.pack, look), step_limit
-        self._numbers_cards = program.tells_copies_apart and symmetry.pack.has_copies
+        self._stepper, self._step_limit = Stepper(program, meter.look, watches), step_limit
+        self._meter, self._watches = meter, watches
+        self._numbers_cards = program.tells_copies_apart and symmetry.faces.has_copies
+        self._may_choose = program.leading_to(ops.Choose)
         self.positions: dict[tuple[Any, ...], Position] = {}
         self.size = symmetry.pack.size
         ranks, suits = symmetry.axes
         self._suits = range(len(suits.slots))
         self._plans: dict[tuple[Any, ...], Plan] = {}
         deck = [0] * len(ranks.slots)
-        for card in symmetry.pack.cards:
-            deck[ranks.first_slots[card.rank]] += 1 << BITS * suits.first_slots[card.suit]
+        for rank, suit in map(symmetry.cell, symmetry.pack.cards):
+            deck[rank] += 1 << BITS * suit
         self.full_deck = tuple(deck)
-        self.opening = self._advance(self._stepper.start, self.size)
-        self.start = self.follow(deck, self.opening)
+
+    def open(self, start: Start | None) -> None:
+        """Find `starts`, with their weights, and one `start` that leads to them all."""
+        pack, cell = self.symmetry.pack, self.symmetry.cell
+        scripts = start.spelt_out(pack, cell) if start else [((), Fraction(1))]
+        self.openings = [self._opening(script, chance) for script, chance in scripts]
+        unit = math.lcm(*(opening.chance.denominator for opening in self.openings))
+        most = max(opening.edge.target.left for opening in self.openings)
+        self.starts: Counter[State] = Counter()
+        for chance, deck, edge in self.openings:
+            scale = math.perm(most, most - edge.target.left)
+            self.starts[self.follow(list(deck), edge)] += int(chance * unit) * scale
+        self.start = first = next(iter(self.starts))
+        if len(self.starts) > 1:
+            self.start = Position(Awaits.NUMBER, first[0].stop, (), most, 0, ()), ()
+
+    def _opening(self, script: Script, chance: Fraction) -> Opening:
+        deck = list(self.full_deck)
+        self._meter.count(bool(script))
+
+        def play(stretch: Stretch) -> None:
+            self._stepper.start(stretch)
+            for scripted in script:
+                for card in stretch.returned:
+                    deck[card.rank_slot] += 1 << BITS * card.suit_slot
+                stretch.returned.clear()
+                pause, card = (
+                    stretch.stop,
+                    scripted.card if isinstance(scripted, Further) else scripted,
+                )
+                assert isinstance(pause, ops.Pause) and card is not None
+                event = self.symmetry.cell(card) if isinstance(card, Card) else card
+                if isinstance(scripted, Card):
+                    rank, suit = self.symmetry.cell(scripted)
+                    deck[rank] -= 1 << BITS * suit
+                    stretch.left -= 1
+                if isinstance(pause, ops.Choose) and self._watches:
+                    stretch.offer(int(stretch.argument))
+                self._resume(stretch, pause, list(stretch.values), event, int(stretch.argument))
+
+        numbered = self._watches and self.program.shows_cards and not self.symmetry.is_finest
+        edge = self._advance(play, self.size, 0 if numbered else None)
+        return Opening(chance, tuple(deck), edge)
+
+    def may_choose(self, position: Position) -> bool:
+        """Whether the player is choosing, or may yet."""
+        return self._leads_to_choice(position.stop)
+
+    def _leads_to_choice(self, stop: ops.Exit) -> bool:
+        return isinstance(stop, ops.Choose) or not self._may_choose.isdisjoint(stop.targets)
 
     def moves(self, state: State) -> list[Move]:
         """What may happen next, with moves that mirror each other joined. The weights of a choice
@@ -100,7 +170,11 @@ class Space:
                         weight = count * len(ranks_alike) * len(suits_alike) * edge.scale
                         moves.append(((rank, suit), weight, self.follow(rest, edge)))
             return moves
-        shares = dict.fromkeys(range(position.argument), 1)
+        if not position.ways:
+            return [(0, weight, start) for start, weight in self.starts.items()]
+        shares: dict[Any, int] = dict.fromkeys(range(position.ways), 1)
+        if isinstance(position.stop, ops.Take):
+            shares = Counter(cells_in(self.values(position)[-1]))
         if position.guess is not None:
             axis = self.symmetry.axes[position.guess]
             distinct = self.distinct(position.guess, state)
@@ -109,11 +183,11 @@ class Space:
                 for slot, alike in distinct.items()
             }
         if position.kind is Awaits.CHOICE and self.player == "first":
-            shares = {0: position.argument}
+            shares = {0: position.ways}
         by_chance = position.kind is Awaits.NUMBER or self.player == "random"
         for event, share in shares.items():
             edge = self.edge(position, event)
-            scale = edge.scale * Fraction(share, position.argument) if by_chance else edge.scale
+            scale = edge.scale * Fraction(share, position.ways) if by_chance else edge.scale
             moves.append((event, scale, self.follow(list(deck), edge)))
         return moves
 
@@ -152,9 +226,8 @@ class Space:
     def give_back(self, deck: list[int], edge: Edge) -> None:
         for rank, suit in edge.returned:
             deck[rank] += 1 << BITS * suit
-            fullest = max(
-                self.full_deck[slot] >> BITS * suit & FULL for slot in self._class_of(rank)
-            )
+            rows = [self.full_deck[slot] for slot in self._class_of(rank)]
+            fullest = max(row >> BITS * slot & FULL for row in rows for slot in self._suits)
             if deck[rank] >> BITS * suit & FULL > fullest:
                 raise RuleError(f"{self.line(edge.target)}, or just before: {_NOT_OUT}")
 
@@ -186,20 +259,32 @@ class Space:
 
     def edge(self, position: Position, event: Event) -> Edge:
         if event not in position.edges:
-            symmetry, pause = self.symmetry, position.stop
+            pause = position.stop
             assert isinstance(pause, ops.Pause)
             result: Held = event
-            if isinstance(event, tuple):
-                result = MaskedCard(symmetry, *event)
-            elif position.guess is not None:
-                result = face(symmetry, position.guess, event, -(position.guess == RANK), True)
-            resume = partial(
-                self._stepper.resume, pause=pause, held=self.values(position), event=result
-            )
-            position.edges[event] = self._advance(
-                resume, position.left - (position.kind is Awaits.CARD)
-            )
+            if isinstance(event, int) and position.guess is not None:
+                result = face(self.symmetry, position.guess, event, -(position.guess == RANK), True)
+            held = self.values(position)
+            resume = partial(self._resume, pause=pause, held=held, event=result, ways=position.ways)
+            left = position.left - (position.kind is Awaits.CARD)
+            position.edges[event] = self._advance(resume, left, position.seen)
         return position.edges[event]
+
+    def _resume(
+        self, stretch: Stretch, pause: ops.Pause, held: list[Held], event: Held, ways: int
+    ) -> None:
+        source = pause.source if isinstance(pause, ops.Chance) else None
+        if source and source.gives_cards:
+            if source.further:
+                event = cells_in(held[-1]).index(event)
+                card = held[-1].items[event]
+            else:
+                card = event = MaskedCard(self.symmetry, *event)
+            if self._watches:
+                stretch.lay(card, source.seen)
+        elif source is ROLL and self._watches:
+            stretch.sights.append(Roll(ways, event + 1))
+        self._stepper.resume(stretch, pause, held, event)
 
     def values(self, position: Position) -> list[Held]:
         made: dict[int | None, Held] = {}
@@ -208,13 +293,13 @@ class Space:
     def line(self, position: Position) -> Line:
         return position.stop.at
 
-    def _advance(self, play: Callable[[Stretch], None], left: int) -> Edge:
-        stretch = Stretch(left, self._step_limit)
+    def _advance(self, play: Callable[[Stretch], None], left: int, seen: int | None) -> Edge:
+        stretch = Stretch(self.symmetry, left, self._step_limit, seen)
         try:
             play(stretch)
-            return self._arrive(stretch, left)
+            return self._arrive(stretch)
         except (Endless, Deferred, Misplay, RecursionError) as error:
-            at = stretch.stop.at if stretch.stop else self._stepper.line_of(error)
+            at = self._stepper.line_of(error) or (stretch.stop and stretch.stop.at)
             assert at
             if isinstance(error, Endless):
                 raise Refusal(
@@ -225,21 +310,29 @@ class Space:
             cause = str(error) if isinstance(error, Deferred) else "values are nested very deeply"
             raise Unsupported(at, cause) from None
 
-    def _arrive(self, stretch: Stretch, left_before: int) -> Edge:
+    def _arrive(self, stretch: Stretch) -> Edge:
         stop, left = stretch.stop, stretch.left
         assert stop
-        kind, argument = _awaited(stop), self._check(stretch)
-        freezer = Freezer(self.symmetry, self._numbers_cards)
+        self._check_returned(stretch)
+        kind, is_watched = _awaited(stop), self._watches and self._leads_to_choice(stop)
+        ways = 0 if kind is Awaits.NOTHING else int(stretch.argument)
+        outcome = _outcome(stretch) if kind is Awaits.NOTHING else LEFT_OUT
+        if kind is Awaits.CHOICE and is_watched:
+            stretch.offer(ways)
+        freezer = Freezer(self.symmetry, self._numbers_cards, is_watched)
         variables = tuple(map(freezer.freeze, stretch.values))
-        key = (None if kind is Awaits.NOTHING else stop, variables, left, argument)
+        seen = stretch.seen if is_watched else None
+        key = (outcome if kind is Awaits.NOTHING else stop, variables, left, ways, seen)
         if key not in self.positions:
             held = tuple(frozenset(labels.values()) for labels in freezer.labels)
-            guess = self._guessed_side(argument) if kind is Awaits.CHOICE else None
-            self.positions[key] = Position(kind, stop, variables, left, argument, held, guess)
+            guess = self._guessed_side(ways) if kind is Awaits.CHOICE else None
+            self.positions[key] = Position(
+                kind, stop, variables, left, ways, held, guess, outcome, seen
+            )
         ranks, suits = (self._plan(side, tuple(freezer.labels[side])) for side in (RANK, SUIT))
         returned = [(card.rank_slot, card.suit_slot) for card in stretch.returned]
-        scale = Fraction(1, math.perm(left, left - left_before)) if returned else 1
-        return Edge(self.positions[key], (ranks, suits), returned, scale)
+        scale = Fraction(1, math.perm(left, len(returned))) if returned else 1
+        return Edge(self.positions[key], (ranks, suits), returned, scale, tuple(stretch.sights))
 
     def _guessed_side(self, choices: int) -> int | None:
         axes = self.symmetry.axes
@@ -247,15 +340,10 @@ class Space:
             (side for side in self.symmetry.picks if len(axes[side].first_slots) == choices), None
         )
 
-    def _check(self, stretch: Stretch) -> int:
-        """The stop's argument, once everything that the table would object to is ruled out."""
+    def _check_returned(self, stretch: Stretch) -> None:
         twice = len({*map(id, stretch.returned)}) < len(stretch.returned)
-        if stretch.left > self.size or (twice and not self.symmetry.pack.has_copies):
+        if stretch.left > self.size or (twice and not self.symmetry.faces.has_copies):
             raise Misplay(_NOT_OUT)
-        number = int(stretch.argument)
-        if abs(number) > MAX_SCORE:
-            raise Misplay("the score overflows: it must lie between -2**62 and 2**62")
-        return number
 
     def _plan(self, side: int, held: tuple[int, ...]) -> Plan:
         axis = self.symmetry.axes[side]
@@ -269,17 +357,25 @@ class Space:
             ]
         return self._plans[side, held]
 
-    def distribution(self, endings: dict[Position, Weight]) -> dict[int, Fraction]:
-        orders: dict[int, Weight] = {}
-        fewest = min(position.left for position in endings)
-        for position, weight in endings.items():
-            scaled = weight * math.perm(position.left, position.left - fewest)
-            orders[position.argument] = orders.get(position.argument, 0) + scaled
-        every = math.perm(self.size, self.size - fewest)
-        return {score: Fraction(weight) / every for score, weight in orders.items() if weight}
+
+def distribution(endings: dict[Position, Weight]) -> dict[Outcome, Fraction]:
+    orders: dict[Outcome, Weight] = {}
+    fewest = min(position.left for position in endings)
+    for position, weight in endings.items():
+        scaled = weight * math.perm(position.left, position.left - fewest)
+        orders[position.outcome] = orders.get(position.outcome, 0) + scaled
+    every = sum(orders.values())
+    return {outcome: Fraction(weight) / every for outcome, weight in orders.items() if weight}
+
+
+def _outcome(stretch: Stretch) -> Outcome:
+    if isinstance(stretch.stop, ops.Return):
+        return read_value(int(stretch.argument))
+    return read_reports(stretch.reports) if isinstance(stretch.stop, ops.Finish) else LEFT_OUT
 
 
 def _awaited(stop: ops.Exit) -> Awaits:
+    """Only a card from the game's own deck counts as one. A further deck is among the variables."""
     if isinstance(stop, ops.Chance):
-        return Awaits.CARD if stop.source.gives_cards else Awaits.NUMBER
+        return Awaits.CARD if stop.source.gives_cards and not stop.source.further else Awaits.NUMBER
     return Awaits.CHOICE if isinstance(stop, ops.Choose) else Awaits.NOTHING

@@ -1,35 +1,39 @@
 """Best play carried over from counted states to real cards."""
 
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from fractions import Fraction
 
-from longodds.compiler.ir.types import Shape
-from longodds.compiler.library.sets import Entry
-from longodds.compiler.masked.masks import CardName, Face, MaskedCard
-from longodds.compiler.masked.stepper import saved
-from longodds.compiler.masked.symmetry import RANK, SUIT, Symmetry
-from longodds.compiler.masked.values import Held, Thing
+from longodds.compiler.masked.stretch import Glimpse
+from longodds.compiler.masked.symmetry import RANK, SUIT
 from longodds.engines.exact.automaton import Turn, flatten
-from longodds.engines.exact.enumeration import Enumeration, Script
+from longodds.engines.exact.beliefs import Belief
+from longodds.engines.exact.enumeration import Enumeration, History
 from longodds.engines.exact.graph import Graph
-from longodds.engines.exact.space import BITS, FULL, Edge, Event, Space
+from longodds.engines.exact.space import BITS, FULL, Edge, Event
+from longodds.engines.exact.wording import deck_words, slot_words, variable_words
 from longodds.errors import BadInput
 from longodds.model.cards import Card
 from longodds.model.chance import Awaits
 from longodds.model.games import Setup
+from longodds.model.sights import Offer, Pick, Roll, Sight, with_cards
 from longodds.results.strategy import Automaton, Follower, Situation, Strategy
+
+_IMPOSSIBLE = "those cards cannot come up in this game"
 
 
 class GraphStrategy(Strategy):
     def __init__(self, setup: Setup, graph: Graph) -> None:
         self.setup, self._graph = setup, graph
         self._turns: dict[tuple[int, Event], Turn] = {}
-        self._opening = self._cross(list(graph.space.full_deck), graph.space.opening, {})
+        _, deck, edge = graph.space.openings[0]  # with nothing face down, there is but one
+        self._opening = self._cross(list(deck), edge, {})
 
     def follower(self) -> Follower:
         return _GraphFollower(self)
 
     def automaton(self) -> Automaton | None:
+        if self.setup.start or self._graph.space.symmetry.faces.further:
+            return None
         return flatten(self._graph, self._turn, self._opening)
 
     def _turn(self, node: int, event: Event) -> Turn:
@@ -37,7 +41,8 @@ class GraphStrategy(Strategy):
         if (node, event) not in self._turns:
             space, state = self._graph.space, self._graph.states[node]
             position, deck = state[0], list(state[1])
-            slots = dict(enumerate(event)) if isinstance(event, tuple) else {}
+            draws = position.kind is Awaits.CARD
+            slots = dict(enumerate(event)) if draws and isinstance(event, tuple) else {}
             if position.guess is not None and isinstance(event, int):
                 slots = {position.guess: event}
             trades = {
@@ -47,7 +52,7 @@ class GraphStrategy(Strategy):
             counted = event
             if position.guess is not None:
                 counted = trades[position.guess][1]
-            elif isinstance(event, tuple):
+            elif draws:
                 counted = trades[RANK][1], trades[SUIT][1]
                 if not deck[counted[RANK]] >> BITS * counted[SUIT] & FULL:
                     raise BadInput("a card is drawn that the deck does not hold")
@@ -79,28 +84,16 @@ class GraphStrategy(Strategy):
         graph, space = self._graph, self._graph.space
         for node in sorted(set(graph.reached) & graph.events.keys()):
             position, deck = graph.states[node]
-            pairs = zip(
-                (variable.name for variable in saved(position.stop)),
-                space.values(position),
-                strict=True,
-            )
-            variables = sorted(
-                {
-                    f"{name} = {_words(value)}"
-                    for name, value in pairs
-                    if name and not isinstance(value, Shape)
-                }
-            )
             event = graph.best_event(node)
             choice = str(event)
             if position.guess is not None:
                 choice = (
-                    f"the pick for {_slot_words(space.symmetry, position.guess, event) or 'any'}"
+                    f"the pick for {slot_words(space.symmetry, position.guess, event) or 'any'}"
                 )
             yield Situation(
                 space.line(position).number,
-                "; ".join(variables),
-                _deck_words(space, deck),
+                "; ".join(sorted(variable_words(space, position))),
+                deck_words(space, deck),
                 choice,
                 graph.mean(node),
             )
@@ -113,6 +106,8 @@ class _GraphFollower:
             dict(sorted(axis.first_slots.items())) for axis in self._graph.space.symmetry.axes
         ]
         self._go(strategy._opening)
+        start = strategy.setup.start
+        self._passed = len(start.scripts[0][0]) if start else 0  # events before the opening
 
     def _go(self, turn: Turn) -> None:
         self._node, moves = turn
@@ -123,16 +118,18 @@ class _GraphFollower:
                     member: new[slot] for member, slot in self._slots[side].items()
                 }
 
-    @property
-    def awaits(self) -> Awaits:
-        return self._position.kind
-
-    def see(self, card: Card) -> None:
-        event = self._slots[RANK][card.rank], self._slots[SUIT][card.suit]
+    def follow(self, sight: Sight) -> None:
+        if isinstance(sight, Offer):
+            return
+        if self._passed:
+            self._passed -= 1
+            return
+        if isinstance(sight, Card):
+            row = self._graph.space.symmetry.faces.row(sight)
+            event: Event = self._slots[RANK][row], self._slots[SUIT][sight.suit]
+        else:
+            event = sight.number - 1 if isinstance(sight, Roll) else self._events()[sight.choice]
         self._go(self._strategy._turn(self._node, event))
-
-    def take(self, choice: int) -> None:
-        self._go(self._strategy._turn(self._node, self._events()[choice]))
 
     def best(self) -> int:
         return self._events().index(self._graph.best_event(self._node))
@@ -144,9 +141,62 @@ class _GraphFollower:
     def _events(self) -> list[int] | range:
         """The event for each real choice."""
         guess = self._position.guess
-        return (
-            range(self._position.argument) if guess is None else list(self._slots[guess].values())
-        )
+        return range(self._position.ways) if guess is None else list(self._slots[guess].values())
+
+
+class BeliefStrategy(Strategy):
+    def __init__(self, setup: Setup, graph: Graph) -> None:
+        self.setup, self._graph = setup, graph
+
+    def follower(self) -> Follower:
+        return _BeliefFollower(self._graph)
+
+    def table(self) -> Iterator[Situation]:
+        """Only what is the same however the face-down cards lie is shown."""
+        graph = self._graph
+        for node in sorted(set(graph.reached) & graph.events.keys()):
+            belief = graph.states[node][0]
+            assert isinstance(belief, Belief)
+            positions = {position for (position, _), _ in belief.members}
+            known = set.intersection(*(variable_words(graph.space, one) for one in positions))
+            decks = [deck for (_, deck), _ in belief.members]
+            yield Situation(
+                belief.stop.at.number,
+                "; ".join(sorted(known)),
+                deck_words(graph.space, *decks),
+                str(graph.best_event(node)),
+                graph.mean(node),
+            )
+
+
+class _BeliefFollower:
+    def __init__(self, graph: Graph) -> None:
+        self._graph, self._belief = graph, graph.states[0][0]
+
+    def follow(self, sight: Sight) -> None:
+        assert isinstance(self._belief, Belief)
+        key: Hashable = sight
+        if isinstance(sight, Pick):
+            if self._belief.kind is not Awaits.CHOICE:  # it was made before the count's start
+                return
+            key = sight.choice
+        elif isinstance(sight, Card):
+            key = self._glimpse(sight)
+        elif isinstance(sight, Offer):
+            key = Offer(sight.choices, with_cards(sight.contents, Card, self._glimpse))
+        if key not in self._belief.onward:
+            raise BadInput(_IMPOSSIBLE)
+        self._belief = self._belief.onward[key]
+
+    def _glimpse(self, card: Card) -> Glimpse:
+        return Glimpse(self._graph.space.symmetry.cell(card))
+
+    def best(self) -> int:
+        return self._graph.best_event(self._graph.numbers[self._belief, ()])
+
+    def means(self) -> list[Fraction]:
+        graph = self._graph
+        return [graph.mean(node) for node in graph.targets[graph.numbers[self._belief, ()]]]
 
 
 class ReplayStrategy(Strategy):
@@ -157,87 +207,29 @@ class ReplayStrategy(Strategy):
         return _ReplayFollower(self._enumeration)
 
     def table(self) -> Iterator[Situation]:
-        for script, means in sorted(
-            self._enumeration.means.items(), key=lambda entry: len(entry[0])
-        ):
-            pick = _ReplayFollower(self._enumeration, script).best()
-            yield Situation(0, "after " + " ".join(map(str, script)), "", str(pick), means[pick])
+        for history in sorted(self._enumeration.means, key=len):
+            follower = _ReplayFollower(self._enumeration, history)
+            words = " ".join(str(sight) for sight in history if not isinstance(sight, Offer))
+            pick = follower.best()
+            yield Situation(0, f"after {words}", "", str(pick), follower.means()[pick])
 
 
 class _ReplayFollower:
-    def __init__(self, enumeration: Enumeration, script: Script = ()) -> None:
-        self._enumeration, self._script = enumeration, script
+    def __init__(self, enumeration: Enumeration, history: History = ()) -> None:
+        self._enumeration, self._history = enumeration, history
 
-    @property
-    def awaits(self) -> Awaits:
-        return self._enumeration.awaits(self._script)
-
-    def see(self, card: Card) -> None:
-        self._script += (card,)
-
-    def take(self, choice: int) -> None:
-        self._script += (choice,)
+    def follow(self, sight: Sight) -> None:
+        self._history += (sight,)
 
     def best(self) -> int:
-        means = [self._enumeration.sign * mean for mean in self.means()]
+        means = [self._enumeration.aim.sign * mean for mean in self.means()]
         return means.index(max(means))
 
     def means(self) -> list[Fraction]:
-        if self._script not in self._enumeration.means:
-            raise BadInput("those cards cannot come up in this game")
-        return self._enumeration.means[self._script]
+        if self._history not in self._enumeration.means:
+            raise BadInput(_IMPOSSIBLE)
+        return self._enumeration.means[self._history]
 
 
 def _leader(groups: dict[int, list[int]], slot: int) -> int:
     return next(leader for leader, alike in groups.items() if slot in alike)
-
-
-def _slot_words(symmetry: Symmetry, side: int, slot: int) -> str:
-    axis = symmetry.axes[side]
-    if axis.apart and len(axis.slots[slot]) > 1:
-        return f"{('rank', 'suit')[side]} #{slot + 1}"
-    return symmetry.name(side, axis.slots[slot])
-
-
-def _card_words(symmetry: Symmetry, rank: int, suit: int) -> str:
-    return (
-        " ".join(filter(None, map(_slot_words, (symmetry, symmetry), (RANK, SUIT), (rank, suit))))
-        or "any"
-    )
-
-
-def _deck_words(space: Space, deck: tuple[int, ...]) -> str:
-    suits = range(len(space.symmetry.axes[SUIT].slots))
-    counts = (
-        (row >> BITS * suit & FULL, rank, suit) for rank, row in enumerate(deck) for suit in suits
-    )
-    return ", ".join(
-        f"{_card_words(space.symmetry, *cell)} x{count}" for count, *cell in counts if count
-    )
-
-
-def _words(value: Held, depth: int = 0) -> str:
-    if isinstance(value, CardName):
-        value = value.card
-    if isinstance(value, MaskedCard):
-        return _card_words(value.symmetry, value.rank_slot, value.suit_slot)
-    if isinstance(value, Face):
-        return (_slot_words(value.symmetry, value.side, value.slot) or "any") + (
-            f"{value.view:+}" if value.view else ""
-        )
-    if not isinstance(value, Thing):
-        return repr(value)
-    if depth > 3:
-        return "..."
-    shape, items = value.shape, [_words(item, depth + 1) for item in value.items]
-    pairs = zip(shape.stored_fields, value.fields, strict=True)
-    fields = {
-        slot.name: _words(part, depth + 1) for slot, part in pairs if slot.name[0] not in "_%"
-    }
-    if shape.cls is Entry:
-        return ": ".join(fields[name] for name in ("key", "value") if name in fields)
-    if shape.is_bag:
-        return "{" + ", ".join(items) + "}"
-    if shape.items or shape.arity is not None:
-        return f"[{', '.join(items or fields.values())}]"
-    return f"{shape!r}({', '.join(f'{name}={words}' for name, words in fields.items())})"

@@ -1,6 +1,6 @@
 """Counting a game that only draws: one layer of states at a time, forgetting the layer before."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from fractions import Fraction
 from itertools import islice
@@ -9,20 +9,30 @@ from typing import TypeVar
 
 from longodds.compiler.masked.symmetry import RANK, SUIT
 from longodds.engines.exact.budget import Meter
-from longodds.engines.exact.space import BITS, FULL, Counts, Plan, Position, Space, Weight
+from longodds.engines.exact.space import (
+    BITS,
+    FULL,
+    Counts,
+    Plan,
+    Position,
+    Space,
+    Weight,
+    distribution,
+)
 from longodds.model.chance import Awaits
+from longodds.model.outcomes import Outcome
 
 Deck = TypeVar("Deck", int, Counts)
 _STRIDE = 4096  # states between looks at the budget
 
 
-def sweep(space: Space, meter: Meter) -> dict[int, Fraction]:
+def sweep(space: Space, meter: Meter) -> dict[Outcome, Fraction]:
     if not any(axis.relabels for axis in space.symmetry.axes):
-        return space.distribution(_sweep_packed(space, meter))
+        return distribution(_sweep_packed(space, meter))
     if len(space.symmetry.axes[SUIT].slots) == 1:
-        return space.distribution(_sweep_ranks(space, meter))
+        return distribution(_sweep_ranks(space, meter))
     endings: defaultdict[Position, Weight] = defaultdict(int)
-    layer: dict[tuple[Position, Counts], Weight] = {space.start: 1}
+    layer: dict[tuple[Position, Counts], Weight] = dict(space.starts)
     while layer:
         onward: defaultdict[tuple[Position, Counts], Weight] = defaultdict(int)
         for state, weight in layer.items():
@@ -33,13 +43,15 @@ def sweep(space: Space, meter: Meter) -> dict[int, Fraction]:
             for _, ways, after in space.moves(state):
                 onward[after] += weight * ways
         layer = onward
-    return space.distribution(endings)
+    return distribution(endings)
 
 
 def _sweep_ranks(space: Space, meter: Meter) -> dict[Position, Weight]:
     """Interchangeable ranks and no suits: what `Space.moves` does, but a slot at a time."""
     endings: defaultdict[Position, Weight] = defaultdict(int)
-    layer: dict[Position, dict[Counts, int]] = {space.start[0]: {space.start[1]: 1}}
+    layer: dict[Position, dict[Counts, int]] = {}
+    for (position, deck), weight in space.starts.items():
+        layer.setdefault(position, {})[deck] = weight
     while layer:
         onward: defaultdict[Position, dict[Counts, int]] = defaultdict(dict)
         for position, batch in _batches(layer, endings, meter):
@@ -97,14 +109,17 @@ def _batches(
 
 def _sweep_packed(space: Space, meter: Meter) -> dict[Position, Weight]:
     """With no relabelling a deck is one small integer, and a draw is a subtraction."""
-    cells, full, shift = [], 0, 0
+    cells, shift = [], 0
     for rank, row in enumerate(space.full_deck):
         for suit in range(len(space.symmetry.axes[SUIT].slots)):
-            count = row >> BITS * suit & FULL
-            cells.append(((rank, suit), shift, (1 << count.bit_length()) - 1))
-            full, shift = full | count << shift, shift + count.bit_length()
+            bits = (row >> BITS * suit & FULL).bit_length()
+            cells.append(((rank, suit), shift, (1 << bits) - 1))
+            shift += bits
     endings: defaultdict[Position, Weight] = defaultdict(int)
-    layer: dict[Position, dict[int, int]] = {space.start[0]: {full: 1}}
+    layer: dict[Position, dict[int, int]] = {}
+    for (position, rows), weight in space.starts.items():
+        parts = ((rows[rank] >> BITS * suit & FULL) << at for (rank, suit), at, _ in cells if rows)
+        layer.setdefault(position, Counter())[sum(parts)] += weight
     while layer:
         onward: defaultdict[Position, dict[int, int]] = defaultdict(dict)
         for position, batch in _batches(layer, endings, meter):

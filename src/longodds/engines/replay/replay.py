@@ -3,6 +3,8 @@
 from dataclasses import dataclass, field
 
 from longodds.model.games import Setup
+from longodds.model.outcomes import Value
+from longodds.model.sights import Sight
 from longodds.results.shown import Shown
 
 
@@ -32,7 +34,7 @@ class Moment:
 @dataclass(frozen=True, repr=False, kw_only=True)
 class Replay(Shown):
     setup: Setup
-    score: int | None  # None if the game passed the step limit, or waits for a choice
+    score: Value | None  # None if it passed the step limit, waits for a choice, or is left out
     won: bool | None
     cards: list[str]
     seed: int
@@ -40,3 +42,6 @@ class Replay(Shown):
     steps: list[Moment]
     choices: list[int]
     offered: list[str] = field(default_factory=list)  # the choices that the game waits on
+    measures: dict[str, Value] | None = None  # of which `score` is the first
+    left_out: bool = False  # by a condition
+    _sights: list[Sight] = field(default_factory=list)

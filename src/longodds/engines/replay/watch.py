@@ -4,17 +4,21 @@ import io
 import sys
 from collections.abc import Iterable, MutableSequence, Sequence
 from types import FrameType
-from typing import Any, TextIO
+from typing import Any, Self, TextIO
 
-from longodds.engines.replay.narrator import Narration, Narrator
+from longodds.engines.replay.narrator import MAX_MOMENTS, Narration, Narrator
 from longodds.engines.replay.replay import Moment, Replay
 from longodds.engines.vetting import winning_scores
 from longodds.errors import BadInput
 from longodds.model.cards import Card
-from longodds.model.deck import Deck, Player, Seat, dealt
+from longodds.model.deck import Deck, dealt, table_of
+from longodds.model.deck_list import DeckList
 from longodds.model.games import Setup
+from longodds.model.outcomes import LEFT_OUT, LeftOut, Measures, first_value, plain_value
+from longodds.model.players import Player, Seat
 from longodds.model.reach import users_functions
-from longodds.reference.referee import Referee, deal_name
+from longodds.model.sights import Roll
+from longodds.reference.referee import Referee, deal_name, table_for
 
 
 class _Waiting(BaseException):
@@ -51,12 +55,38 @@ class _Watch:
 
 class _WatchedDeck(Deck):
     watch: _Watch
+    origin = ""  # in words, for a further deck
 
-    def draw(self) -> Card:
+    def draw(self, *, face_down: bool = False) -> Card:
         self.watch.look()
-        card = super().draw()
+        card = super().draw(face_down=face_down)
         self.watch.narrator.drew(card)
+        details = " face down" * bool(face_down) + self.origin
+        if details and len(moments := self.watch.narrator.moments) <= MAX_MOMENTS:
+            moments[-1].text += details
         return card
+
+    def turn(self, card: Card) -> Card:
+        self.watch.look()
+        self.watch.narrator.tell(Moment(f"turn {super().turn(card)} face up"))
+        return card
+
+    def roll(self, sides: int) -> int:
+        self.watch.look()
+        number = super().roll(sides)
+        self.watch.narrator.tell(Moment(f"roll {Roll(sides, number)}"))
+        return number
+
+    def given(self, condition: object) -> None:
+        self.watch.look()
+        super().given(condition)
+
+    def another(self, cards: DeckList | None = None) -> Self:
+        self.watch.look()
+        other, number = super().another(cards), len(table_of(self).further) + 1
+        other.watch, other.origin = self.watch, f" from deck {number}"
+        self.watch.narrator.tell(Moment(f"shuffle deck {number}, of {other.size} cards"))
+        return other
 
     def shuffle(self, cards: MutableSequence[Any]) -> None:
         self.watch.look()
@@ -77,8 +107,18 @@ class _WatchedPlayer(Player):
         self.offered: list[str] = []
         self.complaint = ""
 
-    def _pick(self, choices: int) -> int:
+    def _decide(self, choices: int, options: Sequence[object] | None, view: object) -> int:
         self._watch.look()
+        self._labels = None if options is None else [str(option) for option in options]
+        choice = super()._decide(choices, options, view)
+        self.made.append(choice)
+        if self._labels:
+            self._watch.narrator.tell(Moment(f"choose {self._labels[choice]}"))
+        else:
+            self._watch.narrator.chose(choice, choices)
+        return choice
+
+    def _pick(self, choices: int) -> int:
         turn = len(self.made)
         if turn < len(self._script):
             choice = self._script[turn]
@@ -88,14 +128,12 @@ class _WatchedPlayer(Player):
                 )
                 raise _Waiting
             if self._then:
-                self._then._overruled(choice)
+                self._then._overruled()
         elif self._then:
-            choice = self._then.choose(choices)
+            choice = self._then._pick(choices)
         else:
-            self.offered = self._watch.narrator.offer(choices)
+            self.offered = self._labels or self._watch.narrator.offer(choices)
             raise _Waiting
-        self.made.append(choice)
-        self._watch.narrator.chose(choice, choices)
         return choice
 
 
@@ -113,28 +151,37 @@ def watch_game(
     cards = order or dealt(setup.pack, seed, deal or 0)
     own = setup.game.extra(Narration)
     narrator = (own.narrator if own else Narrator)(setup, cards)
-    deck = _WatchedDeck(setup.pack, seed, deal or 0, cards)
+    table = table_for(setup, seed, deal or 0, order)
+    deck = _WatchedDeck(setup.pack, order=None if setup.start else cards, table=table)
+    table.sights = []
     deck.watch = watch = _Watch(setup, narrator)
     chooser = _WatchedPlayer(watch, script, seat(deck, seed, deal or 0) if seat else None)
     referee = Referee(setup, max_steps, narrator.spies(), watch.say)
     try:
-        score = referee.play(deck, chooser, deal_name(seed, deal, typed=bool(order)))
+        outcome = referee.play(deck, chooser, deal_name(seed, deal, typed=bool(order)))
         narrator.look(watch.frames[:1])
-        narrator.finish(score)
+        narrator.finish(outcome if isinstance(outcome, int) else None)
     except _Waiting:
-        score = None
+        outcome = None
+    score = None if isinstance(outcome, LeftOut | None) else plain_value(first_value(outcome))
     if len(chooser.made) < len(script):
         unused = f"{len(script)} choices were given, but the game has only {len(chooser.made)}"
         raise BadInput(chooser.complaint or unused)
     wins = None if score is None else winning_scores(setup, [score])
     return Replay(
         setup=setup,
-        score=None if score is None else int(score),
+        score=score,
+        measures=dict(outcome) if isinstance(outcome, Measures) else None,
+        left_out=outcome is LEFT_OUT,
         won=None if wins is None else score in wins,
-        cards=[card.name for card in cards],
+        cards=[
+            card.name
+            for card in (deck._cards if setup.start or getattr(order, "draws", None) else cards)
+        ],
         seed=seed,
         deal=deal,
         steps=narrator.moments,
         choices=chooser.made,
         offered=chooser.offered,
+        _sights=table.sights,
     )

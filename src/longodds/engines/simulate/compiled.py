@@ -1,23 +1,43 @@
 """Playing deals with a compiled kernel."""
 
 import threading
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from longodds.compiler.native import reports
 from longodds.compiler.native.batches import LOWEST, MAX_BATCH, WINDOW, Kernel
 from longodds.compiler.native.jit import compile_module
-from longodds.compiler.native.operations import OUT_OF_MEMORY, OVERFLOW, UNFINISHED
+from longodds.compiler.native.operations import (
+    DEFERRED,
+    NOT_COUNTED,
+    OUT_OF_MEMORY,
+    OVERFLOW,
+    UNFINISHED,
+)
+from longodds.compiler.native.reports import Report
 from longodds.compiler.native.workspace import MEGABYTES, Workspace
-from longodds.model.deck import Seat
 from longodds.model.games import Setup
-from longodds.reference.referee import MAX_SCORE, Referee
+from longodds.model.misplays import Misplay
+from longodds.model.outcomes import LEFT_OUT, MAX_SCORE, Outcome, measures_of, read_reports
+from longodds.model.players import Seat
+from longodds.reference.referee import Referee
 from longodds.reporting import notice
-from longodds.runtime.tally import Tally
+from longodds.runtime.tally import SMALL_FLOAT, Tally
+from longodds.runtime.work import Listed
 from longodds.stopping import Stopped
 
 Words = NDArray[np.int64]
 _FEW_DEFERRED = 200  # games for CPython that pass without a notice
+
+
+class Played(NamedTuple):
+    """A batch, raw: each game's outcome, the kernel's counts of those, and any reports."""
+
+    outcomes: Words
+    counts: Words
+    entries: list[tuple[Report, int, int]]
 
 
 class _Loaded:
@@ -25,21 +45,23 @@ class _Loaded:
         self.kernel, self._entry = kernel, compile_module(kernel.native.module)
         self._scratch = threading.local()
 
-    def run(self, seed: int, start: int, stop: int) -> tuple[int, Words, Words]:
+    def run(self, seed: int, start: int, stop: int) -> Played | int:
+        """Or else the outcome that ruined the batch."""
+        native = self.kernel.native
         if not hasattr(self._scratch, "workspace"):
-            self._scratch.workspace = Workspace(self.kernel.native.host)
+            self._scratch.workspace = Workspace(native.host, native.givens)
             self._scratch.outcomes = np.empty(MAX_BATCH, np.int64)
         outcomes = self._scratch.outcomes[: stop - start]
         counts = np.zeros((2, WINDOW + 1), np.int64)
+        words = np.zeros(reports.WORDS * self.kernel.reports, np.int64)
         data = self.kernel.data.buffer_info()[0] if self.kernel.data else 0
-        addresses = [
-            outcomes.ctypes.data,
-            counts.ctypes.data,
-            self._scratch.workspace.address,
-            data,
-        ]
-        job = np.array([seed, start, len(outcomes), *addresses], np.uint64)
-        return self._entry(job.ctypes.data), outcomes, counts
+        addresses = [outcomes.ctypes.data, counts.ctypes.data, self._scratch.workspace.address]
+        job = np.array([seed, start, len(outcomes), *addresses, data, words.ctypes.data], np.uint64)
+        unplayed = self._entry(job.ctypes.data)
+        if unplayed < 0:
+            return unplayed
+        entries = list(reports.read_entries(words, native.host)) if self.kernel.reports else []
+        return Played(outcomes[: len(outcomes) - unplayed], counts, entries)
 
 
 class CompiledDealer:
@@ -56,56 +78,108 @@ class CompiledDealer:
         self._referees, self._upgrading = threading.local(), threading.Lock()
         self._deferred = 0
 
-    def scores(self, seed: int, start: int, stop: int) -> list[int | None]:
-        """Each deal's score, for checks."""
-        return [
-            self._settle(int(outcome), seed, deal)
-            for first in range(start, stop, MAX_BATCH)
-            for deal, outcome in enumerate(self.batch(seed, first, stop)[0], first)
-        ]
+    def scores(self, seed: int, start: int, stop: int) -> list[Outcome | None]:
+        """Each deal's outcome, for checks."""
+        if not self._loaded.kernel.reports:
+            listed = self.listed(seed, start, stop)
+            return [listed.outcomes[place] for place in listed.places]
+        scores: list[Outcome | None] = []
+        for deal in range(start, stop):
+            played = self.batch(seed, deal, deal + 1)
+            if (outcome := int(played.outcomes[0])) < 0:
+                scores.append(self._settle(outcome, seed, deal))
+            else:
+                scores.append(read_reports(report for report, _, _ in played.entries))
+        return scores
 
     def play(self, seed: int, start: int, stop: int) -> Tally:
         tally = Tally()
-        for first in range(start, stop, MAX_BATCH):
-            outcomes, (counts, firsts) = self.batch(seed, first, stop)
-            for place in counts[:WINDOW].nonzero()[0].tolist():
-                tally.record(place + LOWEST, first + int(firsts[place]), int(counts[place]))
-            if counts[WINDOW]:
-                self._count_outliers(tally, outcomes, seed, first)
+        while tally.games < stop - start:
+            first = start + tally.games
+            tally += self._tally(self.batch(seed, first, stop), seed, first)
         return tally
 
-    def batch(self, seed: int, start: int, stop: int) -> tuple[Words, Words]:
-        """The raw outcomes of at most `MAX_BATCH` deals, and the kernel's counts of them."""
+    def listed(self, seed: int, start: int, stop: int) -> Listed:
+        tally, places = Tally(), []
+        outcomes: list[Outcome | None] = []
+        while tally.games < stop - start:
+            first = start + tally.games
+            played = self.batch(seed, first, stop)
+            tally += self._tally(played, seed, first)
+            # Each game that is left to CPython gets a code of its own.
+            deferred = (played.outcomes >= DEFERRED) & (played.outcomes < -MAX_SCORE)
+            codes = np.where(deferred, MAX_SCORE + 1 + np.arange(len(deferred)), played.outcomes)
+            distinct, inverse = np.unique(codes, return_inverse=True)
+            places.append(inverse + len(outcomes))
+            for code in distinct.tolist():
+                if code > MAX_SCORE:
+                    outcomes.append(self._settle(DEFERRED, seed, first + code - MAX_SCORE - 1))
+                elif code >= 0 and played.entries:
+                    outcomes.append(read_reports([played.entries[code][0]]))
+                else:
+                    outcomes.append(self._settle(code, seed, first))
+        return Listed(tally, outcomes, np.concatenate(places))
+
+    def batch(self, seed: int, start: int, stop: int) -> Played:
+        """At most `MAX_BATCH` deals."""
         loaded = self._loaded
-        status, outcomes, counts = loaded.run(seed, start, stop)
-        if status == OUT_OF_MEMORY and loaded.kernel.collecting:
-            with self._upgrading:
-                if self._loaded is loaded:
-                    self._loaded = _Loaded(loaded.kernel.collecting())
-            return self.batch(seed, start, stop)
-        if status:
+        played = loaded.run(seed, start, stop)
+        if isinstance(played, Played):
+            return played
+        if played != OUT_OF_MEMORY or not loaded.kernel.collecting:
             raise Stopped
-        return outcomes, counts
+        with self._upgrading:
+            if self._loaded is loaded:
+                self._loaded = _Loaded(loaded.kernel.collecting())
+        return self.batch(seed, start, stop)
+
+    def _tally(self, played: Played, seed: int, first: int) -> Tally:
+        tally, outcomes, (counts, firsts) = Tally(), played.outcomes, played.counts
+        if self._loaded.kernel.reports:
+            tally.games = int(np.count_nonzero(outcomes >= 0))
+            self._count_reports(tally, played, seed, first)
+        else:
+            for place in counts[:WINDOW].nonzero()[0].tolist():
+                tally.record(place + LOWEST, first + int(firsts[place]), int(counts[place]))
+        if tally.games < len(outcomes):
+            self._count_outliers(tally, outcomes, seed, first)
+        return tally
+
+    def _count_reports(self, tally: Tally, played: Played, seed: int, first: int) -> None:
+        for report, games, game in played.entries:
+            name, number, _ = report
+            try:
+                if games and isinstance(number, float) and abs(number) < SMALL_FLOAT:
+                    tally.report_float(name, number, first + game, games)
+                elif games:
+                    ((name, value),) = measures_of(read_reports([report]))
+                    tally.report(name, value, first + game, games)
+            except Misplay:
+                self._settle(DEFERRED, seed, first + game)  # CPython names the line
+                raise
 
     def _count_outliers(self, tally: Tally, outcomes: Words, seed: int, first: int) -> None:
-        deferred = (outcomes < -MAX_SCORE) & (outcomes != UNFINISHED)
-        for game in deferred.nonzero()[0].tolist():
+        for code in (UNFINISHED, NOT_COUNTED):
+            if len(games := (outcomes == code).nonzero()[0]):
+                tally.record(self._settle(code, seed, first), first + int(games[0]), len(games))
+        for game in ((outcomes >= DEFERRED) & (outcomes < -MAX_SCORE)).nonzero()[0].tolist():
             tally.record(self._settle(int(outcomes[game]), seed, first + game), first + game)
-        games = (~deferred & ((outcomes < LOWEST) | (outcomes >= LOWEST + WINDOW))).nonzero()[0]
-        distinct = np.unique(outcomes[games], return_index=True, return_counts=True)
-        for outcome, place, count in zip(*(array.tolist() for array in distinct), strict=True):
-            score = None if outcome == UNFINISHED else outcome
-            tally.record(score, first + int(games[place]), count)
+        if tally.games < len(outcomes):
+            outside = (outcomes < LOWEST) | (outcomes >= LOWEST + WINDOW)
+            games = (outside & (outcomes >= -MAX_SCORE)).nonzero()[0]
+            distinct = np.unique(outcomes[games], return_index=True, return_counts=True)
+            for score, place, count in zip(*(array.tolist() for array in distinct), strict=True):
+                tally.record(score, first + int(games[place]), count)
 
-    def _settle(self, outcome: int, seed: int, deal: int) -> int | None:
+    def _settle(self, outcome: int, seed: int, deal: int) -> Outcome | None:
         if outcome >= -MAX_SCORE:
             return outcome
-        if outcome == UNFINISHED:
-            return None
+        if outcome in (UNFINISHED, NOT_COUNTED):
+            return LEFT_OUT if outcome == NOT_COUNTED else None
         # CPython raises the rule's own error, or finishes a game that passed a limit of ours.
         if not hasattr(self._referees, "own"):
             self._referees.own = Referee(self._setup, self._max_steps, limits_numbers=True)
-        score: int | None = self._referees.own.play_deal(seed, deal, self._player)
+        score: Outcome | None = self._referees.own.play_deal(seed, deal, self._player)
         self._deferred += 1
         if self._deferred == _FEW_DEFERRED:
             notice(f"some games run in CPython, far more slowly: {self._cause(outcome)}")

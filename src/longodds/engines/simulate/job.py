@@ -2,17 +2,25 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from longodds.compiler.ir.program import Unsupported
 from longodds.compiler.native.batches import Kernel, rule_kernel
 from longodds.compiler.pipeline import lower, may_choose
 from longodds.engines.exact.budget import Budget
 from longodds.engines.exact.engine import count
-from longodds.engines.vetting import why_unrepeatable, winning_scores
+from longodds.engines.measures import (
+    binning_remarks,
+    condition_estimate,
+    headed_by_first,
+    name_remarks,
+    wins_of,
+)
+from longodds.engines.vetting import why_unrepeatable
 from longodds.errors import Refusal
-from longodds.model.deck import SEATS, Seat
 from longodds.model.games import Setup
+from longodds.model.outcomes import scores_among
+from longodds.model.players import SEATS, Seat
 from longodds.reference.referee import Referee
 from longodds.reference.steps import default_step_limit
 from longodds.reporting import notice, notices_are_heard
@@ -20,8 +28,11 @@ from longodds.results.intervals import chance_estimate, mean_estimate, mean_warn
 from longodds.results.result import TRUE_WINS, Result
 from longodds.results.sampled import SampledResult
 from longodds.results.strategy import Strategy
-from longodds.runtime.tally import Tally
-from longodds.runtime.work import Dealer, PythonDealer, setup_identity
+from longodds.runtime.tally import MAX_SCORES, Tally
+from longodds.runtime.work import PythonDealer, setup_identity
+
+if TYPE_CHECKING:
+    from longodds.engines.simulate.compiled import CompiledDealer
 
 BACKENDS = ("python", "compiled", "vector")
 
@@ -57,7 +68,7 @@ class Job:
 
     @property
     def step_limit(self) -> int:
-        return self.max_steps or default_step_limit(self.setup.pack.size)
+        return self.max_steps or default_step_limit(self.setup)
 
     def __reduce__(self) -> tuple[Any, ...]:
         """A strategy is too big to send, so a worker works it out again."""
@@ -76,16 +87,39 @@ class Job:
         return setup_identity(self.setup) | keys
 
     def result(self, seed: int, tally: Tally, stopped: str) -> SampledResult:
-        wins, anytime = winning_scores(self.setup, tally.counts), stopped != "games"
+        tally = tally.settled()
+        parts = {name: tally.measure(name) for name in tally.measures} or {"": tally}
+        return headed_by_first(
+            {
+                name: self._measured(seed, part, stopped, name, is_first=not place)
+                for place, (name, part) in enumerate(parts.items())
+            }
+        )
+
+    def _measured(
+        self, seed: int, tally: Tally, stopped: str, name: str, is_first: bool
+    ) -> SampledResult:
+        wins, anytime = (
+            wins_of(self.setup, tally.counts, tally.has_bools, is_first),
+            stopped != "games",
+        )
+        counted, remarks = tally.games - tally.left_out, name_remarks(tally.counts, wins)
         probability = mean = None
-        if wins is not None:
+        if wins is not None and counted:
+            if tally.digits and scores_among(wins):
+                raise Refusal(
+                    f"the rule gave over {MAX_SCORES:,} different scores, too many to pick out "
+                    "the winning ones; round or group them"
+                )
             won = sum(tally.counts[score] for score in wins & tally.counts.keys())
-            probability = chance_estimate(won, tally.games, tally.unfinished, anytime)
-        if wins == TRUE_WINS and not tally.counts.keys() - {0, 1} and not tally.unfinished:
+            probability = chance_estimate(won, counted, tally.unfinished, anytime)
+        is_yes_no = wins == TRUE_WINS and tally.counts.keys() <= {0, 1}
+        moments = tally.score_moments()
+        if is_yes_no and not tally.unfinished:
             mean = probability
-        elif tally.counts:
-            mean = mean_estimate(tally.counts, anytime)
-        shows_mean = mean is not None and not (wins == TRUE_WINS and tally.counts.keys() <= {0, 1})
+        elif moments and moments.games == tally.counts.total():
+            mean = mean_estimate(moments, anytime)
+            remarks += () if is_yes_no else mean_warnings(moments)
         player = self.player if may_choose(self.setup) else None
         replay_with = {"player": player, "max_steps": self.max_steps, "minimize": self.minimize}
         return SampledResult(
@@ -96,19 +130,21 @@ class Job:
             wins=wins,
             probability=probability,
             mean=mean,
-            remarks=mean_warnings(tally.counts) if shows_mean else (),
+            remarks=remarks + binning_remarks(tally),
+            given=condition_estimate(self.setup, tally, anytime),
+            measure=name or None,
             **tally.fields(),
             seed=seed,
             stopped=stopped,
             replay_with={name: value for name, value in replay_with.items() if value},
-            low_is_better=self.minimize or self.setup.game.low_is_better,
+            low_is_better=is_first and (self.minimize or self.setup.game.low_is_better),
         )
 
-    def dealer(self) -> Dealer:
+    def dealer(self) -> "PythonDealer | CompiledDealer":
         wanted = self.strategy if self.backend != "python" else None
         player = wanted.automaton() if wanted else self.player
         if player is None and self.backend is not None:
-            raise Refusal("this strategy is too large to compile")
+            raise Refusal("this strategy cannot be compiled; leave out --backend")
         if self.backend == "python" or player is None:
             return PythonDealer(Referee(self.setup, self.step_limit), self.seat)
         from longodds.engines.simulate.compiled import CompiledDealer
@@ -122,7 +158,7 @@ class Job:
         if self.backend == "vector":
             raise Refusal(f"{setup.game.name} has no vector kernel for this deck and these options")
         try:
-            kernel = rule_kernel(lower(setup), setup.pack, self.step_limit, player)
+            kernel = rule_kernel(lower(setup), setup, self.step_limit, player)
         except Unsupported as reason:
             if self.backend == "compiled":
                 raise Refusal(f"cannot compile {reason}") from None

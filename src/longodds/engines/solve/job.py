@@ -4,9 +4,11 @@ from dataclasses import asdict, dataclass, replace
 from functools import cached_property
 from typing import Any
 
+from longodds.engines.measures import binning_remarks, condition_estimate
 from longodds.engines.solve.solver import Limits, Solver, TunedSolver
 from longodds.engines.vetting import winning_scores
 from longodds.model.games import Setup
+from longodds.model.outcomes import Value, in_order, json_value
 from longodds.results.intervals import chance_estimate, mean_estimate, mean_warnings
 from longodds.results.result import TRUE_WINS
 from longodds.results.sampled import SampledResult
@@ -26,7 +28,7 @@ class Solving:
         return self.minimize or self.setup.game.low_is_better
 
     @cached_property
-    def wins(self) -> frozenset[int] | None:
+    def wins(self) -> frozenset[Value] | None:
         game = self.setup.game
         return (
             TRUE_WINS
@@ -44,7 +46,7 @@ class Solving:
         return rule_solver(setup, self.wins, sign, self.limits, self.size or setup.pack.size)
 
     def identity(self) -> dict[str, Any]:
-        wins = None if self.wins is None else sorted(self.wins)
+        wins = None if self.wins is None else [json_value(win) for win in in_order(self.wins)]
         keys = {
             "command": "solve",
             "limits": asdict(self.limits),
@@ -60,18 +62,20 @@ class Solving:
             # The scores are now 1 for winnable and 0 for not, whatever the game itself counts.
             wording = replace(setup.game.wording, score_names={})
             setup = replace(setup, game=replace(setup.game, score="score", wording=wording))
-            found["probability"] = chance_estimate(
-                tally.counts[1], tally.games, tally.unfinished, anytime
-            )
+            if counted := tally.games - tally.left_out:
+                found["probability"] = chance_estimate(
+                    tally.counts[1], counted, tally.unfinished, anytime
+                )
             found["wins"] = TRUE_WINS
-        elif tally.counts:
-            found["mean"] = mean_estimate(tally.counts, anytime)
-            found["remarks"] = mean_warnings(tally.counts)
+        elif moments := tally.score_moments():
+            found["mean"] = mean_estimate(moments, anytime)
+            found["remarks"] = mean_warnings(moments) + binning_remarks(tally)
             found["low_is_better"] = self.lowest
         return SampledResult(
             setup=setup,
             method="solver",
             play="open",
+            given=condition_estimate(self.setup, tally, anytime),
             **tally.fields(),
             seed=seed,
             stopped=stopped,

@@ -1,28 +1,42 @@
 """Solving any rule with choices: compiled, with a table of positions, or else by replay."""
 
+import math
+import struct
 import threading
 from abc import abstractmethod
 from collections.abc import Sequence
+from fractions import Fraction
 from typing import NamedTuple
 
 import numpy as np
 
+from longodds.compiler.ir import ops
 from longodds.compiler.ir.program import Unsupported
-from longodds.compiler.native import search
+from longodds.compiler.native import operations, search
 from longodds.compiler.native.game import Native
 from longodds.compiler.native.jit import compile_module
 from longodds.compiler.native.operations import STOPPED, UNFINISHED
 from longodds.compiler.native.workspace import Workspace
 from longodds.compiler.pipeline import lower
-from longodds.engines.solve.solutions import LOST, UNDECIDED, WON, Solution
+from longodds.engines.solve.solutions import LOST, NOT_COUNTED, UNDECIDED, WON, Solution
 from longodds.engines.solve.solver import Limits, Solver
 from longodds.engines.vetting import why_unrepeatable
 from longodds.errors import Refusal, RuleError
 from longodds.model.cards import Card
-from longodds.model.deck import Deck, Player
 from longodds.model.games import Setup
+from longodds.model.outcomes import (
+    LEFT_OUT,
+    MAX_SCORE,
+    LeftOut,
+    Value,
+    first_value,
+    plain_value,
+    read_reports,
+)
+from longodds.model.players import Player
 from longodds.model.source import first_line
-from longodds.reference.referee import Referee, deal_name
+from longodds.model.staged import Staged
+from longodds.reference.referee import Referee, deal_name, deck_for
 from longodds.reference.steps import default_step_limit
 from longodds.reporting import notice
 from longodds.stopping import Stopped
@@ -34,7 +48,7 @@ _MAX_REPLAYED_CHOICES = 1000
 
 class Finding(NamedTuple):
     complete: bool  # whether every line of play was followed to its end
-    score: int | None
+    score: Value | LeftOut | None  # of the first measure
     choices: list[int]
     positions: int
 
@@ -60,7 +74,7 @@ class _TooLong(BaseException):
 
 class RuleSolver(Solver):
     def __init__(
-        self, setup: Setup, wins: frozenset[int] | None, sign: int, limits: Limits
+        self, setup: Setup, wins: frozenset[Value] | None, sign: int, limits: Limits
     ) -> None:
         self.setup, self.wins, self.sign, self.limits = setup, wins, sign, limits
         self._scratch = threading.local()
@@ -72,6 +86,13 @@ class RuleSolver(Solver):
         self, seed: int, deal: int, order: Sequence[Card] | None = None, with_moves: bool = True
     ) -> Solution:
         complete, score, choices, positions = self.search(seed, deal, order)
+        if isinstance(score, LeftOut):
+            return Solution(NOT_COUNTED, positions)
+        if isinstance(score, str) and self.wins is None:
+            raise Refusal(
+                f"the solver cannot tell what {score!r} is worth. Name the outcomes that it should "
+                f"seek, as in @longodds.game(wins={score!r})"
+            )
         if self.wins and self.setup.game.wins is None and score not in (0, 1, None):
             raise RuleError(
                 f"{first_line(self.setup.game.rule)}: the rule returns both True or False and "
@@ -101,10 +122,21 @@ class RuleSolver(Solver):
 
     def replay(
         self, seed: int, deal: int, order: Sequence[Card] | None, player: ScriptedPlayer
-    ) -> int | None:
+    ) -> Value | LeftOut | None:
         where = deal_name(seed, deal, typed=bool(order))
         where += f" with choices {','.join(map(str, player.script))}" * bool(player.script)
-        return self.referee.play(Deck(self.setup.pack, seed, deal, order), player, where)
+        outcome = self.referee.play(deck_for(self.setup, seed, deal, order), player, where)
+        if outcome is LEFT_OUT and player.counts:
+            raise Refusal(
+                "a deal cannot be solved where deck.given follows a choice; call it earlier"
+            )
+        if outcome is None or isinstance(outcome, LeftOut):
+            return outcome
+        return plain_value(first_value(outcome))
+
+    def merit(self, value: Value) -> float | Fraction:
+        """Higher is better. A name that does not win is below every score."""
+        return -math.inf if isinstance(value, str) else self.sign * value
 
 
 class ReplaySolver(RuleSolver):
@@ -114,7 +146,8 @@ class ReplaySolver(RuleSolver):
 
     def search(self, seed: int, deal: int, order: Sequence[Card] | None) -> Finding:
         script: list[int] = []
-        best, line, complete = None, script, True
+        best: Value | None = None
+        line, complete = script, True
         limit = self.limits.positions or DEFAULT_REPLAYS
         for played in range(1, limit + 1):
             player = ScriptedPlayer(script, _MAX_REPLAYED_CHOICES)
@@ -123,10 +156,10 @@ class ReplaySolver(RuleSolver):
             except _TooLong:
                 score = None
             script, complete = player.script, complete and score is not None
-            if score in (self.wins or ()):
-                return Finding(complete, int(score or 0), script, played)
-            if score is not None and (best is None or self.sign * score > self.sign * best):
-                best, line = int(score), list(script)
+            if isinstance(score, LeftOut) or score in (self.wins or ()):
+                return Finding(complete, score, script, played)
+            if score is not None and (best is None or self.merit(score) > self.merit(best)):
+                best, line = score, list(script)
             while script and script[-1] + 1 == player.counts[len(script) - 1]:
                 script.pop()
             if not script:
@@ -141,7 +174,7 @@ class _Memory:
     def __init__(self, native: Native, limits: Limits) -> None:
         size = limits.megabytes << 20
         slots = 1 << (size // 24).bit_length() - 1
-        self.workspace = Workspace(native.host)
+        self.workspace = Workspace(native.host, native.givens)
         self._table, self._store = np.empty(slots, np.int32), np.empty(size - 4 * slots, np.uint8)
         self.path = np.empty(search.MAX_PATH + 1, np.int32)
         job = self.job = np.zeros(search.PATH_LENGTH + 1, np.int64)
@@ -153,17 +186,34 @@ class _Memory:
 
 class CompiledSolver(RuleSolver):
     def __init__(
-        self, setup: Setup, wins: frozenset[int] | None, sign: int, limits: Limits, size: int
+        self, setup: Setup, wins: frozenset[Value] | None, sign: int, limits: Limits, size: int
     ) -> None:
         super().__init__(setup, wins, sign, limits)
-        steps = limits.steps or default_step_limit(setup.pack.size)
-        searcher = search.Searcher(
-            lower(setup, size), setup.pack, size, steps, wins or frozenset(), sign
-        )
+        steps = limits.steps or default_step_limit(setup)
+        program = lower(setup, size)
+        self._reports = program.uses(ops.Finish)
+        whole = frozenset(win for win in wins or () if isinstance(win, int))
+        aim = (frozenset({MAX_SCORE}), 1) if self._reports else (whole, sign)
+        searcher = search.Searcher(program, setup, size, steps, *aim, self._judge)
         self._native, self._coding = searcher.write(), searcher.game.layout.cards
         self._entry = compile_module(self._native.module)
 
+    def _judge(self, reported: object, divisor: int) -> int:
+        """A whole number that orders outcomes by merit, to fifteen digits. A win is the top."""
+        value = first_value(read_reports([("", reported, divisor)]))
+        if value in (self.wins or ()):
+            return MAX_SCORE
+        merit = float(self.merit(value))
+        (bits,) = struct.unpack("q", struct.pack("d", abs(merit)))  # which grow as the float does
+        return int(bits >> 1) * (-1 if merit < 0 else 1)
+
+    def _in_cpython(self, seed: int, deal: int, order: Sequence[Card] | None) -> Finding:
+        return ReplaySolver(self.setup, self.wins, self.sign, self.limits).search(seed, deal, order)
+
     def search(self, seed: int, deal: int, order: Sequence[Card] | None) -> Finding:
+        if isinstance(order, Staged):
+            notice("searching in CPython, since rolls or the cards of further decks are typed")
+            return self._in_cpython(seed, deal, order)
         if not hasattr(self._scratch, "memory"):
             self._scratch.memory = _Memory(self._native, self.limits)
         memory: _Memory = self._scratch.memory
@@ -182,18 +232,19 @@ class CompiledSolver(RuleSolver):
         if length > search.MAX_PATH:
             return Finding(False, None, [], positions)
         choices = memory.path[:length].tolist()[::-1]
+        if status == operations.NOT_COUNTED and not choices:
+            return Finding(True, LEFT_OUT, [], positions)
         if status < 0:  # the rule's own error, or else a limit that CPython does not have
             self.replay(seed, deal, order, ScriptedPlayer(choices))
-            return ReplaySolver(self.setup, self.wins, self.sign, self.limits).search(
-                seed, deal, order
-            )
-        return Finding(
-            status != search.GAVE_UP, None if best == UNFINISHED else best, choices, positions
-        )
+            return self._in_cpython(seed, deal, order)
+        score = None if best == UNFINISHED else best
+        if self._reports and score is not None:
+            score = self.replay(seed, deal, order, ScriptedPlayer(choices))
+        return Finding(status != search.GAVE_UP, score, choices, positions)
 
 
 def rule_solver(
-    setup: Setup, wins: frozenset[int] | None, sign: int, limits: Limits, size: int
+    setup: Setup, wins: frozenset[Value] | None, sign: int, limits: Limits, size: int
 ) -> Solver:
     try:
         return CompiledSolver(setup, wins, sign, limits, size)

@@ -4,9 +4,10 @@ from dataclasses import dataclass, field
 
 from longodds.engines.replay.replay import Moment
 from longodds.model.games import Setup
+from longodds.model.outcomes import Value
 from longodds.results.shown import Shown
 
-WON, LOST, UNDECIDED = "won", "lost", "undecided"
+WON, LOST, UNDECIDED, NOT_COUNTED = "won", "lost", "undecided", "left out"
 
 
 @dataclass(frozen=True)
@@ -19,7 +20,7 @@ class Solution:
     verdict: str | None
     positions: int
     moves: list[str] | list[int] = field(default_factory=list)
-    score: int | None = None
+    score: Value | None = None
     _steps: list[Moment] = field(default_factory=list, repr=False)
     _cards: str | None = field(default=None, repr=False, compare=False)  # if they were typed
 

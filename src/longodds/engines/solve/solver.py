@@ -4,9 +4,10 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from longodds.engines.solve.solutions import UNDECIDED, WON, Solution
+from longodds.engines.solve.solutions import NOT_COUNTED, UNDECIDED, WON, Solution
 from longodds.model.cards import Card
 from longodds.model.games import Setup
+from longodds.model.outcomes import LEFT_OUT
 from longodds.runtime.tally import Tally
 
 DEFAULT_MEGABYTES = 1000
@@ -41,7 +42,10 @@ class Solver(ABC):
         for deal in range(start, stop):
             found = self.solve(seed, deal, with_moves=False)
             outcome = found.score if found.verdict is None else int(found.verdict == WON)
-            tally.record(None if found.verdict == UNDECIDED else outcome, deal)
+            if found.verdict == NOT_COUNTED:
+                tally.record(LEFT_OUT, deal)
+            else:
+                tally.record(None if found.verdict == UNDECIDED else outcome, deal)
         return tally
 
 

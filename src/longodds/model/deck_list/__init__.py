@@ -2,15 +2,19 @@
 
 from collections.abc import Mapping
 from os import PathLike
+from typing import Any
 
 from longodds.errors import BadInput
-from longodds.inputs import FilePath, read_text, whole
+from longodds.inputs import read_text
 from longodds.model.cards import Pack
+from longodds.model.deck_list.attributes import described_entry, gather_attributes
 from longodds.model.deck_list.entries import DECK, Entry, cards_in, in_words
 from longodds.model.deck_list.structured import read_json, read_xml, read_ydk
 from longodds.model.deck_list.tables import read_table
 from longodds.model.deck_list.text import read_plain_text
 from longodds.reporting import notice
+
+DeckList = str | Mapping[str, int | Mapping[str, Any]] | PathLike[str]
 
 MAX_CHARACTERS = 1_000_000
 MAX_LINES = 20_000
@@ -18,24 +22,22 @@ FILE_ENDINGS = (".txt", ".csv", ".tsv", ".dek", ".dec", ".cod", ".ydk", ".mwdeck
 _MOST_NAMED = 3  # a notice names the cards that were left out, if they are this few
 
 
-def read_deck_list(deck: str | Mapping[str, int] | FilePath, packs: int = 1) -> Pack:
+def read_deck_list(deck: DeckList, packs: int = 1) -> Pack:
     """The cards that are shuffled. A string is the list itself, never the name of a file."""
     if isinstance(deck, PathLike):
         deck = read_text(deck)
     if isinstance(deck, str):
         entries = _read(deck)
     else:
-        entries = [
-            Entry(str(name), whole(count, f"the count of {name}")) for name, count in deck.items()
-        ]
+        entries = [described_entry(str(name), details) for name, details in deck.items()]
     counts: dict[str, int] = {}
     spellings: dict[str, str] = {}
     for entry in entries:
         if not entry.name:
             raise BadInput(f"the deck list has a count, {entry.count}, with no name")
         if entry.zone == DECK:
-            name = spellings.setdefault(entry.name.casefold(), entry.name)
-            counts[name] = counts.get(name, 0) + entry.count
+            entry.name = spellings.setdefault(entry.name.casefold(), entry.name)
+            counts[entry.name] = counts.get(entry.name, 0) + entry.count
     size, left_out = sum(counts.values()), _left_out(entries)
     if not size and left_out:
         raise BadInput(
@@ -45,7 +47,9 @@ def read_deck_list(deck: str | Mapping[str, int] | FilePath, packs: int = 1) -> 
         raise BadInput('the deck list holds no cards; write it like "4 Bolt, 20 Land, 36 Other"')
     if left_out:
         notice(f"left out {left_out}; the deck has {in_words(size)}")
-    return Pack.named({name: count for name, count in counts.items() if count}, packs)
+    attributes = gather_attributes(one for one in entries if one.zone == DECK and one.count)
+    counts = {name: count for name, count in counts.items() if count}
+    return Pack.named(counts, packs, attributes=attributes)
 
 
 def _read(text: str) -> list[Entry]:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from longodds.errors import BadInput
 from longodds.inputs import whole
@@ -30,6 +30,7 @@ class Entry:
     zone: str = DECK
     line: int = 0
     after_gap: bool = False  # a blank line stands above it, and no heading says what that means
+    attributes: dict[str, object] = field(default_factory=dict)
 
 
 def cards_in(entries: Iterable[Entry]) -> int:

@@ -6,6 +6,7 @@ from xml.etree import ElementTree
 
 from longodds.errors import BadInput
 from longodds.inputs import whole
+from longodds.model.deck_list.attributes import described_entry
 from longodds.model.deck_list.entries import DECK, EXTRA_DECK, SIDEBOARD, Entry, refusal
 from longodds.model.deck_list.words import ZONES
 
@@ -21,13 +22,21 @@ def read_json(text: str) -> list[Entry] | None:
         return None
     try:
         # As pairs, because a dict would lose the first count of a name that is given twice.
-        pairs = json.loads(text, object_pairs_hook=list)
+        pairs = json.loads(text, object_pairs_hook=_Pairs)
     except (ValueError, RecursionError) as error:
         raise BadInput(f"the deck list is not sound JSON: {error}") from None
-    for name, count in pairs:
-        if isinstance(count, list):
+    for name, details in pairs:
+        if isinstance(details, list) and not isinstance(details, _Pairs):
             raise BadInput(f'{name!r} has no count; write JSON like {{"Bolt": 4, "Land": 20}}')
-    return [Entry(name, whole(count, f"the count of {name}")) for name, count in pairs]
+    return [described_entry(name, _as_dicts(details)) for name, details in pairs]
+
+
+class _Pairs(list[tuple[str, object]]):
+    """A JSON object."""
+
+
+def _as_dicts(value: object) -> object:
+    return {key: _as_dicts(part) for key, part in value} if isinstance(value, _Pairs) else value
 
 
 def read_xml(text: str) -> list[Entry] | None:

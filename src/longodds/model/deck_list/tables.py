@@ -5,6 +5,7 @@ import io
 import re
 from collections.abc import Iterator
 
+from longodds.model.deck_list.attributes import add_columns
 from longodds.model.deck_list.entries import (
     COMMANDER,
     COMPANION,
@@ -43,7 +44,7 @@ def read_table(text: str) -> list[Entry] | None:
         separator = _separator(line)
         if separator:
             _note_title(lines[:place])
-            return _entries(_rows(lines[place:], separator, place))
+            return _entries(_rows(lines[place:], separator, place), separator)
     return None
 
 
@@ -85,11 +86,12 @@ def _rows(lines: list[str], separator: str, skipped: int) -> Iterator[tuple[int,
         raise refusal(number, why) from None
 
 
-def _entries(rows: Iterator[tuple[int, list[str]]]) -> list[Entry]:
+def _entries(rows: Iterator[tuple[int, list[str]]], separator: str) -> list[Entry]:
     columns = _columns(next(rows)[1])
     name_at = next(at for at, column in enumerate(columns) if column in _NAME_COLUMNS)
     count_at = next(at for at, column in enumerate(columns) if column in _COUNT_COLUMNS)
     entries: list[Entry] = []
+    kept: list[list[str]] = []
     section = DECK
     for number, cells in rows:
         filled = [cell for cell in cells if cell]
@@ -114,6 +116,9 @@ def _entries(rows: Iterator[tuple[int, list[str]]]) -> list[Entry]:
         else:
             zone = _zone(dict(zip(columns, cells, strict=False)), number) or section
             entries.append(Entry(name, count, zone, number))
+            kept.append(cells)
+    further = {at: column for at, column in enumerate(columns) if at not in (name_at, count_at)}
+    add_columns(entries, kept, further, commas=separator != ",")
     return entries
 
 

@@ -15,7 +15,7 @@ class Matcher:
 
     def __init__(self, position: Position, pack: Pack, needs_suits: bool) -> None:
         self._pack, self._needs_suits = pack, needs_suits
-        self._has_suits = any(card.suit is not None for card in position.cards)
+        self._has_suits = any(card.suit is not None and card.rank != 0 for card in position.cards)
         self._seen: Counter[int | None] = Counter()
         if not position.cards:
             raise BadInput("no cards were given")
@@ -41,7 +41,8 @@ class Matcher:
         if card.suit is None and (self._needs_suits or self._has_suits):
             why = "this game reads suits" if self._needs_suits else "other cards have one"
             raise BadInput(f"{name} has no suit, and {why}")
-        if not 1 <= card.rank <= pack.ranks or (card.suit or 0) >= pack.suits:
+        is_joker = pack.jokers and (card.rank, card.suit) == (0, 0)
+        if not (is_joker or 1 <= card.rank <= pack.ranks) or (card.suit or 0) >= pack.suits:
             suits = f": {', '.join(SUIT_WORDS[: pack.suits])}" if pack.suits < 4 else ""
             raise BadInput(f"{name} is not in this deck of {pack}{suits}")
 

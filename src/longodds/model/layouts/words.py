@@ -17,6 +17,8 @@ _SUITS = {word[:-1]: suit for suit, word in enumerate(SUIT_WORDS)}
 for _spellings in (SUIT_LETTERS.lower(), "♣♦♥♠", list(SUIT_WORDS)):
     _SUITS |= {spelling: suit for suit, spelling in enumerate(_spellings)}
 
+_JOKERS = ("joker", "jk", "jkr", "🃏", "🂿", "🃟")
+
 _LOOKALIKES = str.maketrans("♧♢◆◇♡❤♤‐‑–—−", "♣♦♦♦♥♥♠-----", "\ufe0e\ufe0f")
 _RANK, _SUIT = r"(\d{1,5}|[atjqk])", "([cdhs♣♦♥♠])"
 _PICTURES = "\U0001f0a0-\U0001f0ff"
@@ -50,6 +52,7 @@ def read_words(line: str, pack: Pack) -> Pile:
 def read_names(line: str, pack: Pack) -> Pile:
     """The cards in a line, for a deck of named cards."""
     ranks = {tidy(name).casefold(): rank for rank, (name, _) in enumerate(pack.names, 1)}
+    ranks |= {"joker": 0} if pack.jokers else {}
     pieces = [piece.strip(" \"'") for piece in re.split("[,;\t]", line) if piece.strip()]
     cards: Pile = []
     while pieces:
@@ -87,6 +90,8 @@ def _parted(text: str) -> str:
 
 def _read_word(word: str, pack: Pack) -> Pile:
     low = word.lower()
+    if pack.jokers and low in _JOKERS:
+        return [Typed(word, 0, 0)]
     if re.fullmatch(f"[{_PICTURES}]", word):
         return [_read_picture(word)]
     # Past four suits, AC2 is the ace of the second clubs.

@@ -52,6 +52,7 @@ def _run(arguments: dict[str, Any]) -> int:
         arguments["distribution"] = True
     # Whatever a rule prints must not get into the result.
     with TerminalListener() as listener, listening(listener), redirect_stdout(sys.stderr):
-        answer = command(**arguments)
+        games = [arguments.pop("game"), *arguments.pop("others")] if name == "compare" else []
+        answer = command(*games, **arguments)
     with writing_output():
         return output.write(answer)

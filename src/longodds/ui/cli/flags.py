@@ -13,7 +13,8 @@ from longodds.catalogue import ALIASES, NAMES
 from longodds.errors import BadInput, nearest
 from longodds.inputs import read_text
 from longodds.model.deck_list import FILE_ENDINGS
-from longodds.ui.cli.streams import writing_output
+from longodds.model.games import Game
+from longodds.ui.cli.streams import say, writing_output
 from longodds.ui.commands import FUNCTIONS
 from longodds.version import __version__
 
@@ -22,6 +23,7 @@ COMMANDS = {
     "odds": "the best answer to be had within seconds",
     "simulate": "play many games and count the scores",
     "exact": "an exact answer or a refusal, never an estimate",
+    "compare": "several games, decks or options side by side",
     "check": "hold the engines against one another on a game",
     "solve": "could a deal be won, by someone who knew all of it?",
     "serve": "open the local web page",
@@ -44,6 +46,10 @@ FLAGS: dict[str, tuple[str | None, str]] = {
     "suits": ("N", "suits in the deck"),
     "packs": ("N", "packs shuffled together"),
     "deck": ("LIST", 'named cards, as "4 Bolt, 56 Other", or a file that lists them'),
+    "jokers": ("N", "jokers in each pack"),
+    "after": ("SEEN", 'the odds from there: the cards and rolls seen, as "4S 9H d6=4"'),
+    "over": ("NAME=VALUES", "a row for each value, as Land=20..28 or player=first,random"),
+    "target": ("X", "mark the row that is nearest to this, as 30%%"),
     "played": ("N", "with --won: the chance of at least that many wins in N games"),
     "won": ("K", "see --played (default: 1)"),
     "max_steps": ("N", "loop passes after which a game counts as unfinished"),
@@ -67,6 +73,9 @@ FLAGS: dict[str, tuple[str | None, str]] = {
     "cycle": (None, "end where the sequence began"),
     "backend": ("NAME", "insist on python, compiled or vector"),
 }
+# A game's own option of the same name comes before these.
+_YIELDING = {"--jokers", "--after", "--over", "--target"}
+_YIELDING_IN = {"odds": {"--choices"}, "simulate": {"--choices"}}
 _ABOUT = "The odds of one-player card games, from a plain Python function."
 _GAME_HELP = "a built-in name, rules.py or rules.py:function"
 _OPTIONS_HELP = (
@@ -80,6 +89,15 @@ class _Parser(argparse.ArgumentParser):
 
     def error(self, message: str) -> NoReturn:
         raise BadInput(f"{message}. See {self.prog} --help")
+
+
+class _Games(dict[str, Game]):
+    """By the word that names each, so that no file is run twice."""
+
+    def __missing__(self, word: str) -> Game:
+        with redirect_stdout(sys.stderr):
+            self[word] = find_game(word)
+        return self[word]
 
 
 def parse(argv: Sequence[str]) -> dict[str, Any]:
@@ -99,16 +117,25 @@ def parse(argv: Sequence[str]) -> dict[str, Any]:
             f"there is no command {name}.{nearest(name, COMMANDS)} Try: longodds odds accordion"
         )
     known = flags.get(name, [])
+    games = _Games()
+    if "--set" in known:
+        known = _without_own_options(name, rest, known, games)
     rest, loose = _split_options(rest, known) if "--set" in known else (rest, {})
     with writing_output():  # --help and --version print, and exit
-        parsed = parser.parse_args([name, *rest])
+        parsed = parser.parse_args(
+            [name, *(_games_first(rest, known) if name == "compare" else rest)]
+        )
     arguments = {key: value for key, value in vars(parsed).items() if value is not None}
     if "game" in arguments:
-        with redirect_stdout(sys.stderr):
-            arguments["game"] = game = find_game(arguments["game"])
-        options = dict(
-            _match_option(flag, value, game.defaults, known) for flag, value in loose.items()
-        )
+        arguments["game"] = games[arguments["game"]]
+        if "others" in arguments:
+            arguments["others"] = [games[other] for other in arguments["others"]]
+        defaults = {
+            option: value
+            for game in (arguments["game"], *arguments.get("others", ()))
+            for option, value in game.defaults.items()
+        }
+        options = dict(_match_option(flag, value, defaults, known) for flag, value in loose.items())
         for setting in arguments.pop("set", []):
             option, equals, value = setting.partition("=")
             if not equals:
@@ -136,6 +163,10 @@ def _add_flags(name: str, parser: argparse.ArgumentParser) -> list[str]:
             parser.epilog = _OPTIONS_HELP
         elif (name, parameter) == ("flip", "cards"):
             parser.add_argument("cards", metavar="N", help="the number of cards")
+        elif parameter == "others":
+            parser.add_argument(
+                "others", nargs="*", metavar="GAME", help="games to compare it with"
+            )
         elif parameter == "rules":
             parser.add_argument("rules", nargs="*", metavar="RULES.py", help="your own games")
         elif parameter == "allow_host":
@@ -151,17 +182,43 @@ def _add_flags(name: str, parser: argparse.ArgumentParser) -> list[str]:
             add(f"--{parameter.replace('_', '-')}", help=text, **how)
     if name != "serve":
         add("--json", action="store_true", help="print the answer as JSON")
-    if "played" in parameters:
+    if "played" in parameters or name == "compare":
         add(
             "--csv",
             nargs="?",
             const="-",
             metavar="FILE",
-            help="write the score table, to standard output if no file is given",
+            help="write the table, to standard output if no file is given",
         )
-    if "played" in parameters or name == "flip":
+    if "played" in parameters or name in ("flip", "compare"):
         add("--plot", metavar="FILE", help="save charts as PNG or SVG")
     return flags
+
+
+def _without_own_options(
+    command: str, words: list[str], known: list[str], games: _Games
+) -> list[str]:
+    typed = {word.partition("=")[0] for word in words}.intersection(known)
+    clashing = typed & (_YIELDING | _YIELDING_IN.get(command, set()))
+    game = next((word for word in words if _names_a_game(word)), None)
+    if not clashing or game is None:
+        return known
+    own = sorted(flag for flag in clashing if flag[2:] in games[game].defaults)
+    for flag in own:
+        say(f"note: {flag} sets the game's own option, not the command's flag of that name")
+    return [flag for flag in known if flag not in own]
+
+
+def _games_first(words: list[str], known: list[str]) -> list[str]:
+    """argparse takes a list of games only from one place."""
+    takes_value = {flag for flag in known if flag not in ("--json", "--minimize", "--help")}
+    pairs = list(zip(["", *words], words, strict=False))
+    games = [
+        at
+        for at, (before, word) in enumerate(pairs)
+        if _names_a_game(word) and before not in takes_value
+    ]
+    return [words[at] for at in games] + [word for at, word in enumerate(words) if at not in games]
 
 
 def _split_options(words: list[str], known: list[str]) -> tuple[list[str], dict[str, str | None]]:

@@ -13,9 +13,7 @@ from longodds.engines.flip.flips import Flips
 from longodds.errors import BadInput
 from longodds.model.options import spell
 from longodds.outputs import write_output
-from longodds.results.result import Result
-from longodds.results.shown import FORMAT
-from longodds.ui.views.export import as_csv
+from longodds.results.shown import FORMAT, Tabular, as_csv
 from longodds.ui.views.flips import stream_json, stream_text
 
 STANDARD_OUTPUT = "-"
@@ -50,7 +48,7 @@ class Output:
                 answer.plot(self.plot)
             sys.stdout.writelines((stream_json if self.json else stream_text)(answer))
             return int(answer.valid is False)
-        if (self.csv or self.plot) and not isinstance(answer, Result):
+        if (self.csv or self.plot) and not isinstance(answer, Tabular):
             raise BadInput("--csv and --plot need the scores of many deals; give --games")
         try:
             self._save(answer)
@@ -63,7 +61,7 @@ class Output:
                 print(answer)
         return int(isinstance(answer, Checks) and not answer.passed)
 
-    def _save(self, result: Result) -> None:
+    def _save(self, result: Tabular) -> None:
         if self.csv and self.csv != STANDARD_OUTPUT:
             write_output(self.csv, as_csv(result).encode())
         if self.plot:

@@ -1,5 +1,6 @@
 """Results as text, JSON, CSV and charts. No view works anything out about a game."""
 
-from longodds.ui.views import checks, flips, notebook, plots, solutions
+from longodds.ui.views import checks, comparisons, flips, notebook, plots, solutions, tables
 
-__all__ = ["checks", "flips", "notebook", "plots", "solutions"]  # importing these registers them
+# Importing these registers them.
+__all__ = ["checks", "comparisons", "flips", "notebook", "plots", "solutions", "tables"]

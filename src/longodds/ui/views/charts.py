@@ -2,21 +2,24 @@
 
 import io
 import textwrap
+from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import MaxNLocator, PercentFormatter
+from matplotlib.ticker import AutoLocator, MaxNLocator, PercentFormatter
 
 from longodds.errors import BadInput
 from longodds.inputs import FilePath
 from longodds.outputs import write_output
 from longodds.results.numbers import rounded
 from longodds.results.result import Result
-from longodds.ui.views import report
+from longodds.ui.views import report, score_rows
 from longodds.ui.views.curve import curve
 
 FELT, RED, GREY = "#2a7f62", "#c8402f", "#6b7280"
+MAX_PANELS = 8
 
 
 def save(figure: Figure, file: FilePath) -> None:
@@ -28,26 +31,27 @@ def save(figure: Figure, file: FilePath) -> None:
 
 
 def chart(result: Result, titled: bool = True) -> Figure:
-    panels = []
-    has_curve = curve(result) is not None
+    panels: list[tuple[Callable[[Axes, Result], None], Result]] = []
+    has_curve = curve(result) is not None and not result.measures
     if result.best_first and not (report.is_yes_no(result) and has_curve):
-        panels.append(draw_scores)
+        panels += [(draw_scores, one) for one in report.each_measure(result)[:MAX_PANELS]]
     if has_curve:
-        panels.append(draw_curve)
+        panels.append((draw_curve, result))
     if not panels:
         raise BadInput("there is nothing to chart: this answer has no win and no distribution")
-    figure = Figure(figsize=(2 + 4.6 * len(panels), 4.4), layout="constrained")
+    across, down = min(len(panels), 2), (len(panels) + 1) // 2
+    figure = Figure(figsize=(2 + 4.6 * across, 1 + 3.4 * down), layout="constrained")
     lines = report.heading(result.setup), report.method_text(result)
-    title = "\n".join(textwrap.fill(line, 20 + 50 * len(panels)) for line in lines)
+    title = "\n".join(textwrap.fill(line, 20 + 50 * across) for line in lines)
     if titled:
         figure.suptitle(title, fontsize=10.5, parse_math=False)
-    for place, draw in enumerate(panels, 1):
-        draw(panel(figure, len(panels), place), result)
+    for place, (draw, shown) in enumerate(panels, 1):
+        draw(panel(figure, across, place, down), shown)
     return figure
 
 
-def panel(figure: Figure, count: int = 1, place: int = 1) -> Axes:
-    axes = figure.add_subplot(1, count, place)
+def panel(figure: Figure, count: int = 1, place: int = 1, down: int = 1) -> Axes:
+    axes = figure.add_subplot(down, count, place)
     axes.spines[["top", "right"]].set_visible(False)
     axes.yaxis.set_major_formatter(PercentFormatter(1))
     axes.grid(axis="y", alpha=0.25)
@@ -56,21 +60,32 @@ def panel(figure: Figure, count: int = 1, place: int = 1) -> Axes:
 
 
 def draw_scores(axes: Axes, result: Result) -> None:
-    rows, wins = report.drawn_rows(result), result.wins or frozenset()
+    rows = score_rows.drawn_rows(result)
     heights = [float(row.share) for row in rows]
-    colours = [RED if row.first == row.last and row.first in wins else FELT for row in rows]
-    name = result.setup.game.score.capitalize()
-    if report.is_sparse(rows):
+    colours = [RED if row.wins(result) else FELT for row in rows]
+    name = report.capital(result.score_name)
+    if result.measure and report.is_yes_no(result):
+        axes.bar(["yes" if row.first else "no" for row in rows], heights, color=colours)
+    elif result.has_names:
+        axes.bar(range(len(rows)), heights, color=colours)
+        labels = [textwrap.shorten(row.label, 30, placeholder="...") for row in rows]
+        slant: dict[str, Any] = (
+            {"rotation": 40, "ha": "right"} if sum(map(len, labels)) > 40 else {}
+        )
+        axes.set_xticks(range(len(rows)), labels, parse_math=False, **slant)
+    elif score_rows.is_sparse(rows):
         axes.bar(range(len(rows)), heights, color=colours)
         labelled = range(0, len(rows), len(rows) // 7 + 1)
-        axes.set_xticks(labelled, [f"{rows[place].first:,}" for place in labelled])
+        axes.set_xticks(labelled, [rows[place].short_label for place in labelled])
         name += " (not to scale)"
     else:
-        middles = [(row.first + row.last) / 2 for row in rows]
-        axes.bar(
-            middles, heights, [abs(row.last - row.first) + 0.85 for row in rows], color=colours
+        step, ends = score_rows.step(rows), [row.ends for row in rows]
+        middles = [float(low + high) / 2 for low, high in ends]
+        widths = [float(high - low) + 0.85 * float(step) for low, high in ends]
+        axes.bar(middles, heights, widths, color=colours)
+        axes.xaxis.set_major_locator(
+            MaxNLocator(integer=True, nbins=8) if step == 1 else AutoLocator()
         )
-        axes.xaxis.set_major_locator(MaxNLocator(integer=True, nbins=8))
         if result.mean is not None:
             label = f"mean {rounded(result.mean)}"
             axes.axvline(float(result.mean), color=GREY, linestyle="--", linewidth=1, label=label)

@@ -1,18 +1,18 @@
-"""JSON and CSV. docs/results.md describes both."""
+"""JSON. docs/results.md describes it."""
 
-import csv
-import io
 import sys
+from collections.abc import Mapping
 from dataclasses import asdict
 from fractions import Fraction
 from typing import Any
 
 from longodds.engines.replay.replay import Replay
 from longodds.model.games import Setup
+from longodds.model.options import as_data
+from longodds.model.outcomes import Value, in_order, json_value
 from longodds.results.quantities import WIDE, Estimate, Quantity, as_decimal, digits
 from longodds.results.result import Result
 from longodds.results.shown import FORMAT, Json, as_json
-from longodds.ui.views.report import shares
 
 
 @as_json.register
@@ -24,17 +24,25 @@ def _(result: Result) -> Json:
         method=result.method,
         play=result.play,
         player=result.player,
-        wins=None if result.wins is None else sorted(result.wins),
+        wins=None if result.wins is None else [*map(json_value, in_order(result.wins))],
         probability=quantity(result.probability),
         mean=quantity(result.mean),
         variance=quantity(result.variance),
-        median=result.median,
+        median=None if result.median is None else json_value(result.median),
+        given=quantity(result.given),
         streak=streak
         and {"played": streak.played, "won": streak.won, "chance": quantity(streak.chance)},
         figures={figure.key: quantity(figure.value) for figure in result.figures} or None,
         states=result.states,
         symmetry=result.symmetry,
-        advice=advice and {"choice": advice.choice, "means": [*map(quantity, advice.means)]},
+        advice=advice
+        and applicable(
+            {
+                "choice": advice.choice,
+                "means": [*map(quantity, advice.means)],
+                "options": advice.options,
+            }
+        ),
         strategy=[row._asdict() | {"mean": quantity(row.mean)} for row in table] or None,
         games=result.games,
         seed=result.seed,
@@ -47,9 +55,10 @@ def _(result: Result) -> Json:
         if result.examples is None
         else {str(k): v for k, v in result.examples.items()},
         distribution=result.distribution
-        and {str(k): digits(v) for k, v in sorted(result.distribution.items())},
+        and {str(k): digits(v) for k, v in _in_order(result.distribution)},
         explanation=list(result.explanation) or None,
         remarks=list(result.remarks) or None,
+        measures=result.measures and {name: as_json(one) for name, one in result.measures.items()},
         related=[as_json(other) for other in result.related] or None,
     )
 
@@ -64,9 +73,15 @@ def _(replay: Replay) -> Json:
         replay.setup,
         seed=replay.seed,
         deal=replay.deal,
-        score=replay.score,
+        score=None if replay.score is None else json_value(replay.score),
+        measures=replay.measures
+        and {
+            name: one if isinstance(one, bool) else json_value(one)
+            for name, one in replay.measures.items()
+        },
+        left_out=replay.left_out or None,
         won=replay.won,
-        unfinished=1 if replay.score is None else None,
+        unfinished=1 if replay.score is None and not replay.left_out else None,
         cards=replay.cards,
         choices=replay.choices or None,
         steps=[applicable(step) for step in steps],
@@ -74,12 +89,13 @@ def _(replay: Replay) -> Json:
 
 
 def document(setup: Setup, **keys: Any) -> Json:
-    options = {
-        name: list(value) if isinstance(value, tuple) else value
-        for name, value in setup.options.items()
-    }
-    head = {"format": FORMAT, "game": setup.game.name, "options": options}
-    return head | {"deck": setup.pack.shape} | applicable(keys)
+    head = {"format": FORMAT, "game": setup.game.name, "options": as_data(setup.options)}
+    after = setup.start and {"seen": setup.start.seen, "choices": list(setup.start.choices)}
+    return head | {"deck": setup.pack.shape} | applicable({"after": after} | keys)
+
+
+def _in_order(chances: Mapping[Value, Fraction]) -> list[tuple[Value, Fraction]]:
+    return [(value, chances[value]) for value in in_order(chances)]
 
 
 def applicable(keys: Json) -> Json:
@@ -98,32 +114,3 @@ def quantity(number: Quantity | int | None) -> Json | None:
     if size and (not fits or size.copy_abs() < sys.float_info.min):
         keys["log10"] = float(size.copy_abs().log10(WIDE))
     return keys
-
-
-def as_csv(result: Result) -> str:
-    """The score table. It holds numbers only, so nothing in it can pass for a formula."""
-    text = io.StringIO()
-    writer = csv.writer(text, lineterminator="\n")
-    sampled = result.counts is not None
-    extra = (
-        ["games", "low", "high", "seed", "example_deal"]
-        if sampled
-        else ["numerator", "denominator"]
-    )
-    writer.writerow(["score", "chance", "this_good_or_better", *extra])
-    total = as_decimal(0)
-    for score, share in shares(result).items():
-        total, chance = WIDE.add(total, share), result.chance_of(score)
-        cells: list[object] = []
-        if isinstance(chance, Estimate) and result.counts and result.examples:
-            cells = [
-                result.counts[score],
-                chance.low,
-                chance.high,
-                result.seed,
-                result.examples[score],
-            ]
-        elif isinstance(chance, Fraction):
-            cells = [digits(chance.numerator), digits(chance.denominator)]
-        writer.writerow([score, f"{share:.12g}", f"{total:.12g}", *cells])
-    return text.getvalue()

@@ -1,9 +1,11 @@
 """Results as HTML for a notebook. It carries no script, so it survives being shared."""
 
 import io
+import re
 from collections.abc import Iterable, Sequence
 from fractions import Fraction
 from html import escape
+from typing import TYPE_CHECKING
 
 from longodds.engines.replay.replay import Moment, Pile, Replay
 from longodds.results.numbers import fraction_text, percent
@@ -11,6 +13,10 @@ from longodds.results.result import Result
 from longodds.results.shown import as_html
 from longodds.ui.views import report
 from longodds.ui.views.curve import curve
+from longodds.ui.views.score_rows import rows
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 _PIPS = dict(zip("CDHS", "♣♦♥♠", strict=True))
 _CELL = "text-align:left;padding:2px 12px 2px 0"
@@ -19,7 +25,8 @@ _CARD = "display:inline-block;background:#fff;border-radius:4px;padding:1px 4px;
 
 @as_html.register
 def _result(result: Result) -> str:
-    exact = (result.probability, result.mean, result.variance)
+    measures = report.each_measure(result)
+    exact = [n for one in measures for n in (one.probability, one.mean, one.variance, one.given)]
     typeset = {
         fraction_text(n): _fraction(n)
         for n in exact
@@ -32,27 +39,15 @@ def _result(result: Result) -> str:
 
     parts = [
         f"<h4>{escape(report.heading(result.setup))}</h4><p>{escape(report.method_text(result))}</p>",
-        _table((escape(label), cell(text)) for label, text in report.facts(result)),
+        html_table((escape(label), cell(text)) for label, text in report.facts(result)),
     ]
     if result.best_first or curve(result):
         from longodds.ui.views.charts import chart
 
-        drawing = io.StringIO()
-        chart(result, titled=False).savefig(drawing, format="svg")
-        svg = drawing.getvalue().partition("<svg")[2]
-        parts.append(f'<svg style="max-width:100%;height:auto" role="img"{svg}')
-    if result.best_first and not report.is_yes_no(result):
-        head = escape(result.setup.game.score.capitalize()), "Chance", "This good or better", ""
-        rows = [
-            (
-                row.label,
-                percent(row.share, 3),
-                report.or_better_text(row.or_better),
-                escape(row.name),
-            )
-            for row in report.rows(result)
-        ]
-        parts.append(f"<details><summary>Every score</summary>{_table([head, *rows])}</details>")
+        parts.append(inline_svg(chart(result, titled=False)))
+    for measure in report.each_measure(result):
+        if measure.best_first and not report.is_yes_no(measure):
+            parts.append(_every_score(measure))
     if result.explanation:
         parts.append("<pre>{}</pre>".format(escape("\n".join(result.explanation))))
     parts += [f"<p>{escape(remark)}</p>" for remark in report.remarks(result)]
@@ -61,6 +56,26 @@ def _result(result: Result) -> str:
         for label, text in report.replays(result)
     ]
     return f"<div>{''.join(parts)}</div>"
+
+
+def _every_score(result: Result) -> str:
+    name = escape(result.score_name)
+    better = "" if result.has_names else "This good or better"
+    table = [(report.capital(name), "Chance", better, "")]
+    for row in rows(result):
+        table.append(
+            (escape(row.label), percent(row.share, 3), row.or_better_text, escape(row.name))
+        )
+    summary = name if result.measure or result.has_names else "score"
+    return f"<details><summary>Every {summary}</summary>{html_table(table)}</details>"
+
+
+def inline_svg(figure: "Figure") -> str:
+    figure.savefig(drawing := io.StringIO(), format="svg")
+    return (
+        '<svg style="max-width:100%;height:auto" role="img"'
+        + drawing.getvalue().partition("<svg")[2]
+    )
 
 
 def _fraction(number: Fraction) -> str:
@@ -73,7 +88,7 @@ def _replay(replay: Replay) -> str:
     named = bool(replay.setup.pack.names)
 
     def card(name: str, marked: bool) -> str:
-        suit = "" if named else name[-1]
+        suit = "" if named or not re.fullmatch(r"(\d+|[ATJQK])[CDHS]", name) else name[-1]
         text = name[:-1].replace("T", "10") + _PIPS[suit] if suit in _PIPS else name
         colour = "#b3261e" if suit in ("D", "H") else "#111"
         border = "2px solid #c98a00" if marked else "1px solid #999"
@@ -96,7 +111,7 @@ def _replay(replay: Replay) -> str:
         ]
         return "<br>".join(lines)
 
-    table = _table((escape(step.text), state(step)) for step in replay.steps)
+    table = html_table((escape(step.text), state(step)) for step in replay.steps)
     head = f"<h4>{escape(report.heading(replay.setup))}</h4>"
     summary = escape(f"{report.deal_text(replay)}. {report.ending(replay)}")
     return (
@@ -104,6 +119,6 @@ def _replay(replay: Replay) -> str:
     )
 
 
-def _table(rows: Iterable[Sequence[str]]) -> str:
+def html_table(rows: Iterable[Sequence[str]]) -> str:
     lines = ("".join(f'<td style="{_CELL}">{cell}</td>' for cell in row) for row in rows)
     return f"<table>{''.join(f'<tr>{line}</tr>' for line in lines)}</table>"

@@ -2,28 +2,28 @@
 
 import shlex
 from collections.abc import Mapping
-from dataclasses import dataclass
-from decimal import Decimal
 from fractions import Fraction
 from typing import Any
 
+from longodds.engines.exact.aims import names_a_win
 from longodds.engines.replay.replay import Replay
 from longodds.model.games import Setup
 from longodds.model.options import spell
+from longodds.model.outcomes import Value, in_order, value_text
+from longodds.model.reach import may_hide_cards
 from longodds.results.numbers import (
     chance_text,
     fraction_text,
     number_text,
-    one_in,
     percent,
     rounded,
 )
 from longodds.results.quantities import WIDE, Estimate, Quantity, as_decimal
 from longodds.results.result import TRUE_WINS, Result
 from longodds.results.sampled import SampledResult
+from longodds.results.strategy import Advice
 from longodds.results.streaks import games_for_even_chance
 
-MAX_ROWS = 64
 OPEN_PLAY = "Open play: the whole deal is known."
 _STOPS = {
     "precision": "Stopped at the precision asked for",
@@ -33,25 +33,22 @@ _STOPS = {
 }
 
 
-@dataclass
-class Row:
-    """One score, or a run of them when there are too many to list."""
-
-    first: int
-    last: int
-    share: Decimal
-    or_better: Decimal
-    name: str = ""
-
-    @property
-    def label(self) -> str:
-        low, high = sorted((self.first, self.last))
-        return f"{low:,}" if low == high else f"{low:,} to {high:,}"
+def capital(word: str) -> str:
+    return word[:1].upper() + word[1:]
 
 
 def heading(setup: Setup) -> str:
+    return f"{setup.game.title}: {', '.join(setup_words(setup))}"
+
+
+def setup_words(setup: Setup) -> list[str]:
     options = (f"{name.replace('_', ' ')} {spell(value)}" for name, value in setup.options.items())
-    return f"{setup.game.title}: {', '.join([str(setup.pack), *options])}"
+    words = [str(setup.pack), *options]
+    if setup.start and setup.start.seen:
+        words.append(f"after {setup.start.seen}")
+    if setup.start and setup.start.choices:
+        words.append(f"with the choices {spell(setup.start.choices)}")
+    return words
 
 
 def method_text(result: Result) -> str:
@@ -72,9 +69,12 @@ def play_text(result: Result) -> str:
     if result.setup.game.wording.policy:
         return f"Fixed play by {result.setup.game.wording.policy}."
     if result.play == "best":
-        aim = f"{'lowest' if result.low_is_better else 'highest'} mean {result.setup.game.score}"
-        aim = "best chance" if is_yes_no(result) and not result.low_is_better else aim
-        return f"Best play for the {aim}, seeing every card drawn and no other."
+        aim = f"{'lowest' if result.low_is_better else 'highest'} mean {result.score_name}"
+        if is_yes_no(result) or names_a_win(result.wins):
+            aim = aim if result.low_is_better else "best chance"
+        hides = may_hide_cards(result.setup.game.rule)
+        seen = "no face-down card until it is turned" if hides else "every card drawn and no other"
+        return f"Best play for the {aim}, seeing {seen}."
     policies = {"first": "always the first choice", "random": "choices made at random"}
     return f"Fixed play: {policies.get(result.player or '', 'no choices')}."
 
@@ -82,48 +82,28 @@ def play_text(result: Result) -> str:
 def is_yes_no(result: Result) -> bool:
     return (
         result.wins == TRUE_WINS
-        and result.setup.game.score == "score"
+        and (result.measure is not None or result.setup.game.score == "score")
         and set(result.best_first) <= {0, 1}
     )
 
 
+def each_measure(result: Result) -> list[Result]:
+    return [result, *list((result.measures or {}).values())[1:]]
+
+
 def facts(result: Result) -> list[tuple[str, str]]:
     game, chance = result.setup.game, result.probability
-    lines = []
-    if chance is not None:
-        lines += [
-            (_chance_label(other), _chance_line(other, other.probability))
-            for other in (*result.related, result)
-            if other.probability is not None
-        ]
-        if isinstance(chance, Fraction) and chance:
-            lines.append(("Exactly", fraction_text(chance)))
-        if (value := as_decimal(chance)) and not result.related and not unsettled_range(result):
-            lines.append((f"Games per {game.wording.event}", rounded(WIDE.divide(1, value), 3)))
-            lines.append(("Games for an even chance", rounded(games_for_even_chance(value))))
-        elif result.best_first and not is_yes_no(result):
-            lines.append(
-                (
-                    f"Best {'seen' if result.counts else 'possible'}",
-                    score_text(result, result.best_first[0]),
-                )
-            )
-    if not is_yes_no(result):
-        if result.mean is not None:
-            lines.append((f"Mean {game.score}{scope(result)}", number_text(result.mean)))
-        if result.variance is not None:
-            lines.append(("Variance", number_text(result.variance)))
-        if result.median is not None:
-            lines.append((f"Median {game.score}{scope(result)}", f"{result.median:,}"))
+    lines = [line for measure in each_measure(result) for line in _measure_facts(measure)]
+    if result.given is not None:
+        text = chance_text(result.given)
+        if isinstance(result.given, Fraction) and 0 < result.given < 1:
+            text += f" = {fraction_text(result.given)}"
+        lines.append(("The condition holds", text))
     lines += [(figure.label, number_text(figure.value)) for figure in result.figures]
     if result.states is not None:
         lines += [("States", f"{result.states:,}"), ("Symmetry", result.symmetry or "")]
     if result.advice:
-        lines.append(("Best choice there", str(result.advice.choice)))
-        lines += [
-            (f"  Mean after choice {pick}", number_text(mean))
-            for pick, mean in enumerate(result.advice.means)
-        ]
+        lines += _advice_facts(result, result.advice)
     if result.unfinished and result.games:
         share = percent(result.unfinished / result.games, 3)
         if result.method == "solver":
@@ -144,6 +124,51 @@ def facts(result: Result) -> list[tuple[str, str]]:
     return lines
 
 
+def _measure_facts(result: Result) -> list[tuple[str, str]]:
+    chance, name, lines = result.probability, result.score_name, []
+    if chance is not None:
+        lines += [
+            (_chance_label(other), _chance_line(other, other.probability))
+            for other in (*result.related, result)
+            if other.probability is not None
+        ]
+        if isinstance(chance, Fraction) and chance:
+            lines.append(("Exactly", fraction_text(chance)))
+        value, event = as_decimal(chance), result.setup.game.wording.event
+        if value and not result.related and not unsettled_range(result):
+            if result.measure is None:
+                lines.append((f"Games per {event}", rounded(WIDE.divide(1, value), 3)))
+                lines.append(("Games for an even chance", rounded(games_for_even_chance(value))))
+        elif result.best_first and not is_yes_no(result) and not result.has_names:
+            label = f"Best {'seen' if result.counts else 'possible'}"
+            lines.append((label, score_text(result, result.best_first[0])))
+    if not is_yes_no(result):
+        if result.mean is not None:
+            lines.append((f"Mean {name}{scope(result)}", number_text(result.mean)))
+        if result.variance is not None:
+            lines.append(("Variance", number_text(result.variance)))
+        if result.median is not None:
+            lines.append((f"Median {name}{scope(result)}", value_text(result.median)))
+    return lines
+
+
+def _advice_facts(result: Result, advice: Advice) -> list[tuple[str, str]]:
+    names = [f"choice {pick}" for pick in range(len(advice.means))]
+    best = str(advice.choice)
+    if advice.options:
+        names = [f"{pick}, {label}" for pick, label in enumerate(advice.options)]
+        best = names[advice.choice]
+    is_sampled = isinstance(advice.means[0], Estimate)
+    what = "Chance" if names_a_win(result.wins) else "Mean"
+    return [
+        ("Best choice there" + ", in this sample" * is_sampled, best),
+        *(
+            (f"  {what} after {name}", number_text(mean))
+            for name, mean in zip(names, advice.means, strict=True)
+        ),
+    ]
+
+
 def scope(result: Result) -> str:
     """Which games a mean or a median is of, if not all."""
     if not result.unfinished:
@@ -153,10 +178,10 @@ def scope(result: Result) -> str:
 
 def unsettled_range(result: Result) -> tuple[float, float] | None:
     """The share won if no unfinished game is a win, and if all are."""
-    if not result.unfinished or not result.games or result.wins is None:
+    if not result.unfinished or not result.counted or result.wins is None:
         return None
     won = sum((result.counts or {}).get(score, 0) for score in result.wins)
-    return won / result.games, (won + result.unfinished) / result.games
+    return won / result.counted, (won + result.unfinished) / result.counted
 
 
 def unsettled_text(result: Result, chance: Estimate) -> str | None:
@@ -180,19 +205,30 @@ def _chance_label(result: Result) -> str:
     game = result.setup.game
     if result.play == "open":
         return "Winnable deals"
+    if result.measure and is_yes_no(result):
+        return f"Chance of {result.measure}"
+    if names_a_win(result.wins):
+        return f"Chance of a win ({', '.join(map(value_text, in_order(result.wins or ())))})"
     return (
         "Won by the simple policy" if game.wording.policy else f"Chance of a {game.wording.event}"
     )
 
 
-def score_text(result: Result | Replay, score: int) -> str:
+def score_text(result: Result | Replay, score: Value) -> str:
     game = result.setup.game
     name = f" ({game.wording.score_names[score]})" if score in game.wording.score_names else ""
-    return f"{game.score}: {score:,}{name}"
+    word = "outcome" if isinstance(score, str) and game.score == "score" else game.score
+    return f"{getattr(result, 'measure', None) or word}: {value_text(score)}{name}"
 
 
 def remarks(result: Result) -> list[str]:
-    lines = list(result.remarks)
+    lines = list(dict.fromkeys(line for one in each_measure(result) for line in one.remarks))
+    if result.given is not None and not as_decimal(result.given) and not result.unfinished:
+        never = "never holds" if result.games is None else "held in no game"
+        lines.append(f"The condition {never}, so there are no odds to give.")
+    elif result.given is not None:
+        counted = "" if result.counted is None else f"{result.counted:,} "
+        lines.append(f"The odds are of the {counted}games in which the condition holds.")
     if result.resumed_games:
         lines.append(f"{result.resumed_games:,} of the games came from the checkpoint.")
     if result.stopped in _STOPS:
@@ -215,67 +251,6 @@ def remarks(result: Result) -> list[str]:
     return lines
 
 
-def shares(result: Result) -> dict[int, Decimal]:
-    """Each score's share of all games, best first."""
-    if result.counts is not None and result.games:
-        return {
-            score: WIDE.divide(result.counts[score], result.games) for score in result.best_first
-        }
-    return {score: as_decimal((result.distribution or {})[score]) for score in result.best_first}
-
-
-def rows(result: Result) -> list[Row]:
-    """The score table, best first. Far tails, then neighbours, are joined to keep it short."""
-    chances, names = shares(result), result.setup.game.wording.score_names
-    groups = [[score] for score in chances]
-    if len(groups) > MAX_ROWS:
-        likely = [
-            at for at, score in enumerate(chances) if chances[score] > max(chances.values()) / 10**6
-        ]
-        scores = list(chances)
-        body = scores[likely[0] : likely[-1] + 1]
-        width = 1 if len(body) < MAX_ROWS - 1 else abs(body[0] - body[-1]) // (MAX_ROWS // 2) + 1
-        bands: dict[int, list[int]] = {}
-        for score in body:
-            bands.setdefault(abs(score - body[0]) // width, []).append(score)
-        groups = [scores[: likely[0]], *bands.values(), scores[likely[-1] + 1 :]]
-    table, total = [], Decimal(0)
-    for group in filter(None, groups):
-        share = Decimal(0)
-        for score in group:
-            share = WIDE.add(share, chances[score])
-        total = WIDE.add(total, share)
-        name = names.get(group[0], "") if len(group) == 1 else ""
-        table.append(Row(group[0], group[-1], share, min(total, Decimal(1)), name))
-    if table and not result.unfinished:
-        table[-1].or_better = Decimal(1)
-    return table
-
-
-def is_sparse(table: list[Row]) -> bool:
-    """Whether scores lie so far apart that bars on a number line would be too thin to see."""
-    ends = [end for row in table for end in (row.first, row.last)]
-    narrowest = min(abs(row.last - row.first) + 1 for row in table)
-    return len(table) > 1 and max(ends) - min(ends) > 120 * narrowest
-
-
-def drawn_rows(result: Result) -> list[Row]:
-    """The rows worth a bar, lowest score first."""
-    table = sorted(rows(result), key=lambda row: row.first)
-    if len(table) <= 12:
-        return table
-    faintest = max(row.share for row in table) / 10**4
-    return [
-        row
-        for row in table
-        if row.share > faintest or {row.first, row.last} <= (result.wins or set())
-    ]
-
-
-def or_better_text(chance: Quantity) -> str:
-    return percent(chance, 3) + (f" ({one_in(chance)})" if as_decimal(chance) <= 0.5 else "")
-
-
 def replays(result: Result) -> list[tuple[str, str]]:
     """Commands that replay a win, or else the best game, and an unfinished one."""
     if not isinstance(result, SampledResult):
@@ -290,6 +265,8 @@ def replays(result: Result) -> list[tuple[str, str]]:
             if winning
             else "a loss"
             if is_yes_no(result)
+            else "a game"
+            if isinstance(score, str)
             else "the best game"
         )
         lines.append((f"{verb.capitalize()} {what}", result.examples[score]))
@@ -311,7 +288,15 @@ def command(verb: str, setup: Setup, more: Mapping[str, Any]) -> str:
     if verb == "solve":  # which has defaults of its own
         own = {name: setup.options[name] for name in game.variants.solving}
         arguments["options"] = arguments.get("options", {}) | own
+    if setup.start:
+        arguments["after"] = setup.start.seen
+        arguments |= {"choices": setup.start.choices} if setup.start.choices else {}
     if game.address is None:
+        if "options" in arguments:
+            options = arguments["options"].items()
+            arguments["options"] = {
+                key: spell(one) if callable(one) else one for key, one in options
+            }
         listed = "".join(f", {name}={value!r}" for name, value in (arguments | dict(more)).items())
         return f"longodds.{verb}({game.name}{listed})"
     words = ["longodds", verb, game.address]
@@ -338,9 +323,13 @@ def deal_text(replay: Replay) -> str:
 
 def ending(replay: Replay) -> str:
     game = replay.setup.game
+    if replay.left_out:
+        return "Left out: the condition does not hold."
     if replay.score is None:
         return "Unfinished: the game passed the step limit."
     score = score_text(replay, replay.score)
+    if replay.measures:
+        score = ", ".join(f"{name}: {_measure_text(one)}" for name, one in replay.measures.items())
     score = f"{score[0].upper()}{score[1:]}."
     if replay.won is None:
         return score
@@ -349,4 +338,8 @@ def ending(replay: Replay) -> str:
         if game.wording.event == "win"
         else (f"Not a {game.wording.event}.", f"A {game.wording.event}.")
     )
-    return verdicts[replay.won] + f" {score}" * (game.wins is not None)
+    return verdicts[replay.won] + f" {score}" * bool(game.wins is not None or replay.measures)
+
+
+def _measure_text(value: Value) -> str:
+    return ("no", "yes")[value] if isinstance(value, bool) else value_text(value)

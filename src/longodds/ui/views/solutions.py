@@ -1,6 +1,7 @@
 """Solved deals as text and JSON."""
 
-from longodds.engines.solve.solutions import LOST, UNDECIDED, WON, Solution, Solutions
+from longodds.engines.solve.solutions import LOST, NOT_COUNTED, UNDECIDED, WON, Solution, Solutions
+from longodds.model.outcomes import json_value
 from longodds.results.shown import Json, as_json, as_text
 from longodds.ui.views.export import applicable, document
 from longodds.ui.views.report import OPEN_PLAY, command, heading
@@ -10,6 +11,8 @@ from longodds.ui.views.terminal import layout_lines
 def verdict_text(solutions: Solutions, solution: Solution) -> str:
     positions = f"{solution.positions:,} position{'s' * (solution.positions != 1)}"
     score = f"{solutions.setup.game.score}: {solution.score}"
+    if solution.verdict == NOT_COUNTED:
+        return "Left out: the condition does not hold."
     if solution.verdict == WON:
         return f"Won, after searching {positions}."
     if solution.verdict == UNDECIDED:
@@ -18,7 +21,7 @@ def verdict_text(solutions: Solutions, solution: Solution) -> str:
     best = f" The best that can be reached is {score}." * (solution.score is not None)
     if solution.verdict == LOST:
         return f"Lost: no line of play wins ({positions})." + best * (
-            solutions.setup.game.wins is not None
+            solutions.setup.game.wins is not None and not isinstance(solution.score, str)
         )
     return f"Searched all {positions}.{best}"
 
@@ -47,7 +50,12 @@ def _(solutions: Solutions) -> str:
 def _(solutions: Solutions) -> Json:
     deals = [
         applicable(
-            {key: getattr(solution, key) for key in ("verdict", "moves", "score", "positions")}
+            {
+                "verdict": solution.verdict,
+                "moves": solution.moves,
+                "score": None if solution.score is None else json_value(solution.score),
+                "positions": solution.positions,
+            }
         )
         for solution in solutions.deals
     ]

@@ -10,7 +10,7 @@ from longodds.engines.replay.replay import Layout, Pile, Replay
 from longodds.results.numbers import percent, rounded
 from longodds.results.result import Result
 from longodds.results.shown import as_text
-from longodds.ui.views import report
+from longodds.ui.views import report, score_rows
 
 BAR_WIDTH = 22
 _EIGHTHS = " ▏▎▍▌▋▊▉"
@@ -21,7 +21,7 @@ def _(result: Result) -> str:
     parts = [
         f"{report.heading(result.setup)}\n{report.method_text(result)}",
         columns(report.facts(result)),
-        "" if report.is_yes_no(result) else _score_table(result),
+        *(_score_table(one) for one in report.each_measure(result) if not report.is_yes_no(one)),
         "\n".join(["Working", *(f"  {line}" for line in result.explanation)])
         if result.explanation
         else "",
@@ -102,17 +102,15 @@ def _strategy_table(result: Result) -> str:
 
 
 def _score_table(result: Result) -> str:
-    rows = report.rows(result)
+    rows = score_rows.rows(result)
     if not rows:
         return ""
     tallest = max(row.share for row in rows)
-    score = result.setup.game.score.capitalize()
-    table: list[tuple[str, ...]] = [(score, "Chance", "", "This good or better", "")]
+    better = "This good or better" * (rows[0].or_better is not None)
+    table: list[tuple[str, ...]] = [(report.capital(result.score_name), "Chance", "", better, "")]
     for row in rows:
         bar = _bar(max(round(row.share / tallest * BAR_WIDTH * 8), 1))
-        table.append(
-            (row.label, percent(row.share, 3), bar, report.or_better_text(row.or_better), row.name)
-        )
+        table.append((row.label, percent(row.share, 3), bar, row.or_better_text, row.name))
     return columns(table, right=2)
 
 

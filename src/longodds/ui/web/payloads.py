@@ -11,13 +11,13 @@ from longodds.engines.solve.solver import TunedSolver
 from longodds.errors import LongoddsError
 from longodds.model.games import Game
 from longodds.model.options import spell
+from longodds.model.outcomes import json_value
 from longodds.results.numbers import fraction_text, one_in, percent, rounded
 from longodds.results.quantities import Estimate, as_decimal
 from longodds.results.result import Result
-from longodds.results.shown import Json
-from longodds.ui.views import report
+from longodds.results.shown import Json, as_csv
+from longodds.ui.views import report, score_rows
 from longodds.ui.views.curve import curve
-from longodds.ui.views.export import as_csv
 
 MAX_STEPS_SENT = 1500
 
@@ -57,10 +57,14 @@ def game_payload(key: str, game: Game) -> Json:
 def headline(result: Result) -> Json:
     chance, game = result.probability, result.setup.game
     quantity = result.mean if chance is None else chance
-    if quantity is None:
-        big, label = "?", "no game finished"
+    if quantity is None and result.has_names:
+        commonest = max(result.best_first, key=lambda value: float(result.chance_of(value)))
+        chance = quantity = result.chance_of(commonest)
+        big, label = percent(chance, 3), f"chance of {commonest}"
+    elif quantity is None:
+        big, label = "?", "no game finished" if result.given is None else "no game counted"
     elif chance is None:
-        big, label = rounded(quantity), f"mean {game.score}{report.scope(result)}"
+        big, label = rounded(quantity), f"mean {result.score_name}{report.scope(result)}"
     else:
         label = (
             "of deals can be won" if result.play == "open" else f"chance of a {game.wording.event}"
@@ -87,20 +91,22 @@ def headline(result: Result) -> Json:
 
 def result_payload(result: Result) -> Json:
     chance, examples, drawn = result.probability, result.examples or {}, curve(result)
-    bars = report.drawn_rows(result)
+    bars = score_rows.drawn_rows(result)
+    is_whole = all(isinstance(value, int) for value in result.best_first)
     rows = [
         {
-            "first": row.first,
-            "last": row.last,
+            "first": json_value(row.first),
+            "last": json_value(row.values[-1]),
+            "tick": row.short_label,
             "label": row.label,
             "share": float(row.share),
             "chance": percent(row.share, 3),
-            "better": report.or_better_text(row.or_better),
+            "better": row.or_better_text,
             "name": row.name,
-            "wins": row.first == row.last and row.first in (result.wins or ()),
+            "wins": row.wins(result),
             "deal": str(examples[row.first]) if row.first in examples else None,
         }
-        for row in report.rows(result)
+        for row in score_rows.rows(result)
     ]
     if report.is_yes_no(result):
         for row in rows:
@@ -123,10 +129,10 @@ def result_payload(result: Result) -> Json:
         else fraction_text(chance).split("/"),
         "remarks": report.remarks(result),
         "working": result.explanation,
-        "score": "outcome" if report.is_yes_no(result) else result.setup.game.score,
+        "score": "outcome" if report.is_yes_no(result) else result.score_name,
         "rows": rows,
-        "bars": [row.first for row in bars],
-        "sparse": bool(bars) and report.is_sparse(bars),
+        "bars": [json_value(row.first) for row in bars],
+        "sparse": bool(bars) and (not is_whole or score_rows.is_sparse(bars)),
         "curve": drawn and asdict(drawn),
         "seed": None if result.seed is None else str(result.seed),
         "event": result.setup.game.wording.event if chance is not None else "best score",
@@ -156,6 +162,6 @@ def replay_payload(replay: Replay) -> Json:
         "steps": steps_payload(replay.steps),
         "offered": replay.offered,
         "choices": replay.choices,
-        "score": replay.score,
+        "score": None if replay.score is None else json_value(replay.score),
         "ending": None if replay.offered else report.ending(replay),
     }

@@ -1,8 +1,10 @@
 """What the page may ask a worker to do. A request names a listed game, never a path or code."""
 
+import re
 from collections.abc import Callable
 from dataclasses import replace
 from decimal import Decimal
+from fractions import Fraction
 from pathlib import Path
 from typing import Any
 
@@ -29,6 +31,7 @@ from longodds.inputs import whole
 from longodds.model.deck import dealt
 from longodds.model.games import Game, Setup
 from longodds.model.loading import load_games
+from longodds.model.outcomes import Value
 from longodds.reference.fingerprint import fingerprint
 from longodds.results.numbers import chance_text, rounded
 from longodds.results.quantities import Estimate, Quantity
@@ -128,7 +131,7 @@ class Tasks:
     def do_example(self, request: Json) -> Json:
         """A deal that ends with a score in the range asked for."""
         setup, table = self._table(request)
-        low, high = sorted(whole(request.get(end), "score", -(2**62)) for end in ("first", "last"))
+        ends = [str(request.get(end)) for end in ("first", "last")]
         player = _text(request, "player") or "first"
         goals: list[Json] = [{"games": 2000}, {"seconds": 3}]
         for goal in goals:
@@ -136,7 +139,9 @@ class Tasks:
                 setup.game, seed=_text(request, "seed"), player=player, **table | goal
             )
             if deals := [
-                deal for score, deal in (result.examples or {}).items() if low <= score <= high
+                deal
+                for score, deal in (result.examples or {}).items()
+                if _lies_between(score, ends)
             ]:
                 return {"deal": str(min(deals))}
         raise Refusal(f"that score is too rare to show: none of {result.games:,} games ended so")
@@ -183,7 +188,9 @@ class Tasks:
         strategy = self._strategy[1]
         if strategy is None or len(game.cards) < setup.pack.size:
             raise Refusal("best play cannot be computed for this game and deck")
-        choice, means = strategy.ask([step.card for step in game.steps if step.card], game.choices)
+        if not game.offered:
+            raise BadInput("the game is over by then")
+        choice, means = strategy.advice(game._sights)
         return {
             "choice": choice,
             "means": [f"mean {setup.game.score} {rounded(mean)}" for mean in means],
@@ -245,6 +252,13 @@ TASKS = frozenset(name[3:] for name in vars(Tasks) if name.startswith("do_"))
 def _text(request: Json, name: str) -> str | None:
     value = request.get(name)
     return None if value is None or value == "" else str(value)
+
+
+def _lies_between(value: Value, ends: list[str]) -> bool:
+    if isinstance(value, str):
+        return value in ends
+    scores = [Fraction(end) for end in ends if re.fullmatch(r"-?\d{1,40}(/[1-9]\d{0,400})?", end)]
+    return bool(scores) and min(scores) <= value <= max(scores)
 
 
 def edit_mark(sources: list[str | Game]) -> str:

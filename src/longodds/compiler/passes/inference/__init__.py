@@ -3,11 +3,13 @@ drops whatever a constant rules out."""
 
 from dataclasses import dataclass
 
+from longodds.compiler.ir.faces import Faces
 from longodds.compiler.ir.program import Program, Unsupported
 from longodds.compiler.ir.types import Value
 from longodds.compiler.passes.inference.assembly import Assembly, Recursion
 from longodds.compiler.passes.inference.effects import Effects
 from longodds.compiler.passes.inference.steps import Inference
+from longodds.compiler.passes.inference.table import TableFacts
 from longodds.model.games import Setup
 from longodds.model.source import Line
 
@@ -24,20 +26,22 @@ class Inferred:
 
 
 def infer(setup: Setup, size: int) -> Inferred:
+    """Some facts come to light only part of the way through, and then it starts again."""
     ordered: set[Line] = set()
+    facts = TableFacts(Faces(setup.pack))
     while True:
-        inference = Inference(setup, size, ordered)
+        inference = Inference(setup, size, facts, ordered)
         inference.settle()
         assembly = Assembly(inference.root, inference.start)
         effects = Effects(assembly.places)
         needing_order = effects.lines_that_need_order()
-        if needing_order <= ordered:
+        if needing_order <= ordered and inference.learnt == facts:
             break
-        ordered |= needing_order
+        ordered, facts = ordered | needing_order, inference.learnt
     effects.check_cached_helpers()
     places = sorted(assembly.places, key=lambda place: place.order)
     return Inferred(
-        *assembly.program(),
+        *assembly.program(facts.faces),
         obstacle=next((place.obstacle for place in places if place.obstacle), None),
         comparisons=[one for place in places for one in place.comparisons],
         prints=next((place.prints for place in places if place.prints), None),

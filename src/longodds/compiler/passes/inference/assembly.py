@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from longodds.compiler.ir import ops
+from longodds.compiler.ir.faces import Faces
 from longodds.compiler.ir.ops import Block
 from longodds.compiler.ir.program import Program, in_order
 from longodds.compiler.ir.types import Scalar, Shape, Type, Value, Variable
@@ -33,7 +34,7 @@ class Assembly:
         self._reached = self._reach()
         self.places = [place for place in everywhere if place.block in self._reached]
 
-    def program(self) -> tuple[Program, list[Recursion]]:
+    def program(self, faces: Faces) -> tuple[Program, list[Recursion]]:
         """To be called once."""
         for context in self._contexts:
             if context.cache and len(context.sites) > 1:
@@ -41,7 +42,7 @@ class Assembly:
         self._reached = self._reach()
         recursions = [self._recursion(one) for one in self._contexts if len(one.sites) > 1]
         self._write_edges()
-        return Program(in_order(self._start)), [one for one in recursions if one]
+        return Program(in_order(self._start), faces), [one for one in recursions if one]
 
     def _settle_types(self, places: list[Place]) -> None:
         """Put the shapes that others were merged into in their places."""

@@ -55,7 +55,7 @@ class Effects:
         made = (op.dest for op in self._ops(context, inside=False) if isinstance(op, ops.New))
         outer = {shape_of(dest) for dest in made if dest} - set(exempt)
         for op in self._ops(context, inside=True):
-            if isinstance(op, ops.Pause | ops.PutBack):
+            if isinstance(op, ops.Pause | ops.PutBack | ops.Stir | ops.Turn | ops.LeaveOut):
                 return True
             if isinstance(op, ops.Write) and (shape := shape_of(op.args[0])) in outer:
                 if shape.has_identity:

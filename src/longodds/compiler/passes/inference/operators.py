@@ -4,6 +4,7 @@ import operator as python
 from collections.abc import Callable, Hashable
 from types import BuiltinFunctionType, FunctionType, ModuleType
 
+from longodds.compiler.frontend import steps
 from longodds.compiler.ir import ops
 from longodds.compiler.ir.ops import Operator
 from longodds.compiler.ir.types import (
@@ -55,7 +56,7 @@ class Operators(Attributes):
 
     def binary(self, operator: Operator, left: Value, right: Value, in_place: bool) -> Value:
         together = operator not in _BITWISE  # True & True is True, but True & 1 is 1
-        if operator in (Operator.EQ, Operator.NE):
+        if operator in (Operator.EQ, Operator.NE) and not self._is_librarys_own_test():
             self.place.comparisons.append((left, right, self.line))
         left, ours = self.scalar(left, together)
         right, theirs = self.scalar(right, together)
@@ -69,6 +70,13 @@ class Operators(Attributes):
         methods = [f"__{name}__", f"__{_MIRRORS.get(name, 'r' + name)}__"]
         named = map(self.constants.of, [f"__i{name}__", *methods] if in_place else methods)
         return self.use(protocols.in_place if in_place else protocols.binary, left, right, *named)
+
+    def _is_librarys_own_test(self) -> bool:
+        """Such as whether a divisor is 0, which is no slip of the rule's."""
+        step = self.position.step
+        operands = [step.left, step.right] if isinstance(step, steps.Binary) else []
+        is_literal = any(isinstance(operand, steps.Literal) for operand in operands)
+        return is_literal and self.context.function.file is None
 
     def _on_numbers(self, operator: Operator, left: Value, right: Value) -> Value:
         floats = FLOAT in (*left.type, *right.type)

@@ -26,9 +26,7 @@ from longodds.compiler.ir.types import (
 from longodds.compiler.library import protocols
 from longodds.compiler.library.registry import CLASSES
 from longodds.compiler.passes.inference.calls import Arguments
-from longodds.compiler.passes.inference.graph import Position
 from longodds.compiler.passes.inference.operators import Operators
-from longodds.model.chance import Source
 
 MAX_HOST_ARGUMENTS = 5
 _PARTS = {Part.RANK: INT, Part.SUIT: INT, Part.RED: BOOL, Part.NAME: TEXT}
@@ -296,6 +294,12 @@ class Primitives(Operators):
     def _class_of(self, value: Value) -> Value:
         return self.heap.unit(self.split(value, lambda kind: kind.cls)[1][0].cls)
 
+    def _field_names(self, value: Value) -> Value:
+        kind = self.single(value)[1]
+        names = sorted(self.heap.always_set.get(kind, ())) if isinstance(kind, Shape) else []
+        own = self.functions.is_users(kind.cls)
+        return self.constants.tuple_of(tuple, [self.constants.of(name) for name in names * own])
+
     def _keyword_names(self, keywords: Value) -> Value:
         names = [self.constants.of(name) for name in self.keywords_in(keywords)]
         return self.constants.tuple_of(tuple, names)
@@ -320,32 +324,7 @@ class Primitives(Operators):
             self.unsupported("replace is given something other than the rule's own dataclass")
         return self.heap.unit(replacer(cls))
 
-    # The table.
-
-    def _table_size(self, name: Value) -> Value:
-        sizes = {"size": self.size, "ranks": self.setup.pack.ranks, "suits": self.setup.pack.suits}
-        return self.constants.of(sizes[self._name(name)])
-
-    def _cards_left(self) -> Value:
-        return self.compute(ops.CardsLeft(), INT)
-
-    def _chance(self, source: Value, ways: Value) -> Value:
-        known = self._known(source)
-        assert isinstance(known, Source)
-        self._pause(ops.Chance(known), CARD if known.gives_cards else INT, ways)
-
-    def _choose(self, choices: Value) -> Value:
-        self._pause(ops.Choose(), INT, choices)
-
-    def _pause(self, pause: ops.Pause, gives: Scalar, ways: Value) -> NoReturn:
-        block, index, _ = self.position
-        pause.dest = self.variable(ops.Pause, Type([gives]))
-        self.bind(self.names, self.position.step.dest, pause.dest)
-        pause.targets = (self.edge_to(self.context, Position(block, index + 1), self.names).block,)
-        self.end(pause, ways)
-
-    def _put_back(self, card: Value) -> None:
-        self.emit(ops.PutBack(), card)
+    # Steps, printing and ways out.
 
     def _tick(self) -> None:
         self.emit(ops.Tick())

@@ -6,23 +6,25 @@ from typing import NoReturn
 from longodds.compiler.frontend import steps
 from longodds.compiler.frontend.steps import Function, Literal, Parameters, tidy
 from longodds.compiler.ir import ops
-from longodds.compiler.ir.types import BOOL, INT, UNSET, Constant, Shape, Unit, Value, Variable
-from longodds.compiler.library import protocols
+from longodds.compiler.ir.types import UNSET, Constant, Shape, Unit, Value, Variable
+from longodds.compiler.library import endings, primitives, protocols
 from longodds.compiler.passes.inference.calls import Arguments
 from longodds.compiler.passes.inference.graph import Context, Edge, Place, Position
-from longodds.compiler.passes.inference.primitives import Primitives
-from longodds.model.deck import Deck, Player
+from longodds.compiler.passes.inference.operators import wholes_together
+from longodds.compiler.passes.inference.table import TableFacts, TablePrimitives
+from longodds.model.deck import Deck
 from longodds.model.games import Setup
+from longodds.model.players import Player
 from longodds.model.source import Line
 
 _DECK, _PLAYER = object.__new__(Deck), object.__new__(Player)
 
 
-class Inference(Primitives):
+class Inference(TablePrimitives):
     """Generator expressions on the lines in `ordered` walk a set or dict in its true order."""
 
-    def __init__(self, setup: Setup, size: int, ordered: set[Line]) -> None:
-        super().__init__(setup, size)
+    def __init__(self, setup: Setup, size: int, facts: TableFacts, ordered: set[Line]) -> None:
+        super().__init__(setup, size, facts)
         self._ordered, self._host_answers = ordered, {}
         self.root = Context(self._opening(), None, (), self.line)
         start = Place(self.root, Position(self.root.function.entry, 0), ())
@@ -34,11 +36,15 @@ class Inference(Primitives):
         """A function that calls the rule, and returns what that does."""
         game, score = self.setup.game, steps.Name("%score")
         table: list[steps.Operand] = [Literal(_DECK), Literal(_PLAYER)]
-        options = {name: Literal(value) for name, value in self.setup.options.items()}
-        call = steps.Call(
-            Literal(game.rule), table[: 1 + game.takes_player], dict(options), dest=score
-        )
-        entry = steps.Block([call, steps.Return(score)])
+        options: dict[str, steps.Operand] = {}
+        reads: list[steps.Step] = []
+        for name, value in self.setup.options.items():
+            options[name] = Literal(value)
+            if name in self.setup.varied:
+                options[name] = setting = steps.Name(f"%{name}")
+                reads.append(steps.Call(Literal(primitives.setting), [Literal(name)], dest=setting))
+        call = steps.Call(Literal(game.rule), table[: 1 + game.takes_player], options, dest=score)
+        entry = steps.Block([*reads, call, steps.Return(score)])
         tidy(entry)
         return Function(game.name, None, Parameters(), entry)
 
@@ -132,11 +138,11 @@ class Inference(Primitives):
             self.jump(self.edge_out(self.context, None, value, None))
         if outermost:
             self.assuming_one_site[self.place] = None
-        score, type_ = self.scalar(value)
-        if not type_.within(BOOL, INT):
-            what = "None" if isinstance(type_[0], Unit) else f"a {type_[0].cls.__name__}"
-            self.end(ops.Fail(f"returned {what}, but a rule returns True, False or a whole number"))
-        self.end(ops.Return(), score)
+        score, type_ = self.split(value, wholes_together)
+        if issubclass(type_[0].cls, int):
+            self.end(ops.Return(), self.scalar(score)[0])
+        self.use(endings.end_with, score)
+        raise AssertionError("a call ends its block")
 
     def _raise(self, error: Value) -> NoReturn:
         error, kind = self.single(error)

@@ -30,8 +30,8 @@ from longodds.compiler.passes.inference.graph import (
 )
 from longodds.compiler.passes.inference.heap import Heap, Reader
 from longodds.compiler.passes.inference.members import Members
-from longodds.model.deck import EmptyDeck
 from longodds.model.games import Setup
+from longodds.model.misplays import EmptyDeck
 from longodds.model.source import Line, first_line
 
 MAX_WALKS = 400_000

@@ -35,7 +35,7 @@ export function scoreChart({ rows, bars, sparse, score }, replay) {
   const drawn = bars.map((first) => rows.find((row) => row.first === first));
   // Scores that lie far apart stand side by side, not on a number line.
   const spans = drawn.map(({ first, last }, at) => (sparse ? [at, at] : [Math.min(first, last), Math.max(first, last)]));
-  const labels = drawn.map((row, at) => [(spans[at][0] + spans[at][1]) / 2, sparse ? row.first.toLocaleString("en") : row.label]);
+  const labels = drawn.map((row, at) => [(spans[at][0] + spans[at][1]) / 2, sparse ? row.tick : row.label]);
   const marks = sparse || drawn.length < 9 ? labels.filter((_, at) => at % Math.ceil(drawn.length / 8) === 0) : null;
   const tallest = Math.max(...drawn.map((row) => row.share));
   const { chart, x, y } = frame("The chance of each score", score, [spans[0][0] - 0.6, spans.at(-1)[1] + 0.6], tallest * 1.05, marks);

@@ -1,0 +1,92 @@
+"""`after`: the odds from a game that is under way, and what each option is worth there."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, replace
+from typing import Any, TypeVar
+
+from longodds.api.arguments import read_choices
+from longodds.engines.exact.aims import names_a_win
+from longodds.errors import BadInput, Refusal
+from longodds.model.games import Setup
+from longodds.model.sights import Offer
+from longodds.model.spelling import typed_text
+from longodds.reference.retracing import Retracer
+from longodds.reference.typing_in import read_seen
+from longodds.reporting import Silence, listening, notice, progress
+from longodds.results.quantities import Quantity
+from longodds.results.result import Result
+from longodds.results.strategy import Advice
+
+Seen = str | Iterable[object]
+SomeResult = TypeVar("SomeResult", bound=Result)
+MAX_OPTIONS = 256
+
+
+@dataclass(frozen=True)
+class Crossroads:
+    """The choice that comes next. `setup` has only the games that get to it."""
+
+    setup: Setup
+    offer: Offer
+    is_certain: bool  # or else a face-down card may end the game first
+
+    def after_pick(self, pick: int) -> Setup:
+        assert self.setup.start
+        return self.setup.from_start(self.setup.start.after_pick(pick))
+
+    def weigh(self, answer: Callable[[Setup], Result], minimize: bool) -> Advice | None:
+        """None if some option has no value, as where the outcomes are names and none wins."""
+        values: list[Quantity] = []
+        for pick in range(self.offer.choices):
+            progress(f"option {pick + 1} of {self.offer.choices}", pick, self.offer.choices)
+            with listening(Silence()):  # the whole answer gives the notices, once
+                result = answer(self.after_pick(pick))
+            if result.stopped == "interrupt":
+                raise KeyboardInterrupt
+            value = result.probability if names_a_win(result.wins) else result.mean
+            if value is None:
+                return None
+            values.append(value)
+        best = min if minimize or self.setup.game.low_is_better else max
+        ranked: list[Any] = [getattr(value, "value", value) for value in values]
+        return Advice(ranked.index(best(ranked)), values).among(self.offer)
+
+    def added_to(self, result: SomeResult, advice: Advice | None, *remarks: str) -> SomeResult:
+        if advice is None:
+            return result
+        if not self.is_certain:
+            remarks += (
+                "A face-down card may end the game before that choice. The odds count those games "
+                "too, and the options' values do not.",
+            )
+        return replace(result, advice=advice, remarks=result.remarks + remarks)
+
+
+def under_way(
+    setup: Setup, after: Seen | None, choices: str | Sequence[int] | None, max_steps: int | None
+) -> tuple[Setup, Crossroads | None]:
+    if after is None and choices is None:
+        return setup, None
+    retracer = Retracer(
+        setup, read_seen(typed_text(after or ""), setup), read_choices(choices), max_steps
+    )
+    started = setup.from_start(retracer.start(retracer.trails()))
+    try:
+        trails = retracer.trails(to_choice=True)
+    except (Refusal, BadInput):  # the rule looks at many face-down cards next
+        return started, None
+    waiting = [trail for trail in trails if trail.offer]
+    offers = {
+        (trail.offer.choices, str(trail.offer.options)): trail.offer
+        for trail in waiting
+        if trail.offer
+    }
+    if len(offers) != 1:
+        if offers:
+            notice("there is no advice, since the next options depend on a face-down card")
+        return started, None
+    (offer,) = offers.values()
+    if offer.choices > MAX_OPTIONS:
+        notice(f"there is no advice, since the next choice has over {MAX_OPTIONS} options")
+        return started, None
+    return started, Crossroads(setup.from_start(retracer.start(waiting)), offer, waiting == trails)

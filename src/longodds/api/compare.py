@@ -1,0 +1,173 @@
+"""`compare`."""
+
+import math
+from dataclasses import replace
+from fractions import Fraction
+from typing import Any
+
+from longodds.api.arguments import (
+    PLAYERS,
+    Options,
+    one_of,
+    read_max_steps,
+    read_player,
+    read_seed,
+    read_threads,
+)
+from longodds.api.exact import by_formula, count_or_advise
+from longodds.api.games import GameName, find_game
+from longodds.api.odds import BRIEF, SIMULATION_SECONDS, refuse_secrets
+from longodds.compiler.pipeline import may_choose
+from longodds.engines.compare.pairing import Paired, PairedResult
+from longodds.engines.compare.rows import Over, Row, read_rows
+from longodds.engines.exact.budget import Budget, worth_counting
+from longodds.engines.exact.engine import count
+from longodds.engines.exact.formula import Wants
+from longodds.engines.simulate.job import Job
+from longodds.engines.vetting import give_notices, note_cards_seen_early, winning_scores
+from longodds.errors import BadInput, Refusal
+from longodds.inputs import Count, FilePath
+from longodds.model.games import DeckList
+from longodds.reporting import Once, listening, progress
+from longodds.results.comparison import Comparison
+from longodds.results.quantities import Estimate, Quantity
+from longodds.results.result import Result
+from longodds.runtime.goals import Goal
+from longodds.runtime.run import run
+
+_TRIES = 2  # rows in a row that cannot be counted, after which the next gets only a glance
+_GLANCE = replace(BRIEF, seconds=0.3)
+
+
+def compare(
+    game: GameName,
+    *others: GameName,
+    over: Over | None = None,
+    target: float | str | None = None,
+    options: Options | None = None,
+    ranks: Count | None = None,
+    suits: Count | None = None,
+    packs: Count | None = None,
+    deck: DeckList | None = None,
+    jokers: Count | None = None,
+    player: str | None = None,
+    minimize: bool = False,
+    games: Count | None = None,
+    seed: Count | None = None,
+    threads: Count | None = None,
+    seconds: float | str | None = None,
+    max_steps: Count | None = None,
+    checkpoint: FilePath | None = None,
+    cluster: Any = None,
+) -> Comparison:
+    """Several games, or one with each value in `over`, such as "Land=20..28" or {"health": [5, 9]}.
+
+    Rows are exact where that is quick, and the others are simulated on the same deals. `target`,
+    such as "30%", marks the nearest row.
+    """
+    table = {"ranks": ranks, "suits": suits, "packs": packs, "deck": deck, "jokers": jokers}
+    goal, start, steps = Goal.read(games, None, seconds), read_seed(seed), read_max_steps(max_steps)
+    workers, aim = read_threads(threads), _read_target(target)
+    with listening(Once()):
+        found = read_rows([*map(find_game, (game, *others))], over, options or {}, table, player)
+        for row in found.rows:
+            one_of(row.player, "player", PLAYERS)
+            give_notices(row.setup)
+        by_wins = all(winning_scores(row.setup) is not None for row in found.rows)
+        if str(target).strip().endswith("%") and not by_wins:
+            raise BadInput("these rows are compared by their means, so give target with no %")
+        if by_wins and aim is not None and not 0 <= aim <= 1:
+            raise BadInput(f"target is a chance here, such as 30% or 0.3, not {target}")
+        rows, results = _count_rows(found.rows, minimize, steps)
+        differences: dict[int, Quantity | None] = {0: Fraction(0)}
+        if None in results:
+            # Which counts are quick may change, so a checkpoint is kept of every row.
+            places = [at for at, known in enumerate(results) if known is None or checkpoint]
+            jobs = tuple(_job(rows[at], minimize, steps) for at in places)
+            work = Paired(jobs, by_wins, found.over.rpartition(" and ")[2].replace("-", "_"))
+            paired = run(work, goal, start, workers, 2 * SIMULATION_SECONDS, checkpoint, cluster)
+            assert isinstance(paired, PairedResult)
+            is_paired = results[0] is None
+            for at, sampled, difference in zip(
+                places, paired.rows, paired.differences, strict=True
+            ):
+                if results[at] is None:
+                    results[at] = replace(
+                        sampled, backend=paired.backend, resumed_games=paired.resumed_games
+                    )
+                    differences |= {at: difference} if at and is_paired else {}
+    answers = tuple(filter(None, results))
+    values = [row.probability if by_wins else row.mean for row in answers]
+    return Comparison(
+        over=found.over,
+        labels=tuple(row.label for row in rows),
+        related=answers,
+        differences=tuple(
+            None if None in (value, values[0]) else differences.get(at, _less(value, values[0]))
+            for at, value in enumerate(values)
+        ),
+        by_wins=by_wins,
+        target=aim,
+        remarks=tuple(found.remarks),
+    )
+
+
+def _read_target(target: float | str | None) -> float | None:
+    if target is None:
+        return None
+    text = str(target).strip()
+    try:
+        number = float(text.removesuffix("%")) / (100 if text.endswith("%") else 1)
+    except ValueError:
+        number = math.nan
+    if not math.isfinite(number):
+        raise BadInput(f"target is a chance such as 30%, or a mean such as 2.5, not {target!r}")
+    return number
+
+
+def _count_rows(
+    rows: list[Row], minimize: bool, steps: int | None
+) -> tuple[list[Row], list[Result | None]]:
+    """With no player named, all rows get best play or none does. Gives the rows as played."""
+    results: list[Result | None] = []
+    for row in rows:
+        progress(f"row {len(results) + 1} of {len(rows)}", len(results), len(rows))
+        is_hopeless = len(results) >= _TRIES and not any(results[-_TRIES:])
+        results.append(_count(row, _GLANCE if is_hopeless else BRIEF, minimize, steps))
+        if results[-1] is None and row.player is None and may_choose(row.setup):
+            fixed = [replace(one, player=read_player(one.player, one.setup)) for one in rows]
+            return _count_rows(fixed, minimize, steps)
+    if best := next((one for one in results if one and one.strategy), None):
+        note_cards_seen_early(best.setup)
+    return rows, results
+
+
+def _count(row: Row, budget: Budget, minimize: bool, steps: int | None) -> Result | None:
+    setup = row.setup
+    try:
+        if formula := by_formula(setup, Wants(), None, None):
+            return formula
+        if worth_counting(setup):
+            return count(setup, row.player or "best", budget, minimize, steps)
+    except Refusal:
+        pass
+    if row.player == "best" and may_choose(setup):
+        return count_or_advise(setup, "best", Budget(), minimize, steps)
+    return None
+
+
+def _job(row: Row, minimize: bool, steps: int | None) -> Job:
+    refuse_secrets(row.setup)
+    player = "random" if row.player == "random" else "first"
+    return Job(row.setup, player, steps, minimize=minimize)
+
+
+def _less(one: Any, other: Any) -> Quantity | None:
+    """Unless both are estimates, whose difference needs pairing."""
+    if isinstance(one, Estimate) and isinstance(other, Estimate):
+        return None
+    if isinstance(one, Estimate):
+        return Estimate(*(end - float(other) for end in (one.value, one.low, one.high)))
+    if isinstance(other, Estimate):
+        return Estimate(*(float(one) - end for end in (other.value, other.high, other.low)))
+    return Fraction(one) - Fraction(other)

@@ -1,0 +1,55 @@
+"""Every card that a game can meet, in all its decks, as a row and a suit.
+
+A card's row is its rank, unless only further decks have its name. Those follow the last rank.
+"""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+from longodds.model.cards import Card, NamedCard, Pack
+
+
+@dataclass(frozen=True)
+class Faces:
+    pack: Pack
+    further: tuple[Pack, ...] = ()
+
+    @cached_property
+    def _listed(self) -> list[Card]:
+        """A card for each name in each pack."""
+        packs = (self.pack, *self.further)
+        return [pack.card(rank, 0) for pack in packs for rank in pack.rank_of.values()]
+
+    @cached_property
+    def guests(self) -> dict[int, Card]:
+        """The cards that only further decks have, by row."""
+        cards = {card.name: card for card in self._listed if card.name not in self.pack.rank_of}
+        return dict(enumerate(cards.values(), self.pack.ranks + 1))
+
+    @cached_property
+    def rows(self) -> range:
+        return range(0 if self.pack.jokers else 1, self.pack.ranks + len(self.guests) + 1)
+
+    @cached_property
+    def _row_of_name(self) -> dict[str, int]:
+        return self.pack.rank_of | {card.name: row for row, card in self.guests.items()}
+
+    @property
+    def has_copies(self) -> bool:
+        return self.pack.has_copies or bool(self.further)
+
+    def row(self, card: Card) -> int:
+        return self._row_of_name[card.name] if isinstance(card, NamedCard) else card.rank
+
+    def card(self, row: int, suit: int) -> Card:
+        return self.guests.get(row) or self.pack.card(row, suit)
+
+    def attribute(self, name: str) -> dict[str, object] | None:
+        """Its value by the name of each card that has it, or None if two decks disagree."""
+        absent = object()
+        values: dict[str, object] = {}
+        for card in self._listed:
+            value = getattr(card, name, absent)
+            if repr(values.setdefault(card.name, value)) != repr(value):
+                return None
+        return {card: value for card, value in values.items() if value is not absent}

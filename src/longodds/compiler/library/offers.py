@@ -1,0 +1,77 @@
+"""Showing the player a choice's options and view. The twin of `model.sights.describe`."""
+
+from collections import deque
+from dataclasses import is_dataclass
+from enum import Enum
+from fractions import Fraction
+
+from longodds.compiler.library.primitives import (
+    class_of,
+    field_names,
+    get_attribute,
+    host,
+    is_constant,
+    is_fixed,
+    item,
+    length,
+    show,
+    show_mark,
+)
+from longodds.compiler.library.registry import Value
+from longodds.model.cards import Card
+from longodds.model.outcomes import measure_names
+from longodds.model.sights import name_of
+
+
+def show_all(value: Value) -> None:
+    if value is None:
+        show_mark("none")
+    elif isinstance(value, Enum):
+        show(value.name)
+    elif isinstance(value, (Card, int, float, str)):
+        show(value)
+    elif isinstance(value, Fraction):
+        show(str(value))
+    elif isinstance(value, (list, tuple, range, deque)):
+        show_mark("(")
+        _show_each(value)
+        show_mark(")")
+    elif isinstance(value, (set, frozenset, dict)):
+        _show_unordered(value)
+    elif is_constant(value) and not field_names(value):
+        show(host(name_of, str, value))
+    else:
+        _show_object(value)
+
+
+def _show_each(items: Value, place: int = 0) -> None:
+    if not is_fixed(items):
+        for one in items:
+            show_all(one)
+    elif place < length(items):
+        show_all(item(items, place))
+        _show_each(items, place + 1)
+
+
+def _show_unordered(table: Value) -> None:
+    show_mark("(")
+    for place in range(length(table)):
+        entry = item(table, place)
+        show_all((entry.key, entry.value) if isinstance(table, dict) else entry)
+    show_mark("}")
+
+
+def _show_object(value: Value) -> None:
+    show_mark("(")
+    if host(is_dataclass, bool, class_of(value)):
+        _show_fields(value, host(measure_names, tuple, class_of(value)), 0)
+    else:  # it may gain fields that are not known here
+        show_mark("?")
+        _show_fields(value, field_names(value), 0)
+    show_mark(")")
+
+
+def _show_fields(record: Value, names: Value, place: int) -> None:
+    if place < length(names):
+        show_all(get_attribute(record, names[place]))
+        _show_fields(record, names, place + 1)

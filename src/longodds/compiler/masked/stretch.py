@@ -1,0 +1,90 @@
+"""What happens to a masked game between one pause and the next."""
+
+from collections.abc import Hashable
+from dataclasses import dataclass, field
+
+from longodds.compiler.ir import ops
+from longodds.compiler.ir.ops import Mark
+from longodds.compiler.masked.masks import FACE_DOWN, CardName, Face, MaskedCard
+from longodds.compiler.masked.symmetry import Symmetry
+from longodds.compiler.masked.values import Deferred, Held, Thing
+from longodds.model.sights import Offer, Unordered
+
+Cell = tuple[int, int]  # a rank slot and a suit slot
+
+
+@dataclass(frozen=True)
+class Glimpse:
+    """A masked card as the player sees it. In an offer, `sight` says which card seen it is."""
+
+    cell: Cell
+    sight: int = 0
+
+
+@dataclass
+class Stretch:
+    """`stop` is the op that paused the game or ended it."""
+
+    symmetry: Symmetry
+    left: int
+    steps: int
+    seen: int | None = None  # how many cards the player has seen, if they are numbered
+    returned: list[Held] = field(default_factory=list)  # the cards that were put back
+    stop: ops.Exit | None = None
+    argument: Held = None  # the score, or the number of things that may happen
+    values: tuple[Held, ...] = ()  # of `saved(stop)`
+    reports: list[tuple[str, object, int]] = field(default_factory=list)
+    sights: list[Hashable] = field(default_factory=list)
+    _shown: list[list[Hashable]] = field(default_factory=lambda: [[]])  # with unclosed brackets
+
+    def make_card(self, row: int, suit: int) -> MaskedCard:
+        ranks, suits = self.symmetry.axes
+        return MaskedCard(self.symmetry, ranks.first_slots[row], suits.first_slots[suit])
+
+    def report(self, name: Held, value: Held, denominator: Held) -> None:
+        self.reports.append((_known(name), _known(value), _known(denominator)))
+
+    def lay(self, card: MaskedCard, face_up: bool) -> None:
+        card.sight = FACE_DOWN
+        if face_up:
+            self.turn(card)
+
+    def turn(self, card: MaskedCard) -> None:
+        if card.sight == FACE_DOWN:
+            self.seen = None if self.seen is None else self.seen + 1
+            card.sight = self.seen or 0
+            self.sights.append(Glimpse((card.rank_slot, card.suit_slot)))
+
+    def show(self, value: Held) -> None:
+        if not isinstance(value, MaskedCard):
+            self._shown[-1].append(_known(value))
+        elif value.sight == FACE_DOWN:
+            raise Deferred("a face-down card may be in the options or the view")
+        else:
+            self._shown[-1].append(Glimpse((value.rank_slot, value.suit_slot), value.sight))
+
+    def show_mark(self, mark: Mark) -> None:
+        if mark is Mark.OPAQUE:
+            raise Deferred("the options or the view hold an object that is no dataclass")
+        if mark is Mark.OPEN:
+            self._shown.append([])
+        elif mark is Mark.NOTHING:
+            self._shown[-1].append(None)
+        else:
+            parts = self._shown.pop()
+            self._shown[-1].append(tuple(parts) if mark is Mark.CLOSE else Unordered.of(parts))
+
+    def offer(self, choices: int) -> None:
+        """All that has been shown makes one sight."""
+        self.sights.append(Offer(choices, tuple(self._shown.pop())))
+        self._shown.append([])
+
+
+def cells_in(bag: Thing) -> list[Cell]:
+    return [(card.rank_slot, card.suit_slot) for card in bag.items]
+
+
+def _known(value: Held) -> Held:
+    if isinstance(value, Face):
+        value.unmask()
+    return str(value) if isinstance(value, CardName) else value

@@ -1,0 +1,88 @@
+"""Counting what games report, when that is more than a whole number.
+
+Each different report of a batch has an entry: its key, how many games made it, and the first of
+them. A table of their numbers finds an entry by its key.
+"""
+
+from collections.abc import Iterator
+
+import numpy as np
+from numpy.typing import NDArray
+
+from longodds.compiler.ir import ops
+from longodds.compiler.ir.types import BOOL, FLOAT, INT, TEXT
+from longodds.compiler.native.llvm import Code, Word
+from longodds.compiler.native.operations import DEFERRED, Operations
+from longodds.compiler.native.workspace import HostCalls
+from longodds.model.outcomes import MAX_MEASURES
+
+_KINDS = (BOOL, INT, FLOAT, TEXT)
+_NAME, _KIND, _BITS, _DIVISOR, _GAMES, _FIRST, _ENTRY_WORDS = range(7)
+_MAX_ENTRIES, _SLOT_BITS = 1 << 14, 15
+_COUNT, _TABLE = range(2)
+_ENTRIES = _TABLE + (1 << _SLOT_BITS)
+WORDS = _ENTRIES + _MAX_ENTRIES * _ENTRY_WORDS
+_MIX = -0x61C8864680B583EB
+Report = tuple[str, object, int]
+
+
+class Reports:
+    """Made afresh as each game starts. A game's outcome is the number of its first entry."""
+
+    def __init__(self, code: Code, address: Word, game: Word) -> None:
+        self._code, self._words, self._game = code, address.memory("i64", "tally"), game
+        self._made, self._count = code.stack("i64", MAX_MEASURES, "tally"), code.slot(0)
+
+    @property
+    def are_filling(self) -> Word:
+        return self._words[_COUNT] > _MAX_ENTRIES - MAX_MEASURES
+
+    def report(self, op: ops.Report, operations: Operations) -> None:
+        name, value, divisor = (operations.read(arg).bits for arg in op.args)
+        operations.end_if(self._count.value.equals(MAX_MEASURES), DEFERRED)
+        find = self._code.module.once(_find_entry, 5)
+        kind = _KINDS.index(op.args[1].type[0])
+        self._made[self._count.value] = self._code.call(
+            find, self._words.address, name, kind, value, divisor
+        )
+        self._count.value += 1
+
+    def finish(self, operations: Operations) -> Word:
+        code = self._code
+        operations.end_if(self._count.value.equals(0), DEFERRED)
+        with code.counting(0, self._count.value) as place:
+            entry = self._words.after(self._made[place] * _ENTRY_WORDS + _ENTRIES)
+            with code.when(entry[_GAMES].equals(0), rarely=True):
+                entry[_FIRST] = self._game
+            entry[_GAMES] += 1
+        return self._made[0]
+
+
+def _find_entry(code: Code) -> None:
+    address, *key = code.parameters
+    words, mixed = address.memory("i64", "tally"), code.constant(0)
+    for word in key:
+        mixed = (mixed ^ mixed >> 32 ^ word) * _MIX
+    slot = code.slot(mixed >> 64 - _SLOT_BITS)
+    with code.loop() as vacant:
+        number = words[slot.value + _TABLE] - 1
+        code.jump_if(number < 0, vacant)
+        entry, same = words.after(number * _ENTRY_WORDS + _ENTRIES), code.constant(1, "i1")
+        for place, word in enumerate(key):
+            same &= entry[place].equals(word)
+        with code.when(same):
+            code.give(number)
+        slot.value = slot.value + 1 & (1 << _SLOT_BITS) - 1
+    number = words[_COUNT]
+    words[_COUNT] = words[slot.value + _TABLE] = number + 1
+    for place, word in enumerate(key):
+        words[number * _ENTRY_WORDS + _ENTRIES + place] = word
+    code.give(number)
+
+
+def read_entries(words: NDArray[np.int64], host: HostCalls) -> Iterator[tuple[Report, int, int]]:
+    """Each report, with its games and the first of them. Its texts last until the next batch."""
+    entries = words[_ENTRIES:].reshape(-1, _ENTRY_WORDS)[: words[_COUNT]]
+    names = {name: str(host.decode(TEXT, name)) for name in set(entries[:, _NAME].tolist())}
+    for name, kind, bits, divisor, games, first in entries.tolist():
+        yield (names[name], host.decode(_KINDS[kind], bits), divisor), games, first

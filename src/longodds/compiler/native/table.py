@@ -1,0 +1,102 @@
+"""The native twin of `model.table`."""
+
+from collections.abc import Callable
+
+from longodds.compiler.ir import ops
+from longodds.compiler.ir.program import Program
+from longodds.compiler.native import workspace
+from longodds.compiler.native.dealing import Deck, Stream
+from longodds.compiler.native.layout import Layout
+from longodds.compiler.native.llvm import Code, Memory, Word
+from longodds.model import streams
+from longodds.model.chance import Source
+
+MAX_FACE_DOWN = 1024
+
+
+class Table:
+    """Every source of chance in one game: the deck, and a stream for each of the others."""
+
+    fixes_order = True
+
+    def __init__(
+        self,
+        code: Code,
+        program: Program,
+        layout: Layout,
+        space: Memory,
+        size: int,
+        numbers: tuple[Word, Word],
+        saves: bool,
+    ) -> None:
+        """`numbers` are the seed and the deal."""
+        self._code, self._coding, self._moves_cards = code, layout.cards, program.uses(ops.PutBack)
+        settled = self.fixes_order and (saves or self._moves_cards)
+        self.deck = Deck(code, layout, size, *numbers, space[workspace.DECK], settled)
+        purposes = [source.stream for source in program.sources if not source.gives_cards]
+        purposes += [op.stream for op in program.ops() if isinstance(op, ops.Stir)]
+        purposes += [streams.PUT_BACK] * self._moves_cards
+        self.streams = {one: Stream(code, one, *numbers) for one in dict.fromkeys(purposes)}
+        numbers_copies = program.uses(ops.MakeCard) and self._coding.copy_bits
+        self._copies = code.slot(layout.pack.size) if numbers_copies else None
+
+    def chance(self, source: Source, ways: Word) -> Word:
+        return self.deck.draw() if source.gives_cards else self.streams[source.stream].below(ways)
+
+    def take(self, ways: Word, card_at: Callable[[Word], Word]) -> Word:
+        """The place of the card that is drawn from a further deck."""
+        return ways.beside(0)
+
+    def pick(self, player: Callable[[], Word]) -> Word:
+        return player()
+
+    def make_card(self, row: Word, suit: Word) -> Word:
+        card = row | suit << self._coding.rank_bits
+        if self._copies:
+            card |= self._copies.value << self._coding.face_bits
+            self._copies.value += 1
+        return card
+
+    def put_back(self, card: Word, not_out: str) -> None:
+        self.deck.put_back(card, self.streams[streams.PUT_BACK], not_out)
+
+    def save(self, put: Callable[[Word], None]) -> None:
+        """Needs a settled deck."""
+        for count in filter(None, (self.deck.drawn, self._copies)):
+            put(count.value)
+        for stream in self.streams.values():
+            put(stream.step.value)
+        with self._code.counting(0, self.deck.size if self._moves_cards else 0) as place:
+            put(self.deck.cards[place].to("i64"))
+
+    def restore(self, get: Callable[[], Word]) -> None:
+        for count in filter(None, (self.deck.drawn, self._copies)):
+            count.value = get()
+        for stream in self.streams.values():
+            stream.go_to(get())
+        with self._code.counting(0, self.deck.size if self._moves_cards else 0) as place:
+            self.deck.cards[place] = get().to(self.deck.cards.kind)
+
+
+class FaceDown:
+    """The cards that lie face down. A game that shows one goes to CPython, which names the line."""
+
+    def __init__(self, code: Code, deferred: str) -> None:
+        self._code, self._deferred = code, deferred
+        self._cards, self._count = code.stack("i64", MAX_FACE_DOWN, "deck"), code.slot(0)
+
+    def lay(self, card: Word, face_up: bool) -> None:
+        code, cards, count, done = self._code, self._cards, self._count, self._code.label()
+        with code.counting(0, count.value) as place, code.when(cards[place].equals(card)):
+            count.value -= 1
+            cards[place] = cards[count.value]
+            code.jump(done)
+        code.place(done)
+        if not face_up:
+            code.jump_if(count.value.equals(MAX_FACE_DOWN), self._deferred, rarely=True)
+            cards[count.value] = card
+            count.value += 1
+
+    def check(self, card: Word) -> None:
+        with self._code.counting(0, self._count.value) as place:
+            self._code.jump_if(self._cards[place].equals(card), self._deferred, rarely=True)

@@ -1,0 +1,134 @@
+"""The primitives that deal with the table: chance, choices, cards, and how a game ends."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import NoReturn
+
+from longodds.compiler.ir import ops
+from longodds.compiler.ir.faces import Faces
+from longodds.compiler.ir.types import CARD, INT, Constant, Scalar, Type, Value
+from longodds.compiler.passes.inference.graph import Position
+from longodds.compiler.passes.inference.primitives import Primitives
+from longodds.model.chance import Source
+from longodds.model.further import further_pack
+from longodds.model.games import Setup
+from longodds.model.misplays import Misplay
+
+
+@dataclass(frozen=True)
+class TableFacts:
+    faces: Faces
+    hides_cards: bool = False
+
+
+class TablePrimitives(Primitives):
+    """Inference takes `facts` as true, and puts what it finds in `learnt`."""
+
+    def __init__(self, setup: Setup, size: int, facts: TableFacts) -> None:
+        super().__init__(setup, size)
+        self._facts = self.learnt = facts
+        self._attributes: dict[str, Value] = {}
+        self._further: dict[object, Value] = {}
+
+    def _table_size(self, name: Value) -> Value:
+        pack = self.setup.pack
+        sizes = {"size": self.size, "ranks": pack.ranks, "suits": pack.suits, "jokers": pack.jokers}
+        return self.constants.of(sizes[self._name(name)])
+
+    def _setting(self, name: Value) -> Value:
+        return self.compute(ops.Setting(self._name(name)), INT)
+
+    def _cards_left(self) -> Value:
+        return self.compute(ops.CardsLeft(), INT)
+
+    def _put_back(self, card: Value) -> None:
+        self.emit(ops.PutBack(), card)
+
+    # Pauses.
+
+    def _chance(self, source: Value, ways: Value) -> Value:
+        known = self._source(source)
+        self._pause(ops.Chance(known), CARD if known.gives_cards else INT, ways)
+
+    def _take(self, source: Value, ways: Value, cards: Value) -> Value:
+        self._pause(ops.Take(self._source(source)), INT, ways, self._object(cards)[0])
+
+    def _choose(self, choices: Value) -> Value:
+        self._pause(ops.Choose(), INT, choices)
+
+    def _source(self, source: Value) -> Source:
+        known = self._known(source)
+        assert isinstance(known, Source)
+        if known.gives_cards and not known.seen:
+            self.learnt = replace(self.learnt, hides_cards=True)
+        return known
+
+    def _pause(self, pause: ops.Pause, gives: Scalar, *args: Value) -> NoReturn:
+        block, index, _ = self.position
+        pause.dest = self.variable(ops.Pause, Type([gives]))
+        self.bind(self.names, self.position.step.dest, pause.dest)
+        pause.targets = (self.edge_to(self.context, Position(block, index + 1), self.names).block,)
+        self.end(pause, *args)
+
+    # Cards.
+
+    def _card_attribute(self, name: Value) -> Value:
+        key = self._name(name)
+        if key not in self._attributes:
+            values = self._facts.faces.attribute(key)
+            if values is None:
+                self.unsupported(f"two decks give one card a different {key}", "rename one of them")
+            self._attributes[key] = self.constants.of(values or None)
+        return self._attributes[key]
+
+    def _further_deck(self, listed: Value) -> Value:
+        listed, _ = self.single(listed)
+        if not isinstance(listed, Constant):
+            self.unsupported("a further deck is listed while the game runs", "write its list out")
+        if not isinstance(listed.source, str | Mapping | None):
+            self.unsupported("a further deck is not given as a text or a dict")
+        try:
+            pack = further_pack(self.setup.pack, listed.source)
+        except Misplay as fault:
+            self.end(ops.Fail(str(fault)))
+        found = self.learnt.faces
+        if pack not in found.further:
+            self.learnt = replace(self.learnt, faces=Faces(found.pack, (*found.further, pack)))
+        if pack not in self._further:
+            cells = [(self.learnt.faces.row(card), card.suit) for card in pack.cards]
+            rows, suits = map(list, zip(*cells, strict=True))
+            self._further[pack] = self.constants.of((rows, suits, pack.ranks, pack.suits))
+        return self._further[pack]
+
+    def _make_card(self, row: Value, suit: Value) -> Value:
+        return self.compute(ops.MakeCard(), CARD, row, suit)
+
+    def _stir(self, stream: Value, ways: Value) -> Value:
+        number = self._known(stream)
+        assert isinstance(number, int)
+        return self.compute(ops.Stir(number), INT, ways)
+
+    # What the player sees.
+
+    def _hides_cards(self) -> Value:
+        return self.constants.of(self._facts.hides_cards)
+
+    def _turn(self, card: Value) -> None:
+        self.emit(ops.Turn(), card)
+
+    def _show(self, value: Value) -> None:
+        self.emit(ops.Show(), self.scalar(value, together=False)[0])
+
+    def _show_mark(self, sign: Value) -> None:
+        self.emit(ops.ShowMark(ops.Mark(self._name(sign))))
+
+    # Endings.
+
+    def _report(self, name: Value, value: Value, denominator: Value) -> None:
+        self.emit(ops.Report(), name, self.scalar(value, together=False)[0], denominator)
+
+    def _finish(self) -> NoReturn:
+        self.end(ops.Finish())
+
+    def _leave_out(self) -> NoReturn:
+        self.end(ops.LeaveOut())

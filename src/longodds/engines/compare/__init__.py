@@ -1,0 +1,1 @@
+"""Several games or variants side by side."""

@@ -1,0 +1,184 @@
+"""Playing several rows on the same deals, so that luck cancels out of their differences.
+
+A row's answer is the sum of x over the sum of c, where c is 1 for a game that counts, and x is its
+score or whether it is won. The variance of a difference needs the sums of their products.
+"""
+
+from collections import Counter
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from typing import TYPE_CHECKING, Any
+
+from longodds.compiler.ir.program import Program
+from longodds.compiler.native.batches import MAX_BATCH
+from longodds.compiler.pipeline import analyse
+from longodds.engines.simulate.job import Job
+from longodds.engines.vetting import winning_scores
+from longodds.model.games import Setup
+from longodds.model.outcomes import LeftOut, Outcome, Score, Value, first_value, plain
+from longodds.reference.parcels import pack, unpack
+from longodds.results.intervals import around
+from longodds.results.moments import summable
+from longodds.results.quantities import Estimate
+from longodds.results.sampled import SampledResult
+from longodds.runtime.tally import Tally
+from longodds.runtime.work import Listed, PythonDealer, setup_identity
+
+if TYPE_CHECKING:
+    from longodds.engines.simulate.compiled import CompiledDealer
+
+Terms = tuple[Score, int]  # x and c
+
+
+@dataclass(frozen=True, repr=False, kw_only=True)
+class PairedResult(SampledResult):
+    """The first row's result, with all the rows."""
+
+    rows: tuple[SampledResult, ...]
+    differences: tuple[Estimate | None, ...]
+
+
+@dataclass(frozen=True)
+class Paired:
+    """`varied` names the option that the rows differ in, if any."""
+
+    jobs: tuple[Job, ...]
+    by_wins: bool
+    varied: str | None = None
+
+    @property
+    def setup(self) -> Setup:
+        return self.jobs[0].setup
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Each rule travels with its own source and helpers."""
+        parcels = [pack(job, job.setup.game.rule) for job in self.jobs]
+        return _unpacked, (parcels, self.by_wins, self.varied)
+
+    def identity(self) -> dict[str, Any]:
+        rows = [job.identity() for job in self.jobs]
+        wins = [sorted(map(repr, job.setup.game.wins or ())) for job in self.jobs]
+        return setup_identity(self.setup) | {"command": "compare", "jobs": rows, "wins": wins}
+
+    def dealer(self) -> "PairedDealer":
+        wins = [winning_scores(job.setup) if self.by_wins else None for job in self.jobs]
+        return PairedDealer([job.dealer() for job in self._sharing_code()], wins)
+
+    def _sharing_code(self) -> list[Job]:
+        """Rows that differ only in one whole number can be given it as they run."""
+        name, shared = self.varied or "", list(self.jobs)
+        models: list[Setup] = []
+        for place, job in enumerate(self.jobs):
+            number = job.setup.options.get(name)
+            if type(number) is not int or job.strategy:
+                continue
+            setup = replace(job.setup, varied=frozenset({name}))
+            model = next((one for one in models if _differ_only_in(name, one, setup)), None)
+            models += [] if model else [setup]
+            setup = replace(setup, origin=model) if model else setup
+            if isinstance(analyse(setup).outcome, Program):
+                shared[place] = replace(job, setup=setup)
+        return shared
+
+    def result(self, seed: int, tally: Tally, stopped: str) -> PairedResult:
+        rows = [
+            job.result(seed, row, stopped) for job, row in zip(self.jobs, tally.rows, strict=True)
+        ]
+        differences = [
+            self._difference(tally, place, stopped != "games") for place in range(len(rows))
+        ]
+        return PairedResult(**vars(rows[0]), rows=tuple(rows), differences=tuple(differences))
+
+    def _difference(self, tally: Tally, row: int, anytime: bool) -> Estimate | None:
+        """By the delta method, which is the plain paired interval if every game counts."""
+
+        def total(one: int, other: int, terms: str) -> Score:
+            return tally.sums.get(_key(one, other, terms), 0)
+
+        counted = {one: total(one, one, "cc") for one in (0, row)}
+        if not all(counted.values()):
+            return None
+        mean = {one: Fraction(total(one, one, "xc"), counted[one]) for one in counted}
+
+        def covariance(one: int, other: int) -> Fraction:
+            xx, xc, cx, cc = (total(one, other, terms) for terms in ("xx", "xc", "cx", "cc"))
+            about_means = xx - mean[other] * xc - mean[one] * cx + mean[one] * mean[other] * cc
+            return about_means * tally.games**2 / (counted[one] * counted[other])
+
+        squares = covariance(0, 0) + covariance(row, row) - 2 * covariance(0, row)
+        moments = (
+            [] if self.by_wins else [tally.rows[one].first().score_moments() for one in counted]
+        )
+        ends = [end for one in moments if one for end in (one.lowest, one.highest)] or [0, 1]
+        spread = Fraction((max(ends) - min(ends) or 1) * tally.games, min(counted.values()))
+        found = around(mean[row] - mean[0], squares, tally.games, spread, anytime)
+        if not self.by_wins:
+            return found
+        down, up = (float(tally.rows[one].unfinished / counted[one]) for one in (0, row))
+        return Estimate(found.value, max(found.low - down, -1), min(found.high + up, 1))
+
+
+class PairedDealer:
+    def __init__(
+        self, dealers: "list[PythonDealer | CompiledDealer]", wins: list[frozenset[Value] | None]
+    ) -> None:
+        self._dealers, self._wins = dealers, wins
+        self.parallel = all(dealer.parallel for dealer in dealers)
+        self.backend = "compiled" if self.parallel else "python"
+        self.megabytes = max(dealer.megabytes for dealer in dealers)
+
+    def play(self, seed: int, start: int, stop: int) -> Tally:
+        tally = Tally()
+        for first in range(start, stop, MAX_BATCH):
+            last = min(first + MAX_BATCH, stop)
+            part, sums = Tally(games=last - first), Counter[str]()
+            base: tuple[Listed, list[Terms]] | None = None
+            for row, (dealer, wins) in enumerate(zip(self._dealers, self._wins, strict=True)):
+                listed = dealer.listed(seed, first, last)
+                own = listed, [_terms(outcome, wins) for outcome in listed.outcomes]
+                base = base or own
+                part.rows.append(listed.tally)
+                sums.update(_products(row, own, row, own))
+                sums.update(_products(0, base, row, own) if row else {})
+            tally += replace(part, sums=dict(sums))
+        return tally
+
+
+def _terms(outcome: Outcome | None, wins: frozenset[Value] | None) -> Terms:
+    if isinstance(outcome, LeftOut):
+        return 0, 0
+    if outcome is None:  # unfinished: not won, but no part of a mean
+        return 0, int(wins is not None)
+    value = first_value(outcome)
+    if wins is not None:
+        return int(value in wins), 1
+    return (0, 0) if isinstance(value, str) else (summable(plain(value)), 1)
+
+
+def _products(
+    one: int, ours: tuple[Listed, list[Terms]], other: int, theirs: tuple[Listed, list[Terms]]
+) -> dict[str, Any]:
+    import numpy as np
+
+    width = len(theirs[1])
+    pairs = np.asarray(ours[0].places) * width + np.asarray(theirs[0].places)
+    codes, counts = np.unique(pairs, return_counts=True)
+    sums: dict[str, Score] = dict.fromkeys(("xx", "xc", "cx", "cc"), 0)
+    for code, games in zip(codes.tolist(), counts.tolist(), strict=True):
+        (x, c), (y, d) = ours[1][code // width], theirs[1][code % width]
+        for terms, product in zip(sums, (x * y, x * d, c * y, c * d), strict=True):
+            sums[terms] += product * games
+    return {_key(one, other, terms): total for terms, total in sums.items()}
+
+
+def _key(one: int, other: int, terms: str) -> str:
+    return f"{terms} {one} {other}"
+
+
+def _differ_only_in(name: str, one: Setup, other: Setup) -> bool:
+    alike = (one.game.rule, one.pack) == (other.game.rule, other.pack)
+    return alike and one.options | {name: 0} == other.options | {name: 0}
+
+
+def _unpacked(parcels: list[bytes], by_wins: bool, varied: str | None) -> Paired:
+    return Paired(tuple(map(unpack, parcels)), by_wins, varied)

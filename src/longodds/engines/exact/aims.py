@@ -1,0 +1,35 @@
+"""What best play seeks."""
+
+from dataclasses import dataclass
+
+from longodds.errors import Refusal
+from longodds.model.outcomes import LeftOut, Outcome, Score, Value, first_value
+
+CHOICE_SWAYS_CONDITION = (
+    "best play is refused, since whether deck.given counts a game depends on the choices"
+)
+
+
+@dataclass(frozen=True)
+class Aim:
+    """The highest mean score, or with `sign` -1 the lowest. If a name `wins`, its chance."""
+
+    sign: int
+    wins: frozenset[Value] | None
+
+    def worth(self, outcome: Outcome) -> Score:
+        if isinstance(outcome, LeftOut):
+            return 0
+        value = first_value(outcome)
+        if self.wins and names_a_win(self.wins):
+            return int(value in self.wins)
+        if isinstance(value, str):
+            raise Refusal(
+                f"best play cannot tell what {value!r} is worth. Name the outcomes that it should "
+                f"seek, as in @longodds.game(wins={value!r})"
+            )
+        return value
+
+
+def names_a_win(wins: frozenset[Value] | None) -> bool:
+    return any(isinstance(value, str) for value in wins or ())

@@ -1,0 +1,73 @@
+"""A counted state in words, for a strategy's table."""
+
+from longodds.compiler.ir.types import Shape
+from longodds.compiler.library.sets import Entry
+from longodds.compiler.masked.masks import FACE_DOWN, CardName, Face, MaskedCard
+from longodds.compiler.masked.stepper import saved
+from longodds.compiler.masked.symmetry import RANK, SUIT, Symmetry
+from longodds.compiler.masked.values import Held, Thing
+from longodds.engines.exact.space import BITS, FULL, Counts, Position, Space
+
+
+def variable_words(space: Space, position: Position) -> set[str]:
+    pairs = zip(saved(position.stop), space.values(position), strict=True)
+    return {
+        f"{variable.name} = {_words(value)}"
+        for variable, value in pairs
+        if variable.name and not isinstance(value, Shape)
+    }
+
+
+def slot_words(symmetry: Symmetry, side: int, slot: int) -> str:
+    axis = symmetry.axes[side]
+    if axis.apart and len(axis.slots[slot]) > 1:
+        return f"{('rank', 'suit')[side]} #{slot + 1}"
+    return symmetry.name(side, axis.slots[slot])
+
+
+def _card_words(symmetry: Symmetry, rank: int, suit: int) -> str:
+    return (
+        " ".join(filter(None, map(slot_words, (symmetry, symmetry), (RANK, SUIT), (rank, suit))))
+        or "any"
+    )
+
+
+def deck_words(space: Space, *decks: Counts) -> str:
+    """Of several decks, the most that any holds of each card."""
+    counts = (
+        (max(deck[rank] >> BITS * suit & FULL for deck in decks), rank, suit)
+        for rank in range(len(decks[0]))
+        for suit in range(len(space.symmetry.axes[SUIT].slots))
+    )
+    return ", ".join(
+        f"{_card_words(space.symmetry, *cell)} x{count}" for count, *cell in counts if count
+    )
+
+
+def _words(value: Held, depth: int = 0) -> str:
+    if isinstance(value, CardName):
+        value = value.card
+    if isinstance(value, MaskedCard) and value.sight == FACE_DOWN:
+        return "??"
+    if isinstance(value, MaskedCard):
+        return _card_words(value.symmetry, value.rank_slot, value.suit_slot)
+    if isinstance(value, Face):
+        return (slot_words(value.symmetry, value.side, value.slot) or "any") + (
+            f"{value.view:+}" if value.view else ""
+        )
+    if not isinstance(value, Thing):
+        return repr(value)
+    if depth > 3:
+        return "..."
+    shape, items = value.shape, [_words(item, depth + 1) for item in value.items]
+    pairs = zip(shape.stored_fields, value.fields, strict=True)
+    fields = {
+        slot.name: _words(part, depth + 1) for slot, part in pairs if slot.name[0] not in "_%"
+    }
+    if shape.cls is Entry:
+        return ": ".join(fields[name] for name in ("key", "value") if name in fields)
+    if shape.is_bag:
+        return "{" + ", ".join(items) + "}"
+    if shape.items or shape.arity is not None:
+        return f"[{', '.join(items or fields.values())}]"
+    return f"{shape!r}({', '.join(f'{name}={words}' for name, words in fields.items())})"

@@ -1,0 +1,22 @@
+"""How the table interrupts a rule."""
+
+
+class Misplay(Exception):
+    """A rule asked the deck or the player for something impossible."""
+
+
+class EmptyDeck(Misplay, IndexError):
+    def __str__(self) -> str:
+        return "drew from an empty deck"
+
+
+class ConditionFailed(BaseException):
+    """`deck.given` was told something false. No rule can catch this."""
+
+
+# What CPython and compiled code both say.
+NOT_OPTIONS = "player.choose takes a number of choices, or a list or tuple of options"
+SHOWS_FACE_DOWN = "a face-down card is in the options or the view; deck.turn(card) shows it first"
+NO_SEARCHING = "`in` cannot look into the deck; keep a list of the cards that were drawn"
+NEGATIVE_DEAL = "deck.deal cannot deal fewer than 0 cards"
+NO_CARD_TO_TURN = "deck.turn takes one card"

@@ -1,0 +1,189 @@
+"""How a game ends: with a score, a name, or several measures, or left out by a condition."""
+
+import math
+from collections.abc import Iterable, Mapping
+from dataclasses import fields, is_dataclass
+from decimal import Decimal
+from enum import Enum
+from fractions import Fraction
+from numbers import Integral, Rational, Real
+
+from longodds.errors import RuleError
+from longodds.model.misplays import Misplay
+
+MAX_SCORE = 2**62
+MAX_MEASURES = 100
+FLOAT_DIGITS = 12
+_NOISE = 1e-14  # what sums of floats lose by themselves, as a share
+ROUNDING = (
+    f"a float that the rule returns has more than {FLOAT_DIGITS} significant digits, and is "
+    "rounded to that many; return a Fraction to keep it exact"
+)
+RETURNS = "a rule returns True, False, a number, a name, or a dict of those"
+NONE_RETURNED = f"returned None, but {RETURNS}; to leave a game out, call deck.given(False)"
+
+Score = int | Fraction
+Value = int | Fraction | str
+
+
+class Rounded(Fraction):
+    """A score from a float that had more digits than are read."""
+
+    __slots__ = ()
+
+
+class Measures(tuple[tuple[str, Value], ...]):
+    """Names and their values. Best play is for the first."""
+
+    __slots__ = ()
+
+
+class LeftOut(Enum):
+    LEFT_OUT = "left out"
+
+    def __str__(self) -> str:
+        return self.value
+
+
+LEFT_OUT = LeftOut.LEFT_OUT
+Outcome = Value | Measures | LeftOut
+
+
+def read_outcome(returned: object) -> Value | Measures:
+    """From what a rule returned. `compiler/library/endings.py` is the compiled twin."""
+    if isinstance(returned, Mapping):
+        return read_measures(returned.items())
+    if names := measure_names(type(returned)):
+        return read_measures((name, getattr(returned, name)) for name in names)
+    return read_value(returned)
+
+
+def measure_names(cls: type) -> tuple[str, ...]:
+    """The fields of a named tuple or dataclass."""
+    if issubclass(cls, Enum) or cls.__module__.startswith("longodds.model."):
+        return ()
+    if is_dataclass(cls):
+        return tuple(part.name for part in fields(cls))
+    return tuple(getattr(cls, "_fields", ()))
+
+
+def read_measures(pairs: Iterable[tuple[object, object]]) -> Measures:
+    measures = []
+    for name, value in pairs:
+        if type(name) is not str or not name:
+            raise Misplay(f"returned a measure called {name!r:.40}, but their names must be text")
+        try:
+            measures.append((name, read_value(value)))
+        except Misplay:
+            raise Misplay(
+                f"returned {value!r:.40} as {name}, but a measure is True, False, a name, or a "
+                "number between -2**62 and 2**62"
+            ) from None
+    if not 1 <= len(measures) <= MAX_MEASURES:
+        raise Misplay(f"returned {len(measures)} measures, but there may be 1 to {MAX_MEASURES}")
+    return Measures(measures)
+
+
+def read_reports(reports: Iterable[tuple[str, object, int]]) -> Value | Measures:
+    """From a compiled game: each measure's name, or "" for the only one; its value; a divisor."""
+    pairs = [
+        (name, Fraction(value, divisor) if isinstance(value, int) and divisor != 1 else value)
+        for name, value, divisor in reports
+    ]
+    return read_value(pairs[0][1]) if pairs and not pairs[0][0] else read_measures(pairs)
+
+
+def read_value(value: object) -> Value:
+    if isinstance(value, Enum) and not isinstance(value, int):
+        return str(value.name)
+    if isinstance(value, str):
+        return str.__str__(value)
+    if isinstance(value, bool):
+        return value
+    if type(value).__module__ == "numpy" and type(value).__name__.startswith("bool"):
+        return bool(value)
+    if not isinstance(value, Real | Decimal):
+        raise Misplay(NONE_RETURNED if value is None else f"returned {value!r:.60}, but {RETURNS}")
+    score = _read_score(value)
+    if not -MAX_SCORE <= score <= MAX_SCORE:
+        raise Misplay("the score overflows: it must lie between -2**62 and 2**62")
+    return score
+
+
+def _read_score(number: Real | Decimal) -> Score:
+    if isinstance(number, Integral):
+        return int(number)
+    if isinstance(number, Rational):
+        return plain(Fraction(number))
+    near = float(number)
+    if not math.isfinite(near):
+        raise Misplay(f"returned {number}, but a score must be a finite number")
+    if isinstance(number, Decimal):
+        return plain(Fraction(number))
+    short, is_rounded = shortened(near)
+    ratio = Decimal(repr(short)).as_integer_ratio()
+    if is_rounded:
+        return Rounded(*ratio)
+    return ratio[0] if ratio[1] == 1 else Fraction(*ratio)
+
+
+def shortened(number: float) -> tuple[float, bool]:
+    """To the digits that are read, and whether that loses something."""
+    short = float(f"{number:.{FLOAT_DIGITS}g}")
+    return short, abs(short - number) > abs(number) * _NOISE
+
+
+def plain(score: Score) -> Score:
+    """An int if it is whole, and else a Fraction: never a bool, nor `Rounded`."""
+    if score.denominator == 1:
+        return int(score)
+    return score if type(score) is Fraction else Fraction(score)
+
+
+def plain_value(value: Value) -> Value:
+    return value if isinstance(value, str) else plain(value)
+
+
+def first_value(outcome: Value | Measures) -> Value:
+    return outcome[0][1] if isinstance(outcome, Measures) else outcome
+
+
+def measures_of(outcome: Value | Measures) -> Iterable[tuple[str, Value]]:
+    """A lone value has the name ""."""
+    return outcome if isinstance(outcome, Measures) else [("", outcome)]
+
+
+def unlike_measures(name: str) -> RuleError:
+    return RuleError(
+        f"every game must return the same measures, but only some return {name!r}. "
+        "Give it a value in the others too"
+    )
+
+
+def in_order(values: Iterable[Value]) -> list[Value]:
+    """Scores from the lowest, and then names."""
+    return sorted(values, key=lambda value: (isinstance(value, str), value))
+
+
+def scores_among(values: Iterable[Value]) -> list[Score]:
+    return [value for value in values if not isinstance(value, str)]
+
+
+def json_value(value: Value) -> int | str:
+    return int(value) if isinstance(value, int) else str(value)
+
+
+def value_text(value: Value) -> str:
+    """For people: 1,200 or 1.5 or 1/3, or the name."""
+    if isinstance(value, str):
+        return value
+    if value.denominator == 1:
+        return f"{int(value):,}"
+    decimal = Decimal(value.numerator) / value.denominator
+    return f"{decimal:,f}" if decimal == value and decimal.adjusted() > -9 else str(value)
+
+
+def outcome_text(outcome: Outcome) -> str:
+    if isinstance(outcome, Measures):
+        return ", ".join(f"{name} {value_text(value)}" for name, value in outcome)
+    return str(outcome) if isinstance(outcome, LeftOut) else value_text(outcome)

@@ -1,0 +1,71 @@
+"""The player that a rule is handed in CPython."""
+
+from collections import deque
+from collections.abc import Callable, Sequence
+from operator import index
+from typing import Any, SupportsIndex, TypeVar, overload
+
+from longodds.model.cards import Pack
+from longodds.model.deck import Deck
+from longodds.model.misplays import NOT_OPTIONS, Misplay
+from longodds.model.sights import Pick
+from longodds.model.streams import MAX_BOUND, PLAYER, Stream
+from longodds.model.table import Table
+
+Item = TypeVar("Item")
+
+
+class Player:
+    """Always takes the first choice."""
+
+    _table = Table(Pack())  # until a referee seats the player at a game's own
+
+    @overload
+    def choose(self, options: Sequence[Item], view: object = None) -> Item: ...
+    @overload
+    def choose(self, options: int, view: object = None) -> int: ...
+    @overload
+    def choose(self, *, choices: int) -> int: ...
+    def choose(self, options: Any = None, view: object = None, *, choices: Any = None) -> Any:
+        """One of the options, or for a number n, one of 0 to n - 1. A policy is shown `view`."""
+        offered = choices if options is None else options
+        listed = offered if isinstance(offered, list | tuple | range | deque) else None
+        if listed is None and not isinstance(offered, int | SupportsIndex):
+            raise Misplay(NOT_OPTIONS)
+        count = index(offered) if listed is None else len(listed)
+        if not 1 <= count <= MAX_BOUND:
+            raise Misplay(f"player.choose needs 1 to {MAX_BOUND:,} choices, not {count}")
+        choice = self._decide(count, listed, view)
+        return choice if listed is None else listed[choice]
+
+    def _decide(self, choices: int, options: Sequence[object] | None, view: object) -> int:
+        table = self._table
+        table.offer(choices, options, view)
+        choice = table.pick(choices, self._pick)
+        if table.sights is not None:
+            table.see(Pick(choice))
+        return choice
+
+    def _pick(self, choices: int) -> int:
+        return 0
+
+    def _overruled(self) -> None:
+        """Someone else made this choice."""
+
+
+class RandomPlayer(Player):
+    def __init__(self, seed: int, deal: int) -> None:
+        self._stream = Stream(seed, deal, PLAYER)
+
+    def _pick(self, choices: int) -> int:
+        return self._stream.below(choices)
+
+    def _overruled(self) -> None:
+        self._stream.below(1)
+
+
+Seat = Callable[[Deck, int, int], Player]  # seats a player at a deck, given the seed and deal
+SEATS: dict[str, Seat] = {
+    "first": lambda deck, seed, deal: Player(),
+    "random": lambda deck, seed, deal: RandomPlayer(seed, deal),
+}

@@ -1,0 +1,87 @@
+"""What the decks and the player of one game share: its chance, and what has been seen."""
+
+from collections.abc import Callable, Hashable, MutableSequence, Sequence
+from typing import Any
+
+from longodds.model import streams
+from longodds.model.cards import Card, Pack
+from longodds.model.chance import Source
+from longodds.model.misplays import SHOWS_FACE_DOWN, Misplay
+from longodds.model.sights import Offer, Sight, describe
+from longodds.model.streams import Stream
+
+_FIRST_SETTLED = 8
+
+
+class Table:
+    """Chance comes from deal `deal` of `seed`. A subclass may take it from elsewhere."""
+
+    __slots__ = ("_deal", "_seed", "_streams", "face_down", "further", "home", "sights")
+    fixes_order = True  # as opposed to deciding each card as it is drawn
+
+    def __init__(self, home: Pack, seed: int = 0, deal: int = 0) -> None:
+        self.home, self._seed, self._deal = home, seed, deal
+        self._streams: dict[int, Stream] = {}
+        self.further: list[Pack] = []  # of each further deck so far
+        self.face_down: dict[int, Card] = {}  # by id, since equal cards may lie either way
+        self.sights: list[Sight] | None = None  # whoever wants them kept puts a list here
+
+    def stream(self, purpose: int) -> Stream:
+        if purpose not in self._streams:
+            self._streams[purpose] = Stream(self._seed, self._deal, purpose)
+        return self._streams[purpose]
+
+    # Chance.
+
+    def settle(self, cards: list[Card], start: int, source: Source) -> int:
+        """Decide which card lies at `start`, and perhaps some after it. Gives where those end."""
+        stop = min(4 * start + _FIRST_SETTLED, len(cards))
+        self.stream(streams.DEAL).shuffle(cards, start, stop)
+        return stop
+
+    def shuffle(self, cards: MutableSequence[Any]) -> None:
+        self.stream(streams.SHUFFLE).shuffle(cards, 0, len(cards) - 1)
+
+    def shuffle_further(self, cards: list[Card]) -> None:
+        self.stream(streams.FURTHER).shuffle(cards, 0, len(cards) - 1)
+
+    def depth(self, places: int, source: Source) -> int:
+        """For a card that is put back into the deck that `source` draws from."""
+        return self.stream(streams.PUT_BACK).below(places)
+
+    def roll(self, sides: int) -> int:
+        return self.stream(streams.ROLL).below(sides) + 1
+
+    def pick(self, choices: int, player: Callable[[int], int]) -> int:
+        return player(choices)
+
+    # What the player knows.
+
+    def see(self, sight: Sight) -> None:
+        if self.sights is not None:
+            self.sights.append(sight)
+
+    def lay(self, card: Card, face_down: bool) -> None:
+        if face_down:
+            self.face_down[id(card)] = card
+        else:
+            self.face_down.pop(id(card), None)
+            self.see(card)
+
+    def turn(self, card: Card) -> None:
+        """Turning a card that is already face up shows nothing."""
+        if id(card) in self.face_down:
+            self.lay(card, False)
+
+    def offer(self, choices: int, options: Sequence[object] | None, view: object) -> None:
+        if self.face_down or self.sights is not None:
+            self.see(Offer(choices, describe((options, view), self._face_up), options))
+
+    def _face_up(self, card: Card) -> Hashable:
+        if id(card) in self.face_down:
+            raise Misplay(SHOWS_FACE_DOWN)
+        return card
+
+
+def bring_to_top(cards: list[Card], top: int, place: int) -> None:
+    cards[top], cards[place] = cards[place], cards[top]

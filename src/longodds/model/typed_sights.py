@@ -1,0 +1,53 @@
+"""Reading a list that mixes cards with rolls, jokers and the cards of further decks."""
+
+import re
+from collections.abc import Iterable
+
+from longodds.errors import BadInput
+from longodds.model.cards import Card, Pack
+from longodds.model.layouts.words import tidy
+from longodds.model.sights import Roll
+from longodds.model.spelling import read_cards
+from longodds.reporting import Silence, listening
+
+_ROLL = r"(?<!\w)d(?P<sides>\d{1,5})\s*=\s*(?P<number>\d{1,5})(?!\w)"
+_GAPS = " \t\r\n,;|[]\"'"
+
+
+def has_rolls(text: str) -> bool:
+    return re.search(_ROLL, tidy(text), re.IGNORECASE) is not None
+
+
+def read_sights(
+    text: str, pack: Pack, further: Iterable[Pack], needs_suits: bool
+) -> list[Card | Roll]:
+    named = {
+        tidy(card.name).casefold(): card
+        for one in (*further, pack)
+        if one.names
+        for card in one.cards
+    }
+    names = "|".join(map(re.escape, sorted(named, key=len, reverse=True))) or "(?!)"
+    text = tidy(text).casefold() if pack.names else tidy(text)
+    sights: list[Card | Roll | None] = []  # with None for each card that is left to `read_cards`
+    pieces, start = [], 0
+    for match in [*re.finditer(rf"{_ROLL}|(?<!\w)(?:{names})(?!\w)", text, re.IGNORECASE), None]:
+        piece = text[start : match.start() if match else None]
+        piece = piece.strip(_GAPS) if match or start else piece
+        if piece.strip(_GAPS):
+            pieces.append(piece)
+            sights += [None] * len(read_cards(piece, pack, needs_suits, repeats=True))
+        if match:
+            sights.append(_roll(match) if match["sides"] else named[match[0].casefold()])
+            start = match.end()
+    # Read together, so that bare ranks are dealt their suits in turn.
+    with listening(Silence()):
+        cards = iter(read_cards(", ".join(pieces), pack, needs_suits, True) if pieces else ())
+    return [sight or next(cards) for sight in sights]
+
+
+def _roll(match: re.Match[str]) -> Roll:
+    roll = Roll(int(match["sides"]), int(match["number"]))
+    if not 1 <= roll.number <= roll.sides:
+        raise BadInput(f"{match[0]} is no roll: a d{roll.sides} gives 1 to {roll.sides}")
+    return roll

@@ -1,0 +1,189 @@
+"""From what a player has seen and picked to every way that the game can have gone."""
+
+from collections.abc import Callable, Iterator, Sequence
+from fractions import Fraction
+from typing import NamedTuple
+
+from longodds.errors import BadInput, Refusal
+from longodds.model.cards import Card
+from longodds.model.chance import DRAW_DOWN, FURTHER_DOWN, ROLL
+from longodds.model.games import Setup
+from longodds.model.sights import Offer, Pick, Roll, Sight
+from longodds.model.start import Event, Further, Script, Start
+from longodds.reference.referee import Referee
+from longodds.reference.scripted import Fork, Look, ScriptedTable, play_script, unnamed
+from longodds.stopping import current_flag
+
+MAX_PLAYS = 20_000
+_OVER = "the game is over by then; choices says what was picked on the way"
+Seen = Sequence[Card | Roll]
+Onward = Iterator[tuple[Script, Fraction]]
+
+
+class Trail(NamedTuple):
+    """One way to the position. `offer` is the choice that the game waits at, if it does."""
+
+    script: Script
+    chance: Fraction
+    sights: list[Sight]
+    offer: Offer | None
+
+    @property
+    def picks(self) -> tuple[int, ...]:
+        return tuple(sight.choice for sight in self.sights if isinstance(sight, Pick))
+
+
+class Retracer:
+    """Where `choices` run out too soon, `assume` makes the pick, from the sights so far. Without
+    it, the pick must be the only one that leads on to what was seen."""
+
+    def __init__(
+        self,
+        setup: Setup,
+        seen: Seen,
+        choices: Sequence[int],
+        max_steps: int | None = None,
+        assume: Callable[[list[Sight]], int] | None = None,
+    ) -> None:
+        self._referee, self._pack = Referee(setup, max_steps), setup.pack
+        self._seen, self._choices, self._assume = list(seen), choices, assume
+        self._complaint = -2, ""
+        self.why_no_choice = _OVER  # if no trail waits at one
+
+    def trails(self, to_choice: bool = False) -> list[Trail]:
+        """With `to_choice`, each goes on through whatever the player does not see."""
+        found: list[Trail] = []
+        waiting: list[tuple[Script, Fraction]] = [((), Fraction(1))]
+        with self._referee.seated():
+            for _ in range(MAX_PLAYS):
+                if not waiting:
+                    break
+                current_flag().check()
+                script, chance = waiting.pop()
+                stop, table = play_script(self._referee, script)
+                if self._is_there(stop, table, to_choice):
+                    waits = isinstance(stop, Fork) and not stop.source and not self._is_past(table)
+                    offer = table.sights[-1] if waits else None
+                    assert isinstance(offer, Offer | None)
+                    if isinstance(stop, Fork | Look):
+                        self.why_no_choice = _goes_on(
+                            "rolls a die"
+                            if getattr(stop, "source", None) is ROLL
+                            else "draws another card"
+                        )
+                    found.append(Trail(script, chance, table.sights, offer))
+                    if found[-1].picks != found[0].picks:
+                        raise BadInput("list the picks that were made on the way, with --choices")
+                else:
+                    onward = self._onward(script, stop, table)
+                    waiting += [(longer, chance * share) for longer, share in onward][::-1]
+        if waiting and isinstance(stop, Fork | Look):
+            raise Refusal(
+                f"{self._referee.line_of(stop)}: with what the player does not see, there are over "
+                f"{MAX_PLAYS:,} ways to get to that position"
+            )
+        if waiting:
+            raise Refusal(f"there are over {MAX_PLAYS:,} ways for unseen cards to lie by then")
+        if not found:
+            raise BadInput(self._complaint[1])
+        return found
+
+    def start(self, trails: list[Trail]) -> Start:
+        total = sum(trail.chance for trail in trails)
+        scripts = tuple((trail.script, trail.chance / total) for trail in trails)
+        words = [str(sight) for sight in self._seen]
+        gap = ", " if self._pack.names or any(" " in word for word in words) else " "
+        return Start(gap.join(words), trails[0].picks, scripts)
+
+    def _is_past(self, table: ScriptedTable) -> bool:
+        return len(_shown(table)) > len(self._seen)
+
+    def _is_there(self, stop: object, table: ScriptedTable, to_choice: bool) -> bool:
+        if _shown(table)[: len(self._seen)] != self._seen or _picks(table) < len(self._choices):
+            return False
+        return not (to_choice and _is_unseen(stop) and not self._is_past(table))
+
+    def _onward(self, script: Script, stop: object, table: ScriptedTable) -> Onward:
+        """The longer scripts that still fit, each with its chance."""
+        shown = _shown(table)
+        wanted = self._seen[len(shown)] if len(shown) < len(self._seen) else None
+        if shown != self._seen[: len(shown)]:
+            self._complain(table, -1, "a face-down card is turned that does not fit the list")
+        elif not isinstance(stop, Fork | Look):
+            self._complain(table, 0, _OVER)
+        elif isinstance(stop, Look):
+            ways = unnamed(self._pack, script)
+            for card, share in (
+                self._fitting(table, ways, wanted, None) if stop.turns else _each(ways)
+            ):
+                yield (*script[: stop.place], card, *script[stop.place + 1 :]), share
+        elif stop.source is None:
+            yield from (
+                ((*script, pick), Fraction(1)) for pick in self._picks(table, len(stop.ways))
+            )
+        elif stop.source is DRAW_DOWN and not table.has_put_back:
+            yield (*script, None), Fraction(1)
+        else:
+            sides = len(stop.ways) if stop.source is ROLL else None
+            seen = stop.source.seen
+            events = self._fitting(table, stop.ways, wanted, sides) if seen else _each(stop.ways)
+            yield from (((*script, event), share) for event, share in events)
+
+    def _fitting(
+        self,
+        table: ScriptedTable,
+        ways: dict[Event, int],
+        wanted: Card | Roll | None,
+        sides: int | None,
+    ) -> Iterator[tuple[Event, Fraction]]:
+        """The event that shows what is listed next: a roll of a die with `sides`, or a card."""
+        does = f"rolls a d{sides}" if sides else "draws another card"
+        if wanted is None:
+            self._complain(table, 1, _goes_on(does))
+        elif getattr(wanted, "sides", None) != sides:
+            like = f", which is listed like d{sides}=1" if sides else ""
+            self._complain(table, 1, f"{wanted} is listed next, but the rule {does}{like}")
+        else:
+            self._complain(
+                table, 1, f"{wanted} is listed next, but the deck does not hold one by then"
+            )
+            events = [wanted.number - 1] if isinstance(wanted, Roll) else [wanted, Further(wanted)]
+            yield from ((event, share) for event, share in _each(ways) if event in events)
+
+    def _picks(self, table: ScriptedTable, choices: int) -> Sequence[int]:
+        made = _picks(table)
+        if made >= len(self._choices):
+            return [self._assume(table.sights)] if self._assume else range(choices)
+        if self._choices[made] >= choices:
+            self._complain(table, 1, f"{self._choices[made]} is not one of the {choices} choices")
+            return []
+        return [self._choices[made]]
+
+    def _complain(self, table: ScriptedTable, weight: int, why: str) -> None:
+        """If no way fits, the one that got furthest says why."""
+        progress = 3 * len(table.sights) + weight
+        if progress > self._complaint[0]:
+            self._complaint = progress, why
+
+
+def _goes_on(does: str) -> str:
+    return f"the rule {does} before its next choice; list that too"
+
+
+def _each(ways: dict[Event, int]) -> Iterator[tuple[Event, Fraction]]:
+    total = sum(ways.values())
+    return ((event, Fraction(count, total)) for event, count in ways.items())
+
+
+def _shown(table: ScriptedTable) -> list[Card | Roll]:
+    return [sight for sight in table.sights if isinstance(sight, Card | Roll)]
+
+
+def _picks(table: ScriptedTable) -> int:
+    return sum(isinstance(sight, Pick) for sight in table.sights)
+
+
+def _is_unseen(stop: object) -> bool:
+    if isinstance(stop, Look):
+        return not stop.turns
+    return isinstance(stop, Fork) and stop.source in (DRAW_DOWN, FURTHER_DOWN)

@@ -1,0 +1,40 @@
+"""Typed cards and rolls, read with the rule's help: only playing it finds its further decks."""
+
+from longodds.errors import BadInput
+from longodds.model.cards import Card
+from longodds.model.deck import dealt
+from longodds.model.games import Setup
+from longodds.model.layouts.matching import refuse_repeats
+from longodds.model.reach import names_used, reads_suits
+from longodds.model.sights import Roll
+from longodds.model.spelling import read_deals
+from longodds.model.staged import Staged
+from longodds.model.typed_sights import has_rolls, read_sights
+from longodds.reference.trials import further_packs
+
+
+def read_seen(text: str, setup: Setup) -> list[Card | Roll]:
+    rule = setup.game.rule
+    names = names_used(rule)
+    further = further_packs(setup) if "another" in names else []
+    seen = read_sights(text, setup.pack, further, reads_suits(rule))
+    if not further and "put_back" not in names:
+        refuse_repeats([one for one in seen if isinstance(one, Card)], setup.pack)
+    return seen
+
+
+def read_orders(text: str, setup: Setup, seed: int) -> list[list[Card]]:
+    """Each deal in the text. What it leaves to chance comes from deal 0 of `seed`."""
+    has_further = "another" in names_used(setup.game.rule) and bool(further_packs(setup))
+    if not has_further and not has_rolls(text):
+        return read_deals(text, setup)
+    seen = read_seen(text, setup)
+    if not seen:
+        raise BadInput("no cards were given")
+    cards = [one for one in seen if isinstance(one, Card)]
+    rolls = [one for one in seen if isinstance(one, Roll)]
+    typed = ", ".join(map(str, seen))
+    if has_further or not cards:
+        return [Staged(dealt(setup.pack, seed, 0), rolls, cards, typed)]
+    (order,) = read_deals(", ".join(map(str, cards)), setup)
+    return [Staged(order, rolls, [], typed)]

@@ -1,0 +1,48 @@
+"""Sums of powers of sampled scores. They are exact, so their order of adding does not matter."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from fractions import Fraction
+
+from longodds.model.outcomes import Score
+
+
+def summable(score: Score) -> Score:
+    """As a float has it. A sum of fractions with ever new denominators would grow without end."""
+    return score if isinstance(score, int) else Fraction(float(score))
+
+
+@dataclass(frozen=True)
+class Moments:
+    games: int
+    total: Score
+    squares: Score
+    cubes: Score
+    lowest: Score
+    highest: Score
+
+    @classmethod
+    def of(cls, counts: Mapping[float | Score, int]) -> "Moments":
+        """Of at least one score."""
+        ratios = [
+            (*(score if type(score) is int else float(score)).as_integer_ratio(), games)
+            for score, games in counts.items()
+        ]
+        unit = max(bottom for _, bottom, _ in ratios)  # each is a power of 2
+        scaled = [(top * (unit // bottom), games) for top, bottom, games in ratios]
+        total, squares, cubes = (
+            Fraction(sum(score**power * games for score, games in scaled), unit**power)
+            for power in (1, 2, 3)
+        )
+        lowest, highest = (Fraction(end(scaled)[0], unit) for end in (min, max))
+        return cls(sum(counts.values()), total, squares, cubes, lowest, highest)
+
+    def __add__(self, other: "Moments") -> "Moments":
+        return Moments(
+            self.games + other.games,
+            self.total + other.total,
+            self.squares + other.squares,
+            self.cubes + other.cubes,
+            min(self.lowest, other.lowest),
+            max(self.highest, other.highest),
+        )

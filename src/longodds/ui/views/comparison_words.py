@@ -1,0 +1,55 @@
+"""What is said around a comparison's table and chart."""
+
+from longodds.results.comparison import Comparison
+from longodds.ui.views import report
+
+
+def heading(comparison: Comparison) -> str:
+    """The games, and whatever all their rows share."""
+    setups = [row.setup for row in comparison.related]
+    first, *others = map(report.setup_words, setups)
+    shared = [word for word in first if all(word in other for other in others)]
+    titles = " and ".join(dict.fromkeys(setup.game.title for setup in setups))
+    return titles + f": {', '.join(shared)}" * bool(shared)
+
+
+def method_text(comparison: Comparison) -> str:
+    sampled = [row for row in comparison.related if row.games]
+    how = "Exact."
+    if sampled:
+        which = (
+            "each row" if len(sampled) == len(comparison.related) else "each row that is not exact"
+        )
+        how = f"Simulation of the same {sampled[0].games:,} deals for {which}"
+        how += f", seed {sampled[0].seed}."
+    plays = {report.play_text(row) for row in comparison.related}
+    return f"{how} {plays.pop()}" if len(plays) == 1 else how
+
+
+def what_is_compared(comparison: Comparison) -> str:
+    first = comparison.related[0]
+    if not comparison.by_wins:
+        return f"Mean {first.score_name}"
+    return f"Chance of {first.measure or 'a ' + first.setup.game.wording.event}"
+
+
+def target_text(comparison: Comparison) -> str:
+    target = comparison.target or 0
+    return f"{target * 100:g}%" if comparison.by_wins else f"{target:g}"
+
+
+def remarks(comparison: Comparison) -> list[str]:
+    lines = list(comparison.remarks)
+    if comparison.target is not None:
+        lines.append(f"The target is {target_text(comparison)}.")
+    if sum(bool(row.games) for row in comparison.related) > 1 and comparison.related[0].games:
+        lines.append(
+            "A difference from the first row is found deal by deal, so luck largely cancels."
+        )
+    if any(row.has_names and row.wins is None for row in comparison.related):
+        lines.append("Names have no mean. Say which win, with @longodds.game(wins=...).")
+    said = [report.remarks(row) for row in comparison.related]
+    for label, own in zip(comparison.labels, said, strict=True):
+        for line in own:
+            lines.append(line if all(line in other for other in said) else f"{label}: {line}")
+    return list(dict.fromkeys(lines))

@@ -1,0 +1,119 @@
+"""A result's table for other programs: CSV, pandas and LaTeX. docs/results.md describes them."""
+
+import csv
+import io
+from collections.abc import Callable, Iterable, Sequence
+from decimal import Decimal
+from fractions import Fraction
+
+from longodds.model.outcomes import value_text
+from longodds.results.numbers import fraction_text, percent
+from longodds.results.quantities import WIDE, Estimate, as_decimal, digits
+from longodds.results.result import Result
+from longodds.results.shown import Cells, as_csv, as_latex, as_table
+from longodds.ui.views import report
+from longodds.ui.views.score_rows import rows, shares
+
+_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+_LATEX = str.maketrans(
+    {sign: "\\" + sign for sign in "&%$#_{}"}
+    | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
+    | {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", "\n": " ", "\r": " "}
+    | {"[": "{[}", "*": "{*}"}  # which the end of the row before would take as its own
+)
+
+
+@as_table.register
+def _(result: Result) -> list[Cells]:
+    if not result.best_first:  # as from a formula for a very large deck
+        return [{"probability": result.probability, "mean": result.mean}]
+    return _score_cells(result)
+
+
+@as_csv.register
+def _(result: Result) -> str:
+    return write_csv(_columns(result), _score_cells(result))
+
+
+@as_latex.register
+def _(result: Result) -> str:
+    if not result.best_first:
+        facts = [[escaped(cell) for cell in fact] for fact in report.facts(result)]
+        return write_latex("ll", [facts], report.method_text(result))
+    last = "Exactly" if result.counts is None else r"95\% interval"
+    sections = []
+    for measure in report.each_measure(result):
+        body = []
+        for row in rows(measure):
+            chance, label = measure.chance_of(*row.values), escaped(row.label)
+            if report.is_yes_no(measure):
+                label = "yes" if row.first else "no"
+            body.append([label, escaped(percent(row.share, 4)), latex_detail(chance, percent)])
+        sections += [[[escaped(report.capital(measure.score_name)), "Chance", last]], body]
+    return write_latex("lrl", sections, report.method_text(result))
+
+
+def _columns(result: Result) -> list[str]:
+    sampled = ["games", "low", "high", "seed", "example_deal"]
+    extra = sampled if result.counts is not None else ["numerator", "denominator"]
+    return ["measure"] * bool(result.measures) + ["score", "chance", "this_good_or_better", *extra]
+
+
+def _score_cells(result: Result) -> list[Cells]:
+    table = []
+    for measure in report.each_measure(result):
+        total = as_decimal(0)
+        for value, share in shares(measure).items():
+            total, chance = WIDE.add(total, share), measure.chance_of(value)
+            cells: list[object] = [measure.measure] * bool(result.measures)
+            cells += [value, share, None if isinstance(value, str) else total]
+            if isinstance(chance, Estimate) and measure.counts and measure.examples:
+                cells += [measure.counts[value], chance.low, chance.high]
+                cells += [measure.seed, measure.examples[value]]
+            elif isinstance(chance, Fraction):
+                cells += chance.as_integer_ratio()
+            table.append(dict(zip(_columns(result), cells, strict=True)))
+    return table
+
+
+def write_csv(columns: Sequence[str], table: Iterable[Cells]) -> str:
+    text = io.StringIO()
+    writer = csv.writer(text, lineterminator="\n")
+    writer.writerow(map(_csv_cell, columns))
+    writer.writerows(map(_csv_cell, cells.values()) for cells in table)
+    return text.getvalue()
+
+
+def _csv_cell(cell: object) -> object:
+    """An apostrophe keeps a spreadsheet from running a name as a formula."""
+    if isinstance(cell, str):
+        cell = cell.replace("\r\n", "\n").replace("\r", "\n")
+        return "'" * cell.lstrip(" \n").startswith(_FORMULA_STARTS) + cell
+    if isinstance(cell, Decimal):
+        return f"{cell:.12g}"
+    if isinstance(cell, Fraction):
+        return value_text(cell).replace(",", "")
+    return digits(cell) if isinstance(cell, int) else cell
+
+
+def escaped(text: str) -> str:
+    return text.translate(_LATEX)
+
+
+def latex_detail(number: object, words: Callable[[float, int], str]) -> str:
+    """The fraction, or the interval."""
+    if isinstance(number, Estimate):
+        return escaped(f"{words(number.low, 4)} to {words(number.high, 4)}")
+    if not isinstance(number, Fraction):
+        return ""
+    top, _, bottom = fraction_text(number).partition("/")
+    return rf"$\frac{{{top}}}{{{bottom}}}$" if bottom else f"${top}$"
+
+
+def write_latex(alignment: str, sections: Iterable[Iterable[Sequence[str]]], note: str) -> str:
+    """Cells are LaTeX already. A rule parts the sections."""
+    lines = [rf"\begin{{tabular}}{{{alignment}}}", r"\hline"]
+    for section in sections:
+        lines += [*(" & ".join(cells) + r" \\" for cells in section), r"\hline"]
+    lines.append(rf"\multicolumn{{{len(alignment)}}}{{l}}{{\footnotesize {escaped(note)}}} \\")
+    return "\n".join([*lines, r"\end{tabular}", ""])
