@@ -1,12 +1,14 @@
 """Timing and reporting. Every figure is a ratio to a baseline timed in the same run."""
 
 import json
+import os
 import subprocess
 import sys
 import time
 
 _PEAK = """
 import json, resource, sys, time, longodds
+{first}
 began = time.perf_counter()
 result = {call}
 peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
@@ -28,10 +30,12 @@ def race(*works, rounds=9):
     ]
 
 
-def in_new_process(call):
-    """Peak megabytes, seconds and states."""
+def in_new_process(call, source=None, warm=False):
+    """Peak megabytes, seconds and states. With `warm`, it is the second call that is timed."""
+    code = _PEAK.format(call=call, first=call if warm else "")
+    environment = os.environ | ({"PYTHONPATH": source} if source else {})
     out = subprocess.run(
-        [sys.executable, "-c", _PEAK.format(call=call)], capture_output=True, check=True
+        [sys.executable, "-c", code], capture_output=True, check=True, env=environment
     )
     return json.loads(out.stdout)
 

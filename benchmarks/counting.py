@@ -1,14 +1,19 @@
-"""Exact answers from plain rules: python benchmarks/counting.py (icepool needs Python 3.12)."""
+"""Exact answers from plain rules: python benchmarks/counting.py [OTHER_VERSION/src]"""
 
 import math
+import sys
 from fractions import Fraction
 from functools import cache
 from importlib.util import find_spec
+from pathlib import Path
 
 from common import in_new_process, race, report, seconds
 
 import longodds
 from longodds.catalogue import built_in
+
+DRAFTS = Path(__file__).parents[1] / "tests/drafts"
+FRUSTRATION = f"{DRAFTS}/hands.py:frustration"
 
 
 def one_two_three(deck):
@@ -56,6 +61,37 @@ def by_icepool():
     return 1 - end.probability(())
 
 
+def against_icepool():
+    import icepool
+
+    points = icepool.Deck({4: 4, 3: 4, 2: 4, 1: 4, 0: 36})
+    suits = icepool.Deck(range(4), times=13)
+    forms = {
+        "bridge_points": lambda: points.deal(13).sum().mean(),
+        "flat_hand": lambda: suits.deal(13).all_counts().probability((4, 3, 3, 3)),
+    }
+    for name, theirs in forms.items():
+
+        def ours(name=name):
+            return longodds.exact(f"{DRAFTS}/hands.py:{name}").mean
+
+        # icepool remembers its answers, so each side is timed once.
+        mine, time = seconds(ours), seconds(theirs)
+        assert ours() == theirs()
+        report(f"{name}, against icepool's hand-written form", f"{mine / time:.0f}x its time")
+
+
+def against_release(source):
+    """`source` is the src folder of another version, whose dependencies must be installed."""
+    calls = {
+        "Frustration 9 x 4, to the first hit": f"longodds.exact({FRUSTRATION!r}, ranks=9)",
+        "Card guessing, 13 ranks": "longodds.exact('card-guessing', ranks=13, suits=4)",
+    }
+    for name, call in calls.items():
+        mine, theirs = (in_new_process(call, path, warm=True)[1] for path in (None, source))
+        report(f"{name}, against {source}", f"{theirs / mine:.1f}x faster")
+
+
 def main():
     rules = {
         name: built_in(name).rule
@@ -91,14 +127,18 @@ def main():
             "No equal neighbours, against icepool, ranks merged by hand",
             f"{theirs / mine:.1f}x faster",
         )
-    rule = "__import__('longodds.catalogue').catalogue.built_in('frustration').rule"
-    first_hit = "lambda deck: not any(deck.draw().rank == t % 9 + 1 for t in range(36))"
-    for name, source in (("to the first hit", first_hit), ("counting every hit", rule)):
-        peak, time, states = in_new_process(f"longodds.exact({source}, ranks=9, seconds=600)")
+    if find_spec("icepool"):
+        against_icepool()
+    for ranks in (11, 12):
+        peak, time, states = in_new_process(
+            f"longodds.exact({FRUSTRATION!r}, ranks={ranks}, max_states='1B')"
+        )
         report(
-            f"Frustration 9 x 4 as a plain rule, {name}",
+            f"Frustration {ranks} x 4, to the first hit",
             f"{states:,} states, {time:.0f} s, {peak:,.0f} MB",
         )
+    if len(sys.argv) > 1:
+        against_release(sys.argv[1])
 
 
 if __name__ == "__main__":

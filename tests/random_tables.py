@@ -53,7 +53,14 @@ FORMS = {
 }  # fmt: skip
 ENDINGS = {
     "whole": ["n + bool({test})"],
-    "fractions": ["n / 2", "Fraction(n, 4) + bool({test})", "n", "1.25 * bool({test})"],
+    "fractions": [
+        "n / 2",
+        "Fraction(n, 4) + bool({test})",
+        "n",
+        "1.25 * bool({test})",
+        "bool({test}) or n * 3",
+        "(bool({test}) or n + 2) if n else 0.5",
+    ],
     "names": ["'high' if n + bool({test}) > 1 else 'low'", "f'got {{n % 2}}'"],
     "measures": ["{{'points': n + bool({test}), 'lucky': bool({test})}}"],
 }

@@ -154,3 +154,12 @@ def test_its_forms(sampled, cli, write, tmp_path):
 def test_a_senseless_comparison_is_refused(arguments, cause):
     with pytest.raises(BadInput, match=cause):
         longodds.compare(define(LANDS, "lands"), **arguments)
+
+
+def test_names_with_no_win_are_compared_by_their_chances():
+    rule = define("def rule(deck): return 'wild' if deck.draw().joker else 'plain'")
+    assert str(longodds.compare(rule, over="jokers=0,4", ranks=1)).splitlines()[3:6] == [
+        "Jokers  plain  wild",
+        "0       100%   0%",
+        "4       50%    50%",
+    ]

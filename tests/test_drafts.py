@@ -37,7 +37,11 @@ def test_it_compiles_and_equals_cpython(game):
 
 @pytest.mark.parametrize(
     "game",
-    [f"ordinary.py:{name}" for name in "settings logged recursive until_empty lowest".split()],
+    [f"ordinary.py:{name}" for name in "settings logged recursive until_empty lowest".split()]
+    + [
+        f"hands.py:{name}"
+        for name in "three_lands bridge_points flat_hand every_rank combo".split()
+    ],
 )
 def test_it_is_counted(game):
     result = longodds.exact(f"{DRAFTS}/{game}")
@@ -52,6 +56,19 @@ def test_a_table_game_is_counted(name):
     result = longodds.exact(f"{DRAFTS}/table.py:{name}")
     key, value = next(iter(ANSWERS[f"table.py:{name}"].items()))
     assert getattr(result, key) == Fraction(value)
+
+
+def test_every_poker_hand_is_played():
+    result = longodds.odds(f"{DRAFTS}/hands.py:poker_five")
+    hands = [chance * 2_598_960 for chance in result.distribution.values()]
+    assert hands == ANSWERS["hands.py:poker_five"]["hands_of_2598960"]
+
+
+def test_one_video_poker_hand_is_exact():
+    known = ANSWERS["hands.py:video_poker"]
+    result = longodds.exact(f"{DRAFTS}/hands.py:video_poker", after=known["after"])
+    assert result.advice.choice == known["choice"]
+    assert result.mean == result.advice.means[known["choice"]] == Fraction(known["mean"])
 
 
 def test_table_games_that_are_simulated():

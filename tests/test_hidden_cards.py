@@ -177,3 +177,20 @@ def test_a_strategy_with_hidden_cards_can_be_asked_and_shown():
     result = longodds.exact(guess(more="deck.draw()"), ranks=1, strategy=True)
     assert result.strategy.ask("AH") == (1, [Fraction(1, 3), Fraction(2, 3)])
     assert "card = ??" in str(result)
+
+
+def test_no_advice_is_averaged_over_views_that_the_player_can_tell_apart(capsys):
+    result = longodds.exact(guess(more="deck.draw()", view="card.red"), after="AS")
+    assert (result.probability, result.advice) == (1, None)
+    assert "the view depend on a face-down card" in capsys.readouterr().err
+
+
+def test_a_notice_says_when_too_many_peeks_leave_no_advice(capsys):
+    rule = guess(more="deck.draw(); max(deck.deal(5, face_down=True))")
+    assert longodds.simulate(rule, after="AS", games=10).advice is None
+    assert "too many face-down cards" in capsys.readouterr().err
+
+
+def test_a_die_whose_size_gives_a_card_away_gets_a_notice(capsys):
+    assert longodds.exact(guess(more="deck.roll(1 + card.red)")).probability == 1
+    assert "how many sides a die has" in capsys.readouterr().err

@@ -51,6 +51,7 @@ def rule_of(*lines, settings=""):
         ("0.1 + 0.2 * card.red", "3/10", "1/10"),
         ("Fraction(1 + card.red, 3)", "2/3", "1/3"),
         ("-1.5 if card.red else True", "-3/2", "1"),
+        ("(card.rank < 1 or 7) if card.red else 0.5", "7", "1/2"),
         ("Side.RED if card.red else Side.BLACK", "RED", "BLACK"),
         ("Level.HIGH if card.red else Level.LOW", "5", "1"),
         ("f'is {card.red}'", "is True", "is False"),

@@ -94,13 +94,28 @@ def some_position(drawn, setup, random):
 def resumed(drawn, setup, random):
     brute, seen, picks = some_position(drawn, setup, random)
     try:
-        started, _ = under_way(setup, ", ".join(seen), picks, None)
+        started, crossroads = under_way(setup, ", ".join(seen), picks, None)
     except longodds.BadInput as error:
         assert "--choices" in str(error)  # a face-down card decides whether a choice comes first
         return
     assert list(started.start.choices) == picks
     worlds = brute.worlds_that_show(seen, picks)
-    assert_strategy_is_followed(assert_counted(started, brute, worlds, tuple(picks)))
+    result = assert_counted(started, brute, worlds, tuple(picks))
+    assert_strategy_is_followed(result)
+    if crossroads and result.given != 0:
+        ends = ((world, *brute.play(world, picks)) for world in worlds)
+        waiting = [
+            world
+            for world, end, log in ends
+            if isinstance(end, Waiting) and len(log) == len(seen) + len(picks) + 1
+        ]
+        afters = (
+            brute.endings(worth, waiting, (*picks, pick))
+            for pick in range(crossroads.offer.choices)
+        )
+        assert result.strategy.advice(crossroads.sights).means == [
+            mean(after, worth) for after in afters
+        ]
     assert_native_equals_cpython(started, player="random", deals=40)
     sampled = longodds.simulate(
         setup.game, after=seen, choices=picks, games=4000, seed=1, player="first", **drawn.deck

@@ -220,3 +220,39 @@ def test_a_checkpoint_knows_the_function_the_jokers_and_the_attributes(write):
     with pytest.raises(Refusal, match="another run"):
         deck = UNITS | {"Hill": {"count": 3, "cost": 1}}
         longodds.simulate(file, games=20, deck=deck, checkpoint="units.json")
+
+
+HERO = """
+import dataclasses, typing
+@dataclasses.dataclass
+class Hero:
+    gold: int = 0
+    def rest(self): self.gold += 1
+    def dig(self): self.gold += 5
+class Pair(typing.NamedTuple):
+    low: int
+    high: int
+def rule(deck, player, *, pick=max):
+    hero, card = Hero(), deck.draw()
+"""
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "{'a': hero.rest, 'b': hero.dig}[player.choose(['a', 'b'])](); return hero.gold",
+        "getattr(hero, card.effect)(); return dataclasses.asdict(hero)",
+        "return getattr(card, player.choose(['speed', 'rank']))",
+        "return Pair(1, pick(card.speed, 4))._asdict()",
+    ],
+)
+def test_cards_and_choices_may_name_what_to_do(line):
+    deck = "Name,Count,Effect,Speed\nBed,2,rest,1\nSpade,1,dig,7"
+    assert_native_equals_cpython(setup_of(define(f"{HERO}    {line}"), deck=deck), player="random")
+
+
+def test_named_cards_may_be_typed_with_spaces():
+    replay = longodds.replay(
+        rule_of("return 1"), deck="2 Goat, 1 Red Car", cards="goat red car Goat"
+    )
+    assert replay.cards == ["Goat", "Red Car", "Goat"]

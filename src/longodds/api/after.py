@@ -5,10 +5,11 @@ from dataclasses import dataclass, replace
 from typing import Any, TypeVar
 
 from longodds.api.arguments import read_choices
+from longodds.compiler.pipeline import may_choose
 from longodds.engines.exact.aims import names_a_win
 from longodds.errors import BadInput, Refusal
 from longodds.model.games import Setup
-from longodds.model.sights import Offer
+from longodds.model.sights import Offer, Sight
 from longodds.model.spelling import typed_text
 from longodds.reference.retracing import Retracer
 from longodds.reference.typing_in import read_seen
@@ -27,6 +28,7 @@ class Crossroads:
     """The choice that comes next. `setup` has only the games that get to it."""
 
     setup: Setup
+    sights: list[Sight]  # of the whole game so far
     offer: Offer
     is_certain: bool  # or else a face-down card may end the game first
 
@@ -71,22 +73,22 @@ def under_way(
         setup, read_seen(typed_text(after or ""), setup), read_choices(choices), max_steps
     )
     started = setup.from_start(retracer.start(retracer.trails()))
+    if not may_choose(setup):
+        return started, None
     try:
         trails = retracer.trails(to_choice=True)
-    except (Refusal, BadInput):  # the rule looks at many face-down cards next
+    except (Refusal, BadInput):
+        notice("there is no advice, since the rule first looks at too many face-down cards")
         return started, None
     waiting = [trail for trail in trails if trail.offer]
-    offers = {
-        (trail.offer.choices, str(trail.offer.options)): trail.offer
-        for trail in waiting
-        if trail.offer
-    }
-    if len(offers) != 1:
-        if offers:
-            notice("there is no advice, since the next options depend on a face-down card")
+    if len({tuple(trail.sights) for trail in waiting}) > 1:
+        notice("there is no advice, since the options or the view depend on a face-down card")
         return started, None
-    (offer,) = offers.values()
+    if not waiting or (offer := waiting[0].offer) is None:
+        return started, None
     if offer.choices > MAX_OPTIONS:
         notice(f"there is no advice, since the next choice has over {MAX_OPTIONS} options")
         return started, None
-    return started, Crossroads(setup.from_start(retracer.start(waiting)), offer, waiting == trails)
+    return started, Crossroads(
+        setup.from_start(retracer.start(waiting)), waiting[0].sights, offer, waiting == trails
+    )

@@ -36,7 +36,7 @@ from longodds.runtime.goals import Goal
 from longodds.runtime.run import run
 
 _TRIES = 2  # rows in a row that cannot be counted, after which the next gets only a glance
-_GLANCE = replace(BRIEF, seconds=0.3)
+_GLANCE = replace(BRIEF, work=BRIEF.work / 10)
 
 
 def compare(
@@ -81,8 +81,7 @@ def compare(
         rows, results = _count_rows(found.rows, minimize, steps)
         differences: dict[int, Quantity | None] = {0: Fraction(0)}
         if None in results:
-            # Which counts are quick may change, so a checkpoint is kept of every row.
-            places = [at for at, known in enumerate(results) if known is None or checkpoint]
+            places = [at for at, known in enumerate(results) if known is None]
             jobs = tuple(_job(rows[at], minimize, steps) for at in places)
             work = Paired(jobs, by_wins, found.over.rpartition(" and ")[2].replace("-", "_"))
             paired = run(work, goal, start, workers, 2 * SIMULATION_SECONDS, checkpoint, cluster)
@@ -91,11 +90,10 @@ def compare(
             for at, sampled, difference in zip(
                 places, paired.rows, paired.differences, strict=True
             ):
-                if results[at] is None:
-                    results[at] = replace(
-                        sampled, backend=paired.backend, resumed_games=paired.resumed_games
-                    )
-                    differences |= {at: difference} if at and is_paired else {}
+                results[at] = replace(
+                    sampled, backend=paired.backend, resumed_games=paired.resumed_games
+                )
+                differences |= {at: difference} if at and is_paired else {}
     answers = tuple(filter(None, results))
     values = [row.probability if by_wins else row.mean for row in answers]
     return Comparison(

@@ -99,7 +99,9 @@ def with_exact_advice(
     result: SomeResult, crossroads: Crossroads, budget: Budget, max_steps: int | None
 ) -> SomeResult:
     """Later choices are made as in `result`."""
-    player, minimize, meter = result.player or "best", result.low_is_better, Meter(budget)
+    if result.strategy:
+        return crossroads.added_to(result, result.strategy.advice(crossroads.sights))
+    player, minimize, meter = result.player or "first", result.low_is_better, Meter(budget)
 
     def answer(setup: Setup) -> Result:
         return count(

@@ -16,7 +16,8 @@ from longodds.api.arguments import (
 from longodds.api.exact import by_formula, count_or_advise, with_exact_advice
 from longodds.api.games import GameName, find_game
 from longodds.api.simulate import how_sampled, sampled_advice
-from longodds.engines.exact.budget import Budget, worth_counting
+from longodds.compiler.pipeline import may_choose
+from longodds.engines.exact.budget import Budget, OverBudget, worth_counting
 from longodds.engines.exact.engine import count
 from longodds.engines.exact.formula import Wants
 from longodds.engines.simulate.job import Job, Overview
@@ -26,11 +27,12 @@ from longodds.inputs import Count
 from longodds.model.games import DeckList, Setup
 from longodds.model.streams import MAX_SEED
 from longodds.reference.purity import has_evident_influence
+from longodds.reporting import notice
 from longodds.results.result import Result
 from longodds.runtime.goals import Goal
 from longodds.runtime.run import run
 
-BRIEF = Budget(seconds=3, states=1_000_000, megabytes=250)
+BRIEF = Budget(megabytes=1000, work=4e6)
 SIMULATION_SECONDS = 10
 
 
@@ -74,8 +76,11 @@ def odds(
     if result is None and worth_counting(setup):
         try:
             result = count(setup, policy, BRIEF, minimize, steps)
-        except Refusal:
+        except OverBudget:
             result = None
+        except Refusal as refusal:
+            if player is None and may_choose(setup):
+                notice(f"there is no best play to give. {refusal}")
     if result is None and player == "best":
         result = count_or_advise(setup, policy, Budget(), minimize, steps)
     if result is not None:

@@ -14,9 +14,8 @@ from longodds.api.arguments import (
     read_seed,
     read_threads,
 )
-from longodds.api.exact import best_strategy, with_exact_advice
+from longodds.api.exact import best_strategy
 from longodds.api.games import GameName, find_game
-from longodds.engines.exact.budget import Budget
 from longodds.engines.simulate.job import BACKENDS, Job
 from longodds.engines.vetting import give_notices
 from longodds.errors import Refusal
@@ -75,7 +74,7 @@ def simulate(
     job = Job(setup, policy, steps, engine, minimize, strategy)
     result = run(job, goal, start, workers, None, checkpoint, cluster)
     if crossroads and strategy:
-        result = with_exact_advice(result, crossroads, Budget(), steps)
+        result = crossroads.added_to(result, strategy.advice(crossroads.sights))
     elif crossroads and result.stopped != "interrupt":
         with suppress(KeyboardInterrupt):  # the odds themselves are in
             advice = sampled_advice(job, crossroads, result.games, result.seed, workers, cluster)

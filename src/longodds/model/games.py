@@ -18,7 +18,7 @@ from longodds.model.cards import JOKER, MAX_CARDS, Attributes, Pack
 from longodds.model.deck_list import DeckList as DeckList
 from longodds.model.deck_list import read_deck_list
 from longodds.model.misplays import Misplay
-from longodds.model.options import Option, settle_options
+from longodds.model.options import Function, Option, settle_options
 from longodds.model.outcomes import Value, plain_value, read_value
 from longodds.model.source import code_of
 from longodds.model.start import Start
@@ -131,7 +131,7 @@ class Game:
     def _holding(self, options: Mapping[str, Option]) -> Game:
         """With the functions among the options as its rule's defaults, so that whatever follows
         the rule's code finds theirs too."""
-        functions = {name: one for name, one in options.items() if isinstance(one, FunctionType)}
+        functions = {name: one for name, one in options.items() if callable(one)}
         held = self.rule.__kwdefaults__ or {}
         if all(held[name] is one for name, one in functions.items()):
             return self
@@ -282,7 +282,7 @@ def as_game(rule: Rule, **details: Any) -> Game:
         if parameter.kind is parameter.KEYWORD_ONLY:
             default = parameter.default
             items = default if isinstance(default, tuple) else ()
-            if not isinstance(default, int | float | str | tuple | FunctionType) or not all(
+            if not isinstance(default, int | float | str | tuple | Function) or not all(
                 isinstance(item, int) for item in items
             ):
                 raise BadInput(

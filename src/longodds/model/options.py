@@ -1,14 +1,16 @@
 """A game's options: its keyword-only parameters, typed by their defaults."""
 
+import builtins
 import math
 import re
 from collections.abc import Iterable, Mapping
-from types import FunctionType
+from types import BuiltinFunctionType, FunctionType
 
 from longodds.errors import BadInput, nearest
 from longodds.inputs import whole
 
-Option = bool | int | float | str | tuple[int, ...] | FunctionType
+Function = FunctionType | BuiltinFunctionType
+Option = bool | int | float | str | tuple[int, ...] | Function
 _YES_NO = dict.fromkeys(["true", "yes", "on", "1"], True)
 _YES_NO |= dict.fromkeys(["false", "no", "off", "0"], False)
 _LARGEST = 2**62
@@ -28,7 +30,7 @@ def settle_options(
         if name not in defaults:
             known = f"Its options: {', '.join(defaults)}." if defaults else "It has none."
             raise BadInput(f"{game} has no option {typed}.{nearest(name, defaults)} {known}")
-        if isinstance(defaults[name], FunctionType):
+        if isinstance(defaults[name], Function):
             values[name] = _function(name, value, functions)
         else:
             values[name] = _convert(name, defaults[name], value)
@@ -42,11 +44,16 @@ def settle_options(
     return values
 
 
-def _function(name: str, value: object, functions: Mapping[str, object]) -> FunctionType:
-    found = functions.get(value) if isinstance(value, str) else value
-    if isinstance(found, FunctionType):
+def _function(name: str, value: object, functions: Mapping[str, object]) -> Function:
+    found = {**vars(builtins), **functions}.get(value) if isinstance(value, str) else value
+    if isinstance(found, Function):
         return found
-    known = [key for key, one in functions.items() if isinstance(one, FunctionType)]
+    home = functions.get("__name__")
+    known = [
+        key
+        for key, one in functions.items()
+        if isinstance(one, FunctionType) and one.__module__ == home
+    ]
     raise BadInput(
         f"{name} must be a function, or the name of one in the rule's file, not {value!r}."
         + (nearest(str(value), known) or f" It has: {', '.join(known)}")
@@ -80,7 +87,7 @@ def _convert(name: str, default: Option, value: object) -> Option:
 
 def spell(value: object) -> str:
     """An option's value as it is typed on the command line."""
-    if isinstance(value, FunctionType):
+    if isinstance(value, Function):
         return value.__name__
     if isinstance(value, tuple):
         return ",".join(map(str, value))
@@ -91,7 +98,7 @@ def as_data(options: Mapping[str, Option]) -> dict[str, object]:
     """For JSON, in which a function is its name."""
     return {
         name: value.__name__
-        if isinstance(value, FunctionType)
+        if isinstance(value, Function)
         else list(value)
         if isinstance(value, tuple)
         else value

@@ -43,6 +43,10 @@ class Start:
         scripts = tuple(((*script, choice), chance) for script, chance in self.scripts)
         return replace(self, choices=(*self.choices, choice), scripts=scripts)
 
+    @property
+    def has_unnamed(self) -> bool:
+        return any(None in script for script, _ in self.scripts)
+
     @cached_property
     def thresholds(self) -> list[int]:
         """A lot picks the first script whose threshold is above it."""

@@ -17,6 +17,7 @@ from longodds.model.games import Setup
 from longodds.model.players import RandomPlayer
 from longodds.model.sights import describe
 from longodds.model.source import Line
+from longodds.model.start import Further
 from longodds.reference.referee import Referee
 from longodds.reference.scripted import Veiled
 from longodds.stopping import current_flag, for_at_most
@@ -30,7 +31,7 @@ class _ReadLate(BaseException):
 
 
 class _NotingPlayer(RandomPlayer):
-    choices_made = 0
+    choices_made = cards_listed = 0
     is_showing = False  # so a card that is read now is meant to be seen
 
     def _decide(self, choices: int, options: Sequence[object] | None, view: object) -> int:
@@ -48,12 +49,9 @@ class _NotingDeck(Deck):
         card = super().draw(face_down=face_down)
         if face_down:
             return card
-        player, line, drawn_at, is_read = (
-            self.player,
-            _calling_line(),
-            self.player.choices_made,
-            False,
-        )
+        player, line, drawn_at = self.player, _calling_line(), self.player.choices_made
+        is_read = self.player.cards_listed > 0  # as seen, by `--after`
+        self.player.cards_listed -= 1
 
         def look() -> Card:
             nonlocal is_read
@@ -78,13 +76,16 @@ class _NotingDeck(Deck):
 
 def draw_that_is_read_late(setup: Setup) -> Line | None:
     """The line that draws one, in a few trial games."""
-    referee = Referee(setup)
+    referee, script = Referee(setup), setup.start.scripts[0][0] if setup.start else ()
     try:
         with for_at_most(_SECONDS), referee.seated():
             for deal in range(_DEALS):
                 current_flag().check()
                 deck = _NotingDeck(setup.pack, 0, deal)
                 deck.player = _NotingPlayer(0, deal)
+                deck.player.cards_listed = sum(
+                    isinstance(event, Card | Further) for event in script
+                )
                 with suppress(RuleError):
                     referee.play(deck, deck.player, "a trial")
     except _ReadLate as late:

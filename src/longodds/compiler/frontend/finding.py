@@ -9,6 +9,7 @@ from longodds.compiler.frontend.functions import origin_of, translate
 from longodds.compiler.frontend.records import written_source
 from longodds.compiler.frontend.steps import Function
 from longodds.compiler.ir.program import Unsupported
+from longodds.compiler.library.registry import ROLES
 from longodds.model.source import FunctionNode, first_line, is_users, syntax
 
 _LIBRARY = "longodds.compiler.library."
@@ -62,4 +63,6 @@ def _from_library(function: FunctionType) -> Function:
     node = syntax(function)
     assert node, f"the source of {function.__qualname__} is missing"
     origin: Origin = origin_of(function, None, counts_steps=False)
-    return translate(function, node, origin)
+    translated = translate(function, node, origin)
+    translated.role = ROLES.get(function)
+    return translated

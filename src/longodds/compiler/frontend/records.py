@@ -47,6 +47,9 @@ def _of_named_tuple(cls: type, name: str) -> object | None:
         )
         source = f"def new(_cls, {listed}): return _make_tuple(_cls, {', '.join(fields)})"
         return _write(cls, source, _defaults=defaults)
+    if name == "_asdict":
+        pairs = ", ".join(f"{one!r}: self.{one}" for one in fields)
+        return _write(cls, f"def as_dict(self): return {{{pairs}}}")
     if name == "_replace":
         listed = ", ".join(f"{one}=_NOT_GIVEN" for one in fields)
         parts = ", ".join(f"_self.{one} if {one} is _NOT_GIVEN else {one}" for one in fields)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import dataclass, field, fields
 
-from longodds.compiler.ir.ops import Operator
+from longodds.compiler.ir.ops import Operator, Role
 
 
 @dataclass(frozen=True, eq=False)
@@ -194,6 +194,7 @@ class Function:
     entry: Block
     defaults: dict[str, Literal] = field(default_factory=dict)  # a closure holds its own
     resumes_generator: bool = False
+    role: Role | None = None
 
 
 def tidy(entry: Block) -> list[Block]:

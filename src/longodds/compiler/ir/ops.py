@@ -45,6 +45,17 @@ class Part(Enum):
     RANK, SUIT, RED, NAME = "rank", "suit", "red", "name"
 
 
+class Role(Enum):
+    """What the library vouches for in one of its functions, and so in that function's ops."""
+
+    WALKS = "reads a sequence's items once each, from the first"
+    GATHERS = "adds to a set or a tally, with the same result in any order"
+    KEEPS_BEST = "has a variable for the greatest or least so far"
+    SORTS = "sorts a list, whose order until then does not matter"
+    SEARCHES = "looks through a list, whose order does not matter"
+    HELPS = "has the role of its caller"
+
+
 @dataclass(eq=False)
 class Block:
     """Ops that run in turn. The last, and only the last, is an `Exit`."""
@@ -73,6 +84,7 @@ class Op:
     args: tuple[Value, ...] = ()
     dest: Variable | None = None
     at: Line = Line("", 0)
+    role: Role | None = None
 
 
 class Copy(Op):

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from longodds.compiler.ir.faces import Faces
-from longodds.compiler.ir.ops import Block, Chance, Exit, Op, PutBack, Same, Show, Stir
+from longodds.compiler.ir.ops import Block, Chance, Op, PutBack, Same, Show, Stir
 from longodds.compiler.ir.types import CARD, Constant, Kind, Shape, Type, Variable
 from longodds.model.chance import Source
 from longodds.model.source import Line
@@ -50,10 +50,10 @@ class Program:
         stirs = (op.stream for op in self.ops() if isinstance(op, Stir))
         return self.uses(PutBack) or PUT_BACK in stirs
 
-    def leading_to(self, kind: type[Exit]) -> set[Block]:
-        """The blocks from which a game can get to such an exit."""
+    def leading_to(self, *kinds: type[Op]) -> set[Block]:
+        """The blocks from which a game can get to such an op."""
         sources = self.predecessors()
-        waiting = [block for block in self.blocks if isinstance(block.exit, kind)]
+        waiting = [block for block in self.blocks if any(isinstance(op, kinds) for op in block.ops)]
         found = set(waiting)
         for block in waiting:
             waiting += [source for source in sources[block] if source not in found]

@@ -151,6 +151,7 @@ class Variable:
 
     type: Type = Type()
     name: str = ""
+    keeps_best: bool = False  # so the order in which it meets values does not matter
 
 
 @dataclass(eq=False)
@@ -189,3 +190,16 @@ def shape_of(value: Value) -> Shape:
     (shape,) = value.type
     assert isinstance(shape, Shape)
     return shape
+
+
+def is_plain(type_: Type, depth: int = 0) -> bool:
+    """Whether equal values of this type are alike in every way, and add up in any order."""
+    slots = [slot for shape in type_.shapes for slot in shape.slots]
+    return (
+        FLOAT not in type_
+        and not any(shape.has_identity for shape in type_.shapes)
+        and (
+            not slots
+            or (depth < 4 and all(is_plain(Type.of(slot.type), depth + 1) for slot in slots))
+        )
+    )

@@ -4,7 +4,7 @@ import enum
 import math
 import sys
 
-from longodds.compiler.library.ordering import sort_by
+from longodds.compiler.library.ordering import sort_by, sort_plainly
 from longodds.compiler.library.primitives import (
     class_of,
     get_attribute,
@@ -17,7 +17,7 @@ from longodds.compiler.library.primitives import (
     whole,
 )
 from longodds.compiler.library.protocols import any_order, attribute_named
-from longodds.compiler.library.registry import Value, defines, stands_for
+from longodds.compiler.library.registry import Role, Value, defines, stands_for, vouched
 
 _ABSENT = object()
 # CPython carries the rounding error of a sum of floats from 3.12, and of integers in it from 3.14.
@@ -126,19 +126,34 @@ def _extreme(args: Value, key: Value, default: Value, largest: bool) -> Value:
         first, second = args[0], args[1]
         return second if (second > first if largest else second < first) else first
     items = args[0] if length(args) == 1 else args
-    iterator = any_order(items) if key is None else iter(items)
+    if key is None:
+        return _best_of(items, default, largest)
+    iterator = iter(items)
     try:
         best = next(iterator)
     except StopIteration:
         if default is _ABSENT:
             raise ValueError from None
         return default
-    best_mark = best if key is None else key(best)
+    best_mark = key(best)
     for value in iterator:
-        mark = value if key is None else key(value)
+        mark = key(value)
         if mark > best_mark if largest else mark < best_mark:
             best, best_mark = value, mark
     return best
+
+
+@vouched(Role.KEEPS_BEST)
+def _best_of(items: Value, default: Value, largest: bool) -> Value:
+    best = _ABSENT
+    for value in any_order(items):
+        if best is _ABSENT or (value > best if largest else value < best):
+            best = value
+    if best is not _ABSENT:
+        return best
+    if default is _ABSENT:
+        raise ValueError
+    return default
 
 
 @defines(
@@ -147,7 +162,10 @@ def _extreme(args: Value, key: Value, default: Value, largest: bool) -> Value:
 )
 def sorted_(items: Value, /, *, key: Value = None, reverse: Value = False) -> Value:
     row = list(any_order(items) if key is None else items)
-    sort_by(row, None if key is None else [key(value) for value in row], reverse)
+    if key is None:
+        sort_plainly(row, reverse)
+    else:
+        sort_by(row, [key(value) for value in row], reverse)
     return row
 
 

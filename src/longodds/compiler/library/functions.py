@@ -6,12 +6,15 @@ import dataclasses
 import functools
 import operator
 from enum import Enum
+from fractions import Fraction
 from types import NoneType, SimpleNamespace
 
 from longodds.compiler.library.iterators import each
 from longodds.compiler.library.primitives import (
+    class_of,
     defer,
     get_field,
+    host,
     is_constant,
     keyword_names,
     length,
@@ -23,6 +26,7 @@ from longodds.compiler.library.protocols import attribute_named, joined
 from longodds.compiler.library.registry import Value, defines, stands_for
 from longodds.compiler.library.sequences import Layout
 from longodds.model.cards import Card
+from longodds.model.outcomes import measure_names
 
 _ABSENT = object()
 _UNCHANGING = (int, float, str, NoneType, Card, Enum)
@@ -134,6 +138,23 @@ def lru_cache(maxsize: Value = 128) -> Value:
 @defines(dataclasses.replace, "dataclasses.replace(Score(n), bonus=2)")
 def replace(record: Value, /, **changes: Value) -> Value:
     return replacer(record)(record, **changes)
+
+
+@defines(dataclasses.asdict, "dataclasses.asdict(Score(n))")
+def asdict(record: Value, /) -> Value:
+    if not host(dataclasses.is_dataclass, bool, class_of(record)):
+        raise TypeError
+    return _with_fields({}, record, host(measure_names, tuple, class_of(record)), 0)
+
+
+def _with_fields(made: Value, record: Value, names: Value, place: int) -> Value:
+    if place == length(names):
+        return made
+    value = attribute_named(record, names[place])
+    if not isinstance(value, (int, float, str, NoneType, Enum, Fraction)):
+        unsupported("asdict is given a dataclass that holds objects", "return the dataclass itself")
+    made[names[place]] = value
+    return _with_fields(made, record, names, place + 1)
 
 
 @stands_for(SimpleNamespace, "SimpleNamespace(top=a, n=n).top")

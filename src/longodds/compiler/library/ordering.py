@@ -4,9 +4,15 @@ import bisect
 import heapq
 
 from longodds.compiler.library.primitives import item, length, set_item
-from longodds.compiler.library.registry import Value, defines
+from longodds.compiler.library.registry import Role, Value, defines, vouched
 
 
+@vouched(Role.SORTS)
+def sort_plainly(items: Value, reverse: Value) -> None:
+    sort_by(items, None, reverse)
+
+
+@vouched(Role.HELPS)
 def sort_by(items: Value, keys: Value, reverse: Value) -> None:
     """Insertion sort: stable, like Python's, and quick on a hand of cards."""
     marks = items if keys is None else keys

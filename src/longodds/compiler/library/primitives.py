@@ -83,7 +83,7 @@ def keyword_names(keywords: Value) -> tuple[str, ...]:
 
 
 def field_names(value: Value) -> tuple[str, ...]:
-    """Those that an object of the rule's own class is made with."""
+    """Those that an object of the rule's own class is made with, or the attributes of cards."""
 
 
 def class_of(value: Value) -> Value: ...
@@ -127,6 +127,7 @@ def card_attribute(name: str) -> Value:
     """A constant dict of its value by a card's name, or None if no card has it."""
 
 
+def is_on_every_card(attribute: str) -> bool: ...
 def further_deck(listed: Value) -> Value:
     """Constants: the row of each card, the suit of each, and how many ranks and suits it has."""
 

@@ -1,7 +1,7 @@
 """What Python's syntax does with objects: operators, `in`, unpacking and calls."""
 
 from collections import deque
-from types import MethodType
+from types import FunctionType, MethodType
 
 from longodds.compiler.library.primitives import (
     append,
@@ -9,6 +9,7 @@ from longodds.compiler.library.primitives import (
     call_method,
     class_of,
     defer,
+    field_names,
     get_attribute,
     get_field,
     has_method,
@@ -149,17 +150,21 @@ def matched_part(subject: Value, cls: Value, place: int) -> Value:
 
 
 def attribute_named(owner: Value, name: str) -> Value:
-    """`getattr`. A name that is picked while the game runs must be one of a record's fields."""
+    """`getattr`. A name that is picked while the game runs must be a field or a method."""
     if is_constant(name):
         return get_attribute(owner, name)
-    fields = host(_field_names, tuple, class_of(owner))
+    fields = host(_names, tuple, class_of(owner), field_names(owner))
     if not fields:
         unsupported("an attribute's name is picked while the game runs", "use a dict")
     return _field_named(owner, name, fields, 0)
 
 
-def _field_names(cls: type) -> tuple[str, ...]:
-    return tuple(getattr(cls, "__match_args__", ()))
+def _names(cls: type, fields: tuple[str, ...]) -> tuple[str, ...]:
+    members = (pair for base in cls.__mro__ for pair in vars(base).items())
+    methods = [
+        name for name, one in members if name[0] != "_" and isinstance(one, FunctionType | property)
+    ]
+    return tuple(dict.fromkeys([*getattr(cls, "__match_args__", ()), *fields, *methods]))
 
 
 def _field_named(owner: Value, name: str, fields: Value, place: int) -> Value:
@@ -236,8 +241,8 @@ def _pairs(keywords: Value, found: Value, place: int) -> Value:
 
 @stands_for(MethodType)
 class BoundMethod:
-    def __init__(self, owner: Value, name: str) -> None:
-        self._owner, self._name = owner, name
+    _owner: Value
+    _name: str
 
     def __call__(self, /, *args: Value, **keywords: Value) -> Value:
         return call_method(self._owner, self._name, *args, **keywords)

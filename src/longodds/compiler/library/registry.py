@@ -8,6 +8,8 @@ An example is an expression that may use these, which are made afresh for it:
 from collections.abc import Callable
 from typing import Any, NamedTuple, TypeVar
 
+from longodds.compiler.ir.ops import Role as Role
+
 Value = Any  # a value in a rule, whose type inference finds
 Definition = TypeVar("Definition", bound=Callable[..., Any])
 _EXAMPLE = "_longodds_example"
@@ -22,6 +24,7 @@ class Entry(NamedTuple):
 ENTRIES: list[Entry] = []
 FUNCTIONS: dict[object, Callable[..., Value]] = {}
 CLASSES: dict[type, type] = {}
+ROLES: dict[object, Role] = {}
 
 
 def defines(real: Callable[..., object], example: str) -> Callable[[Definition], Definition]:
@@ -58,6 +61,16 @@ def example(expression: str) -> Callable[[Definition], Definition]:
     def note(method: Definition) -> Definition:
         setattr(method, _EXAMPLE, expression)
         return method
+
+    return note
+
+
+def vouched(role: Role) -> Callable[[Definition], Definition]:
+    """Tell counting what a function does with the order of a list."""
+
+    def note(function: Definition) -> Definition:
+        ROLES[function] = role
+        return function
 
     return note
 

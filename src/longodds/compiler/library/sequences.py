@@ -3,7 +3,7 @@
 from collections import deque
 from collections.abc import Iterable
 
-from longodds.compiler.library.ordering import sort_by
+from longodds.compiler.library.ordering import sort_by, sort_plainly
 from longodds.compiler.library.primitives import (
     append,
     defer,
@@ -20,7 +20,7 @@ from longodds.compiler.library.primitives import (
     shorten,
     whole,
 )
-from longodds.compiler.library.registry import Value, example, stands_for
+from longodds.compiler.library.registry import Role, Value, example, stands_for, vouched
 
 Layout = tuple[dict[str, object], Iterable[object]]  # a constant's fields, and its items
 _SPENT = 2**62  # where an iterator stands once it has run out, however its list may grow
@@ -35,6 +35,7 @@ class Forwards(Iterator):
     def __init__(self, row: Value) -> None:
         self._row, self._place = row, 0
 
+    @vouched(Role.WALKS)
     def __next__(self) -> Value:
         row, place = self._row, self._place
         if place >= length(row):
@@ -110,14 +111,19 @@ def place_of(size: int, index: Value) -> int:
 
 def add_all(row: Value, items: Value) -> Value:
     if isinstance(items, (list, tuple)):
-        place, size = 0, length(items)  # taken now, in case it is the row itself
-        while place < size:
-            append(row, item(items, place))
-            place += 1
+        _add_row(row, items)
     else:
         for one in items:
             append(row, one)
     return row
+
+
+@vouched(Role.WALKS)
+def _add_row(row: Value, items: Value) -> None:
+    place, size = 0, length(items)  # taken now, in case it is the row itself
+    while place < size:
+        append(row, item(items, place))
+        place += 1
 
 
 def first_difference(left: Value, right: Value) -> int:
@@ -175,11 +181,13 @@ class Row:
             place += step
         return part
 
+    @vouched(Role.SEARCHES)
     def __contains__(self, wanted: Value) -> bool:
         if is_constant(self) and isinstance(wanted, (int, str)):
             return lookup(self, wanted) >= 0
         return self._find(wanted, 0) >= 0
 
+    @vouched(Role.HELPS)
     def _find(self, wanted: Value, place: int) -> int:
         while place < length(self):
             if item(self, place) == wanted:
@@ -188,6 +196,7 @@ class Row:
         return -1
 
     @example("ranks.index(c.rank), (n, 1, n).index(n, 1), line.index(n)")
+    @vouched(Role.HELPS)
     def index(self, wanted: Value, start: int = 0) -> int:
         place = self._find(wanted, max(start + length(self), 0) if start < 0 else start)
         if place < 0:
@@ -331,6 +340,7 @@ class List(Joinable):
         return value
 
     @example("hand.remove(b), hand")
+    @vouched(Role.SEARCHES)
     def remove(self, value: Value) -> None:
         remove(self, self.index(value))
 
@@ -349,7 +359,7 @@ class List(Joinable):
     @example("ranks.sort(key=ranks.count), hand.sort(key=lambda x: x.rank, reverse=True), hand")
     def sort(self, *, key: Value = None, reverse: Value = False) -> None:
         if key is None:
-            sort_by(self, None, reverse)
+            sort_plainly(self, reverse)
             return
         items = self.copy()
         shorten(self, 0)  # as in CPython, the list looks empty to the key

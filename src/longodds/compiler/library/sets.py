@@ -18,7 +18,7 @@ from longodds.compiler.library.primitives import (
     unsupported,
 )
 from longodds.compiler.library.protocols import any_order
-from longodds.compiler.library.registry import Value, example, stands_for
+from longodds.compiler.library.registry import Role, Value, example, stands_for, vouched
 from longodds.compiler.library.sequences import Forwards, Layout, Watchful
 from longodds.model.cards import Card
 
@@ -79,6 +79,7 @@ class Members:
     def __contains__(self, wanted: Value) -> bool:
         return self._find(frozenset(wanted) if isinstance(wanted, set) else wanted) >= 0
 
+    @vouched(Role.GATHERS)
     def _add(self, member: Value) -> None:
         if self._find(member) < 0:
             append(self, member)

@@ -16,9 +16,11 @@ from longodds.compiler.library.primitives import (
     host,
     insert,
     is_constant,
+    is_on_every_card,
     item,
     leave_out,
     length,
+    lookup,
     make_card,
     misplay,
     new,
@@ -68,9 +70,9 @@ class CompiledCard:
 
     def __getattr__(self, name: str) -> Value:
         values = card_attribute(name)
-        if values is None or self.name not in values:
+        if values is None or not (is_on_every_card(name) or self.name in values):
             raise AttributeError
-        return values[self.name]
+        return item(values, lookup(values, self.name)).value
 
     def __repr__(self) -> Value:
         return read_card(self, "name")

@@ -4,34 +4,66 @@ Freezing relabels interchangeable ranks and suits in order of first appearance, 
 objects that are reached by two names.
 """
 
+from collections import Counter
+from collections.abc import Hashable
 from typing import Any
 
 from longodds.compiler.ir.types import Shape, Unit
+from longodds.compiler.library.sets import Entry
 from longodds.compiler.masked.masks import FACE_DOWN, CardName, Face, MaskedCard
 from longodds.compiler.masked.symmetry import RANK, SUIT, Symmetry
+from longodds.compiler.masked.undecided import FORGOTTEN, Promise, Undecided
 from longodds.compiler.masked.values import ConstantThing, Held, Thing
 
 Frozen = Any  # a value that stands for itself, or a tuple that starts with a tag or a shape
-_PLAIN = {int, str, Unit, Shape, ConstantThing}
+_PLAIN = {int, str, Unit, Shape, ConstantThing, type(FORGOTTEN)}
+Slot = tuple[int, int]  # a side, and a slot of it
 
 
 class Freezer:
-    """For one position. Afterwards `labels` maps each slot that it mentions to its new slot."""
+    """For one position. Afterwards `labels` maps each slot that it mentions to its new slot.
 
-    def __init__(self, symmetry: Symmetry, tells_copies_apart: bool, keeps_sights: bool) -> None:
-        self._keeps_sights = keeps_sights
-        self._symmetry, self._numbers_cards = symmetry, tells_copies_apart
+    `bags` are the shapes of the lists whose order is no part of the position. A pause that was
+    added for counting may lie `in_any_loop`, so no field lapses at it.
+    """
+
+    def __init__(
+        self,
+        symmetry: Symmetry,
+        bags: frozenset[Shape],
+        tells_copies_apart: bool,
+        keeps_sights: bool = False,
+        in_any_loop: bool = False,
+    ) -> None:
+        self._symmetry, self._bags, self._lapses = symmetry, bags, not in_any_loop
+        self._numbers_cards, self._keeps_sights = tells_copies_apart, keeps_sights
+        self._relabels = [axis.relabels for axis in symmetry.axes]
         self._seen: dict[int, int] = {}
         self.labels: tuple[dict[int, int], dict[int, int]] = ({}, {})
+        self._mentions: dict[Slot, int] = {}
+        self._memberships: dict[Slot, list[tuple[int, Frozen]]] = {}  # a bag, and what goes with it
+        self._has_shared_entries = False
+        self.items = 0  # of all its lists, as a measure of the work
 
     def _label(self, side: int, slot: int) -> int:
-        axis, labels = self._symmetry.axes[side], self.labels[side]
-        if not axis.relabels:
+        if not self._relabels[side]:
             return slot
+        labels = self.labels[side]
         if slot not in labels:
-            span = next(span for span in axis.spans if slot in span)
-            labels[slot] = span.start + sum(old in span for old in labels)
+            span = self._symmetry.axes[side].span_of[slot]
+            labels[slot] = span.start + sum([old in span for old in labels])
+        self._mentions[side, slot] = self._mentions.get((side, slot), 0) + 1
         return labels[slot]
+
+    def likeness(self, side: int, slot: int) -> Hashable:
+        """Two slots with the same one could trade places, and leave the position as it is.
+
+        That is so if they are mentioned only as members of the same bags, with the same values.
+        """
+        memberships = self._memberships.get((side, slot), ())
+        if len(memberships) < self._mentions[side, slot] or self._has_shared_entries:
+            return slot
+        return tuple(sorted(memberships, key=repr))
 
     def freeze(self, value: Held) -> Frozen:
         kind = type(value)
@@ -39,6 +71,8 @@ class Freezer:
             return value
         if kind is Face:
             return "face", value.side, self._label(value.side, value.slot), value.view, value.picked
+        if kind is Promise:
+            return "promise", self.freeze(value.draw), value.part, value.reads
         if kind is bool or kind is float:  # each may equal an int, yet behave otherwise
             return "plain", value, repr(value)
         if kind is CardName:
@@ -48,42 +82,101 @@ class Freezer:
             sight = value.sight if self._keeps_sights else 0
             has_identity = self._numbers_cards or sight == FACE_DOWN  # for when it is turned
         else:
-            has_identity = value.shape.has_identity
+            has_identity = kind is Undecided or value.shape.has_identity
         if has_identity:
             if id(value) in self._seen:
+                self._has_shared_entries |= kind is Thing and value.shape.cls is Entry
                 return "again", self._seen[id(value)]
             number = self._seen[id(value)] = len(self._seen)
         if kind is MaskedCard:
             rank, suit = self._label(RANK, value.rank_slot), self._label(SUIT, value.suit_slot)
             return "card", number, rank, suit, sight
+        if kind is Undecided:
+            return "draw", number, value.card and self.freeze(value.card)
         return value.shape, number, self._fields(value), self._items(value)
 
     def _fields(self, thing: Thing) -> tuple[Frozen, ...]:
         if not thing.fields:
             return ()
         pairs = zip(thing.shape.stored_fields, thing.fields, strict=True)
-        return tuple([0 if slot.lapses else self.freeze(value) for slot, value in pairs])
+        return tuple(
+            [0 if slot.lapses and self._lapses else self.freeze(value) for slot, value in pairs]
+        )
 
     def _items(self, thing: Thing) -> tuple[Frozen, ...]:
-        if not thing.shape.is_bag or thing.shape.order_is_read:
-            return tuple(map(self.freeze, thing.items))
+        shape, items = thing.shape, thing.items
+        self.items += len(items)
+        if shape in self._bags:
+            # Which of two equal cards comes first may show, if only one of them is face down.
+            is_bag = not (self._keeps_sights and _has_face_down(items))
+        else:
+            is_bag = shape.is_bag and not shape.order_is_read
+        if not is_bag or not items:
+            return tuple(map(self.freeze, items))
+        if {*map(type, items)} == {int}:
+            return tuple(sorted(items))
+        copies = Counter([self._slot_of(item) for item in items])
+        items = sorted(items, key=lambda item: (self._rough(item, copies), self._slot_of(item)))
         numbered = len(self._seen)
-        items = [self.freeze(item) for item in sorted(thing.items, key=self._rough)]
-        return tuple(sorted(items, key=repr) if len(self._seen) == numbered else items)
+        frozen = [self.freeze(item) for item in items]
+        if any(self._relabels):
+            self._note_members(thing)
+        return tuple(sorted(frozen, key=repr) if len(self._seen) == numbered else frozen)
 
-    def _rough(self, value: Held) -> list[tuple[int, int | str]]:
+    def _slot_of(self, item: Held) -> Slot:
+        """The one that tells most about it, of those that are relabelled."""
+        if type(item) is Thing and item.shape.cls is Entry:
+            item = item.field("key")
+        if type(item) is MaskedCard:
+            return (RANK, item.rank_slot) if self._relabels[RANK] else (SUIT, item.suit_slot)
+        return (item.side, item.slot) if type(item) is Face else (-1, -1)
+
+    def _rough(self, value: Held, copies: Counter[Slot]) -> list[tuple[int, int | str]]:
         """An order that does not depend on labels not yet given. Any order would be sound."""
         if type(value) is Thing:
-            return [
-                key for part in value.fields if type(part) is not Thing for key in self._rough(part)
-            ]
-        if type(value) is Face and value.slot in self.labels[value.side]:
-            return [(1, self.labels[value.side][value.slot])]
-        if type(value) is MaskedCard and not self._symmetry.may_relabel:
-            return [(4, value.rank_slot), (4, value.suit_slot)]
-        if type(value) is str:
-            return [(3, value)]
-        return [(0, value) if type(value) is int else (2, 0)]
+            parts = (part for part in value.fields if type(part) is not Thing)
+            return [key for part in parts for key in self._rough(part, copies)]
+        if type(value) is MaskedCard:
+            slots = [(RANK, value.rank_slot), (SUIT, value.suit_slot)]
+        elif type(value) is Face:
+            slots = [(value.side, value.slot)]
+        else:
+            return [(3, value) if type(value) is str else (0, value if type(value) is int else 0)]
+        return [
+            (2, -copies[side, slot])
+            if self._relabels[side] and slot not in self.labels[side]
+            else (1, self.labels[side].get(slot, slot))
+            for side, slot in slots
+        ]
+
+    def _note_members(self, bag: Thing) -> None:
+        for item in bag.items:
+            member, others = item, []
+            if type(item) is Thing and item.shape.cls is Entry:
+                member = item.field("key")
+                others = [part for part in item.fields if part is not member]
+                if len(others) + 1 != len(item.fields) or not {*map(type, others)} <= {
+                    int,
+                    str,
+                    Unit,
+                }:
+                    continue
+            if type(member) is Face:
+                others += [member.view, member.picked]
+            elif type(member) is MaskedCard and not all(self._relabels) and not self._numbers_cards:
+                others += ["card", member.suit_slot if self._relabels[RANK] else member.rank_slot]
+            else:
+                continue
+            self._memberships.setdefault(self._slot_of(item), []).append((id(bag), tuple(others)))
+
+
+def _has_face_down(items: list[Held]) -> bool:
+    return any(
+        _has_face_down(item.fields + item.items)
+        if isinstance(item, Thing)
+        else getattr(item, "sight", 0) == FACE_DOWN
+        for item in items
+    )
 
 
 def thaw(frozen: Frozen, symmetry: Symmetry, made: dict[int | None, Held]) -> Held:
@@ -96,6 +189,12 @@ def thaw(frozen: Frozen, symmetry: Symmetry, made: dict[int | None, Held]) -> He
         return made[frozen[1]]
     if tag == "face":
         return Face(symmetry, *frozen[1:])
+    if tag == "promise":
+        return Promise(thaw(frozen[1], symmetry, made), *frozen[2:])
+    if tag == "draw":
+        draw = made[frozen[1]] = Undecided()
+        draw.card = frozen[2] and thaw(frozen[2], symmetry, made)
+        return draw
     if tag == "plain":
         return frozen[1]
     if tag == "again":

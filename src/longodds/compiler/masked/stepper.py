@@ -19,9 +19,10 @@ from longodds.compiler.ir.types import (
     Variable,
     shape_of,
 )
-from longodds.compiler.masked import values
+from longodds.compiler.masked import undecided, values
 from longodds.compiler.masked.stretch import Stretch
 from longodds.compiler.masked.values import ConstantThing, Deferred, Held, Thing
+from longodds.compiler.orders import waiting
 from longodds.model.misplays import Misplay
 from longodds.model.source import Line
 
@@ -35,7 +36,7 @@ class Endless(Exception):
 
 
 def saved(pause: ops.Exit) -> list[Variable]:
-    """For a draw from a further deck, the last is its cards."""
+    """The last is a further deck's cards, or an undecided one, where the pause is for that."""
     live = [one for target in pause.targets for one in target.live if one is not pause.dest]
     return live + [one for one in pause.args[1:] if isinstance(one, Variable)]
 
@@ -83,6 +84,8 @@ class _Writer:
             values.to_float,
         ]
         tools += [values.a_number, values.look_up, values.ask_host]
+        tools += [undecided.Promise, undecided.Undecided, undecided.read_later, undecided.use_up]
+        tools += [undecided.is_undecided, undecided.decided]
         self.names: dict[str, object] = {tool.__name__: tool for tool in tools} | {"UNSET": UNSET}
         self._variables = {one: f"v{number}" for number, one in enumerate(program.variables())}
         self._things: dict[Static, ConstantThing] = {}
@@ -186,6 +189,9 @@ class _Writer:
                 return f"if type({args[0]}) is ConstantThing: raise Deferred({cause!r})"
             case ops.PutBack():
                 return f"left += 1; stretch.returned.append({args[0]})"
+            case waiting.DrawLater(dest=dest):
+                result = f"{self._variables[dest]} = Promise(Undecided())" if dest else ""
+                return f"left -= 1; stretch.undecided += 1; {result}"
             case ops.Report():
                 return f"stretch.report({', '.join(args)})"
             case ops.Turn() | ops.Show() | ops.ShowMark() if not self._watches:
@@ -242,6 +248,14 @@ class _Writer:
                 return f"{args[0]}.items[{args[1]}]"
             case ops.MakeCard():
                 return f"stretch.make_card({args[0]}, {args[1]})"
+            case waiting.ReadLater(part):
+                return f"read_later({args[0]}, {part.value!r})"
+            case waiting.UseUp(reads):
+                return f"use_up({args[0]}.items, {args[1]}, {reads})"
+            case waiting.IsUndecided():
+                return f"is_undecided({args[0]})"
+            case waiting.Decided():
+                return f"decided({args[0]})"
             case ops.Stir():
                 return "0"
             case ops.CardsLeft():

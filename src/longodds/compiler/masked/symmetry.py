@@ -44,6 +44,11 @@ class Axis:
         return [*map(range, starts, [*starts[1:], len(self.slots)])]
 
     @cached_property
+    def span_of(self) -> list[range]:
+        """That of each slot's class."""
+        return [span for span in self.spans for _ in span]
+
+    @cached_property
     def first_slots(self) -> dict[int, int]:
         """The slot of each rank or suit when a game starts."""
         return {

@@ -12,6 +12,7 @@ from longodds.compiler.native.llvm import ENTRY, Code, Module, Word
 from longodds.compiler.native.operations import OUT_OF_MEMORY, STOPPED
 from longodds.compiler.native.players import seat
 from longodds.compiler.native.reports import Reports
+from longodds.compiler.native.table import Table
 from longodds.model.games import Setup
 from longodds.results.strategy import Automaton
 
@@ -51,14 +52,19 @@ class Batch:
 
 
 def rule_kernel(
-    program: Program, setup: Setup, max_steps: int, player: str | Automaton, collects: bool = False
+    program: Program,
+    setup: Setup,
+    max_steps: int,
+    player: str | Automaton,
+    table: type[Table] | None = None,
+    collects: bool = False,
 ) -> Kernel:
     code = Module().function(ENTRY, 1)
     batch = Batch(code)
     game = NativeGame(code, program, setup, batch.workspace, max_steps, collects=collects)
     with code.counting(0, batch.games) as number:
         deal = batch.start + number
-        game.start(batch.seed, deal, setup.pack.size)
+        game.start(batch.seed, deal, setup.pack.size, table)
         reports = Reports(code, batch.reports, number)
         outcome = game.play(seat(game, player, batch.seed, deal, batch.data), reports)
         with code.when(game.is_stopped, rarely=True):
@@ -71,6 +77,8 @@ def rule_kernel(
             with code.when(reports.are_filling | game.texts_are_filling, rarely=True):
                 code.give(batch.games - number - 1)
     code.give(0)
-    collecting = None if collects else partial(rule_kernel, program, setup, max_steps, player, True)
+    collecting = (
+        None if collects else partial(rule_kernel, program, setup, max_steps, player, table, True)
+    )
     data = player.table if isinstance(player, Automaton) else None
     return Kernel(game.finish(), collecting, data, program.uses(ops.Finish))

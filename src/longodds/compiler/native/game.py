@@ -91,20 +91,19 @@ class NativeGame:
             self._record = snapshots.start_record(code, heap, heap + HEAP_BYTES + SPARE_BYTES)
             self._snapshots = Snapshots(code, self.layout, self._record, saves, self._ops.objects)
 
-    def start(self, seed: Word, deal: Word, size: int) -> Table:
+    def start(self, seed: Word, deal: Word, size: int, table: type[Table] | None = None) -> Table:
         code, heap = self.code, self._ops.heap
         code.barrier()
         if self._makes_texts:
             code.call(_TIDY_TEXTS, self._space[workspace.TEXTS])
         self._ops.top.value, self._due.value = heap, heap + _COLLECT_BYTES
         self._steps_left.value = self._max_steps
-        table = ResumedTable if self._setup.start else Table
+        table = table or (ResumedTable if self._setup.start else Table)
+        deferred = self._ops.ending(DEFERRED)
         self.table = table(
-            code, self.program, self.layout, self._space, size, (seed, deal), self._saves
+            code, self.program, self.layout, self._space, size, (seed, deal), self._saves, deferred
         )
-        self._face_down = (
-            FaceDown(code, self._ops.ending(DEFERRED)) if self._follows_face_down else None
-        )
+        self._face_down = FaceDown(code, deferred) if self._follows_face_down else None
         return self.table
 
     def play(self, player: Player, scorer: Scorer) -> Word:
@@ -263,7 +262,7 @@ class NativeGame:
                 self._steps_left.value -= 1
                 self._ops.end_if(self._steps_left.value < 0, UNFINISHED)
             case ops.PutBack():
-                self.table.put_back(bits[0], self._ops.ending(DEFERRED))
+                self.table.put_back(bits[0])
             case ops.Report():
                 self._scorer.report(op, self._ops)
             case ops.Turn() if self._face_down:

@@ -41,7 +41,7 @@ class Reports:
         name, value, divisor = (operations.read(arg).bits for arg in op.args)
         operations.end_if(self._count.value.equals(MAX_MEASURES), DEFERRED)
         find = self._code.module.once(_find_entry, 5)
-        kind = _KINDS.index(op.args[1].type[0])
+        kind = _KINDS.index(op.args[1].type[-1])  # so a bool or an int is an int
         self._made[self._count.value] = self._code.call(
             find, self._words.address, name, kind, value, divisor
         )

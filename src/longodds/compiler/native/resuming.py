@@ -5,12 +5,12 @@ event say what sort it is.
 """
 
 from collections.abc import Callable
+from typing import Any
 
-from longodds.compiler.ir.program import Program
 from longodds.compiler.native import workspace
 from longodds.compiler.native.dealing import Stream
-from longodds.compiler.native.layout import CardCode, Layout
-from longodds.compiler.native.llvm import Code, Memory, Word
+from longodds.compiler.native.layout import CardCode
+from longodds.compiler.native.llvm import Word
 from longodds.compiler.native.table import Table
 from longodds.model import streams
 from longodds.model.cards import Card
@@ -41,20 +41,12 @@ def encode_scripts(start: Start, coding: CardCode) -> list[int]:
 class ResumedTable(Table):
     fixes_order = False
 
-    def __init__(
-        self,
-        code: Code,
-        program: Program,
-        layout: Layout,
-        space: Memory,
-        size: int,
-        numbers: tuple[Word, Word],
-        saves: bool,
-    ) -> None:
-        super().__init__(code, program, layout, space, size, numbers, saves)
+    def __init__(self, *args: Any) -> None:
+        super().__init__(*args)
+        code = self._code
         self.deck.is_settled = True  # so that it gives whichever card is put on top
-        self._words = space[workspace.SCRIPTS].memory("i64", "numbers")
-        self._dice, lot = Stream(code, streams.AFTER, *numbers), code.constant(0)
+        self._words = self._space[workspace.SCRIPTS].memory("i64", "numbers")
+        self._dice, lot = Stream(code, streams.AFTER, self._seed, self._deal), code.constant(0)
         for _ in range(LOT_STEPS):
             lot = lot << 16 | self._dice.below(code.constant(streams.MAX_BOUND))
         entry = code.slot(0)

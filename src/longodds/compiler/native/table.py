@@ -28,8 +28,10 @@ class Table:
         size: int,
         numbers: tuple[Word, Word],
         saves: bool,
+        deferred: str,
     ) -> None:
-        """`numbers` are the seed and the deal."""
+        """`numbers` are the seed and the deal. `deferred` labels the way out to CPython."""
+        self._space, (self._seed, self._deal), self._deferred = space, numbers, deferred
         self._code, self._coding, self._moves_cards = code, layout.cards, program.uses(ops.PutBack)
         settled = self.fixes_order and (saves or self._moves_cards)
         self.deck = Deck(code, layout, size, *numbers, space[workspace.DECK], settled)
@@ -57,8 +59,8 @@ class Table:
             self._copies.value += 1
         return card
 
-    def put_back(self, card: Word, not_out: str) -> None:
-        self.deck.put_back(card, self.streams[streams.PUT_BACK], not_out)
+    def put_back(self, card: Word) -> None:
+        self.deck.put_back(card, self.streams[streams.PUT_BACK], self._deferred)
 
     def save(self, put: Callable[[Word], None]) -> None:
         """Needs a settled deck."""

@@ -11,7 +11,7 @@ _ORDERS = (Operator.LT, Operator.LE, Operator.GT, Operator.GE)
 
 def mark_long_loops(program: Program) -> None:
     """A loop is short if it has no other inside it, and counts up to a length or a small number."""
-    loops = _loops(program)
+    loops = loops_in(program)
     lengths = {op.dest for op in program.ops() if isinstance(op, ops.Length)}
 
     def is_bound(value: Value) -> bool:
@@ -27,7 +27,7 @@ def mark_long_loops(program: Program) -> None:
         head.may_run_long = ticks or not (innermost and bounded)
 
 
-def _loops(program: Program) -> dict[Block, set[Block]]:
+def loops_in(program: Program) -> dict[Block, set[Block]]:
     """The blocks of each loop, under the one that heads it."""
     places = {block: place for place, block in enumerate(program.blocks)}
     sources, loops = program.predecessors(), {}

@@ -63,7 +63,7 @@ class Checker:
         return result
 
     def _native(self) -> Iterator[Finding]:
-        from longodds.engines.simulate.compiled import CompiledDealer
+        from longodds.engines.compiled import CompiledDealer
 
         for backend in ("compiled", "vector")[: 1 + bool(self.setup.game.extra(VectorKernel))]:
             name, player = f"CPython against {backend}", self._players[-1]

@@ -25,7 +25,7 @@ from longodds.runtime.tally import Tally
 from longodds.runtime.work import Listed, PythonDealer, setup_identity
 
 if TYPE_CHECKING:
-    from longodds.engines.simulate.compiled import CompiledDealer
+    from longodds.engines.compiled import CompiledDealer
 
 Terms = tuple[Score, int]  # x and c
 

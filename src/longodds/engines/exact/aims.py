@@ -24,12 +24,16 @@ class Aim:
         if self.wins and names_a_win(self.wins):
             return int(value in self.wins)
         if isinstance(value, str):
-            raise Refusal(
-                f"best play cannot tell what {value!r} is worth. Name the outcomes that it should "
-                f"seek, as in @longodds.game(wins={value!r})"
-            )
+            raise no_worth("best play", value)
         return value
 
 
 def names_a_win(wins: frozenset[Value] | None) -> bool:
     return any(isinstance(value, str) for value in wins or ())
+
+
+def no_worth(seeker: str, name: str) -> Refusal:
+    return Refusal(
+        f"{seeker} cannot tell what {name!r} is worth. Return a number in its place, or name the "
+        "outcomes to seek with @longodds.game(wins=...)"
+    )

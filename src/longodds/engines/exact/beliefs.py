@@ -15,7 +15,7 @@ from longodds.compiler.masked.symmetry import LookedCloser, Symmetry
 from longodds.engines.exact.budget import Meter
 from longodds.engines.exact.space import Move, Position, Space, State
 from longodds.model.chance import Awaits
-from longodds.model.sights import Offer, with_cards
+from longodds.model.sights import Offer, Roll, with_cards
 
 Member = tuple[State, tuple[Hashable, ...]]  # with the sights that the player has yet to take in
 Members = dict[Member, Fraction]
@@ -34,6 +34,7 @@ class Beliefs:
         self._space, self._meter = space, meter
         self._known: dict[Hashable, Belief] = {}
         self._blurred: dict[Hashable, Hashable] = {}
+        self.dice_tell = False  # whether the size of a die gives away something hidden
         members: Members = defaultdict(Fraction)
         for chance, deck, edge in space.openings:
             members[space.follow(list(deck), edge), edge.sights] += chance
@@ -61,7 +62,7 @@ class Beliefs:
         while waiting:
             unseen: Members = defaultdict(Fraction)
             for (state, sights), chance in waiting.items():
-                self._meter.count()
+                self._meter.count(1, 30)
                 if not space.may_choose(state[0]):
                     leaving[state] += chance
                 elif sights:
@@ -75,6 +76,7 @@ class Beliefs:
                         share = weight * _orders(after[0].left, state[0].left)
                         unseen[after, state[0].edges[event].sights] += chance * share
             waiting = unseen
+        self.dice_tell |= len({sight.sides for sight in groups if isinstance(sight, Roll)}) > 1
         moves: list[Move] = [
             (0, chance * _orders(space.size, state[0].left), state)
             for state, chance in leaving.items()

@@ -1,32 +1,48 @@
-"""Why a count had too many states."""
+"""Why a count had too many states, and what would help."""
 
 from collections import defaultdict
 from itertools import islice
 
+from longodds.compiler.ir import ops
+from longodds.compiler.ir.types import Variable
 from longodds.compiler.masked.freezing import Frozen
 from longodds.compiler.masked.stepper import saved
+from longodds.compiler.orders.bags import line_that_orders
 from longodds.engines.exact.budget import Meter
 from longodds.engines.exact.space import Space
-from longodds.model.source import Line
 
 _LATEST = 20_000  # positions
 _FEW = 4  # values of a variable that cannot be the cause
 
 
 def blame(space: Space, meter: Meter) -> str:
-    values: defaultdict[str, set[Frozen]] = defaultdict(set)
+    values: defaultdict[Variable, set[Frozen]] = defaultdict(set)
+    stops: dict[Variable, ops.Exit] = {}
     for position in islice(reversed(space.positions.values()), _LATEST):
         for variable, frozen in zip(saved(position.stop), position.variables, strict=True):
-            values[_called(variable.name, position.stop.at)].add(frozen)
-    name = max(values, key=lambda name: len(values[name]), default="")
-    count, positions = len(values[name]), max(len(space.positions), 1)
-    if count > _FEW and count**2 > meter.states / positions and positions * 100 > meter.states:
-        return f"{name} makes the states many: it took {count:,} values lately"
+            values[variable].add(frozen)
+            stops[variable] = position.stop
+    worst = max(values, key=lambda one: (len(values[one]), bool(one.name)), default=None)
+    count, positions = len(values[worst]) if worst else 0, max(len(space.positions), 1)
+    if (
+        worst
+        and count > _FEW
+        and count**2 > meter.states / positions
+        and positions * 100 > meter.states
+    ):
+        stop = stops[worst]
+        called = f"The variable {worst.name}" if worst.name else f"What is being built at {stop.at}"
+        remedy = _remedy(space, worst, stop)
+        return f"{called} makes the states many: it took {count:,} values lately. {remedy}"
     if meter.states <= positions * _FEW and count <= _FEW:
         return "The game is long between one card and the next, or the limit is very low"
     # What is still masked may only not have been looked at yet, so the symmetry goes unsaid.
-    return "The mixes of cards left in the deck make the states many"
+    return "The mixes of cards left in the deck make the states many. Tell fewer cards apart"
 
 
-def _called(name: str, at: Line) -> str:
-    return f"The variable {name}" if name else f"What is being built at {at}"
+def _remedy(space: Space, variable: Variable, stop: ops.Exit) -> str:
+    if not variable.type.shapes:
+        return "Keep it coarser, or end the game once it can no longer matter"
+    if line := line_that_orders(space.program, stop, variable.type.shapes[0]):
+        return f"Its order is kept, since {line} may depend on it"
+    return "Keep less in it, such as ranks or a total in place of cards"

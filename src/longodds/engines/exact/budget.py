@@ -1,7 +1,8 @@
 """The time, states and memory that counting may use."""
 
+import math
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 
@@ -11,6 +12,8 @@ from longodds.quotas import MEGABYTE, spare_megabytes
 from longodds.reporting import progress
 from longodds.stopping import StopFlag, Stopped, current_flag, obeying
 
+_WORK_A_CHECK = 30  # which CPython makes in each game that loops, and again after many passes
+
 
 class OverBudget(Refusal):
     """Counting gave up. A smaller deck might fit."""
@@ -18,9 +21,13 @@ class OverBudget(Refusal):
 
 @dataclass(frozen=True)
 class Budget:
+    """`work` is counted, so it runs out at the same point on any machine. A unit is about a
+    microsecond on an ordinary one."""
+
     seconds: float = 60
     states: int = 50_000_000
     megabytes: int = 3500
+    work: float = math.inf
 
 
 class Meter:
@@ -32,7 +39,18 @@ class Meter:
         self._memory_before = self._process.memory_info().rss
         self._megabytes = min(budget.megabytes, spare_megabytes())
         self._outer = current_flag()
-        self.states = 0
+        self.states, self.work = 0, 0.0
+        self._alarm: tuple[float, Callable[[], None]] | None = None
+
+    def after_work(self, work: float, act: Callable[[], None]) -> None:
+        """Call this, once, when so much has been done."""
+        self._alarm = work, act
+
+    @property
+    def work_left(self) -> float:
+        return (
+            self.budget.work - self.work if self.budget.work < math.inf else 1e6 * self.seconds_left
+        )
 
     @property
     def seconds_left(self) -> float:
@@ -47,8 +65,9 @@ class Meter:
         except Stopped as stop:
             raise stop.__cause__ or stop from None
 
-    def count(self, states: int = 1) -> None:
+    def count(self, states: int = 1, work: float = 0) -> None:
         self.states += states
+        self.work += work
         self.look()
 
     def look(self) -> None:
@@ -58,6 +77,11 @@ class Meter:
             raise OverBudget(
                 f"the count passed its limit of {budget.states:,} states (--max-states)"
             )
+        if self._alarm and self.work > self._alarm[0]:
+            (_, act), self._alarm = self._alarm, None
+            act()
+        if self.work > budget.work:
+            raise OverBudget(f"the count passed its limit of work at {self.states:,} states")
         if now - self._looked < 0.05:
             return
         self._looked = now
@@ -96,6 +120,6 @@ class _Metered(StopFlag):
 
     def check(self) -> None:
         try:
-            self._meter.look()
+            self._meter.count(0, _WORK_A_CHECK)
         except OverBudget as refusal:
             raise Stopped from refusal  # which no rule can catch

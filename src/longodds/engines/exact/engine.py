@@ -1,22 +1,27 @@
 """An exact answer for any rule, or a refusal that says why not."""
 
 import gc
+import math
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from fractions import Fraction
+from functools import partial
 from typing import Any
 
 from longodds.compiler.ir import ops
 from longodds.compiler.ir.program import Program, Unsupported
 from longodds.compiler.masked.symmetry import RANK, SUIT, LookedCloser, Symmetry
+from longodds.compiler.masked.undecided import ReadAgain
+from longodds.compiler.orders.bags import find_bags
+from longodds.compiler.orders.waiting import Waiting
 from longodds.compiler.pipeline import analyse, lower
 from longodds.engines.exact.aims import Aim
 from longodds.engines.exact.beliefs import Beliefs
 from longodds.engines.exact.blame import blame
 from longodds.engines.exact.budget import Budget, Meter, OverBudget
-from longodds.engines.exact.enumeration import LEAKY_SHUFFLE, Enumeration
+from longodds.engines.exact.enumeration import LEAKY_SHUFFLE, Distribution, Enumeration
 from longodds.engines.exact.graph import Graph
 from longodds.engines.exact.result import ExactResult, counted_result
 from longodds.engines.exact.space import Space
@@ -28,12 +33,14 @@ from longodds.model.chance import DRAW, DRAW_DOWN, SHUFFLE, Awaits
 from longodds.model.games import Setup
 from longodds.model.outcomes import Outcome
 from longodds.model.source import Line
+from longodds.model.start import Script
 from longodds.reference.referee import Referee
-from longodds.reporting import Silence, listening
+from longodds.reporting import Silence, listening, notice
 from longodds.stopping import current_flag, for_at_most
 
 _TRIAL_DEALS, _TRIAL_SECONDS = 100, 0.05
 _SIZING_SECONDS = 2
+HEAD_START = 500_000  # of work, that merging gets before every hand is played instead
 
 
 def count(
@@ -46,13 +53,63 @@ def count(
     _try_some_deals(referee, player)
     with _no_collection():
         try:
-            return _by_merging(setup, lower(setup), player, minimize, referee.max_steps, meter)
+            program = lower(setup)
+            if _only_draws(program) and not (setup.start and setup.start.has_unnamed):
+                meter.after_work(
+                    HEAD_START, partial(_try_every_hand, referee, player, minimize, meter)
+                )
+            return _by_merging(setup, program, player, minimize, referee.max_steps, meter)
+        except _Answered as answered:
+            result: ExactResult = answered.args[0]
+            return result
         except Unsupported as reason:
             obstacle = f"States cannot be merged, because of {reason}"
+    meter.after_work(math.inf, meter.look)
     try:
         return by_replay(setup, player, minimize, meter, max_steps, obstacle)
     except OverBudget as refusal:
         raise OverBudget(f"{refusal}. {obstacle}") from None
+
+
+class _Answered(BaseException):
+    """Another way of counting has the result."""
+
+
+def _only_draws(program: Program) -> bool:
+    return not program.uses(ops.PutBack, ops.MakeCard) and {*program.sources} <= {DRAW, DRAW_DOWN}
+
+
+def _try_every_hand(referee: Referee, player: str, minimize: bool, meter: Meter) -> None:
+    """Called when merging is slow, which goes on where it was unless this has the answer."""
+    from longodds.engines.exact.hands import WORK_A_HAND, Hands, NotOneHand
+
+    setup, states = referee.setup, meter.states
+    hands = Hands(referee, lower(setup), meter)
+
+    def finish(script: Script) -> Distribution:
+        # The more hands there are, the longer merging is given to get there first.
+        due = WORK_A_HAND * hands.after(script).ways / 8
+        if due > meter.work:
+            meter.after_work(due, partial(_try_every_hand, referee, player, minimize, meter))
+            raise NotOneHand
+        return hands.count(script)
+
+    try:
+        with meter.inside_games():
+            tree = Enumeration(referee, player, _aim(setup, minimize), meter, finish)
+    except (NotOneHand, Refusal):
+        meter.states = states
+        return
+    raise _Answered(
+        _replayed(
+            tree,
+            setup,
+            player,
+            minimize,
+            symmetry="none; every hand was played",
+            states=hands.played,
+        )
+    )
 
 
 def by_replay(
@@ -68,16 +125,18 @@ def by_replay(
     meter.states = 0
     with meter.inside_games():
         tree = Enumeration(Referee(setup, max_steps), player, _aim(setup, minimize), meter)
-    return _result(
-        setup,
-        tree.distribution,
-        player if tree.chooses else None,
-        minimize,
-        states=meter.states,
-        symmetry="none; every game was replayed",
-        strategy=ReplayStrategy(setup, tree) if tree.means else None,
-        remarks=(f"{why}.",) if why else (),
+    known = {"states": meter.states, "remarks": (f"{why}.",) if why else ()}
+    return _replayed(
+        tree, setup, player, minimize, symmetry="none; every game was replayed", **known
     )
+
+
+def _replayed(
+    tree: Enumeration, setup: Setup, player: str, minimize: bool, **known: Any
+) -> ExactResult:
+    strategy = ReplayStrategy(setup, tree) if tree.means else None
+    chooser = player if tree.chooses else None
+    return _result(setup, tree.distribution, chooser, minimize, strategy=strategy, **known)
 
 
 def _by_merging(
@@ -87,25 +146,32 @@ def _by_merging(
         raise Refusal(f"{leak}: {LEAKY_SHUFFLE}")
     hidden = _face_down_before_choice(program) if player == "best" else None
     symmetry = _first_symmetry(program, player, hidden is not None)
-    only_draws = not program.uses(ops.Choose, ops.PutBack) and {*program.sources} <= {
-        DRAW,
-        DRAW_DOWN,
-    }
+    is_swept = _only_draws(program) and not program.uses(ops.Choose)
+    versions = _versions(program, player, setup.start is not None)
+    version = next(versions)
     while True:
-        meter.states, graph = 0, None
-        space = Space(program, symmetry, player, step_limit, meter, watches=hidden is not None)
+        meter.states, graph, beliefs = 0, None, None
+        space = Space(version, symmetry, player, step_limit, meter, watches=hidden is not None)
         try:
             space.open(setup.start)
-            if not only_draws:
+            space.probe()
+            if not is_swept:
                 beliefs = Beliefs(space, meter) if hidden else None
                 graph = Graph(space, meter, _aim(setup, minimize), beliefs)
             distribution = graph.distribution if graph else sweep(space, meter)
             break
         except LookedCloser as closer:
             symmetry = closer.symmetry
+        except ReadAgain:
+            version = next(versions)
         except OverBudget as refusal:
             ways = f". {hidden}: best play weighs every way that this face-down card may lie"
             raise OverBudget(f"{refusal}{ways if hidden else ''}. {blame(space, meter)}") from None
+    if beliefs and beliefs.dice_tell:
+        notice(
+            "best play sees how many sides a die has, and here that depends on a face-down card. "
+            "For chance that the player does not see, draw face down from deck.another(...)"
+        )
     follow = BeliefStrategy if hidden else GraphStrategy
     chooses = any(position.kind is Awaits.CHOICE for position in space.positions.values())
     return _result(
@@ -117,6 +183,18 @@ def _by_merging(
         symmetry=str(symmetry),
         strategy=follow(setup, graph) if graph and graph.events else None,
     )
+
+
+def _versions(program: Program, player: str, is_under_way: bool) -> Iterator[Program]:
+    """First with its hands left undecided and forgotten as they are read, and last as it is."""
+    seen_in_time = program.leading_to(ops.PutBack, *[ops.Choose] * (player == "best"))
+    waiting = Waiting(program, seen_in_time)
+    if waiting.draws and not is_under_way:
+        yield waiting.program(reads=1)
+        bags = find_bags(program)
+        if not all(bags[draw] & waiting.lists for draw in waiting.draws):
+            yield waiting.program(reads=2)
+    yield program
 
 
 def _aim(setup: Setup, minimize: bool) -> Aim:

@@ -4,7 +4,7 @@ import ast
 import math
 import random
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from fractions import Fraction
 from types import FunctionType
 
@@ -24,7 +24,8 @@ Distribution = dict[Outcome, Fraction]
 History = tuple[Sight, ...]
 Game = tuple[Script, int, int]  # with the numerator and denominator of its chance
 MAX_EVENTS = 250
-_GAMES_A_SECOND = 100_000  # more than CPython manages, so that only the hopeless is refused early
+_MOST_BEFORE_FINISH = 2000  # games
+_LEAST_WORK = 1  # far less than a game takes, so that only the hopeless is refused early
 # A game is cut short at each fork, which may leave a mark that no whole game would.
 _ALL_CHECKED, _SAMPLED = 100, 37
 LEAKY_SHUFFLE = (
@@ -35,10 +36,19 @@ LEAKY_SHUFFLE = (
 class Enumeration:
     """Best play makes one pick for all the games that look alike to the player.
 
-    `means` holds, for each history that ends at a choice, the mean after each pick.
+    `means` holds, for each history that ends at a choice, the mean after each pick. With
+    `finish`, a game is replayed only up to its next card, and that counts all the rest.
     """
 
-    def __init__(self, referee: Referee, player: str, aim: Aim, meter: Meter) -> None:
+    def __init__(
+        self,
+        referee: Referee,
+        player: str,
+        aim: Aim,
+        meter: Meter,
+        finish: Callable[[Script], Distribution] | None = None,
+    ) -> None:
+        self._finish = finish
         self._referee, self._player, self.aim, self._meter = referee, player, aim, meter
         setup, rule = referee.setup, referee.setup.game.rule
         self._memory, self._plays = Memory(rule), 0
@@ -54,13 +64,11 @@ class Enumeration:
             scripts = setup.start.spelt_out(setup.pack, lambda card: card)
         games: list[Game] = []
         for script, chance in scripts:
-            meter.count(bool(script))
+            meter.count(bool(script), 50)
             games.append((script, *chance.as_integer_ratio()))
         with referee.seated():
-            if (
-                len(games) * self._guess_size(games[0][0])
-                > 10 * _GAMES_A_SECOND * meter.seconds_left
-            ):
+            size = 1 if finish else self._guess_size(games[0][0])
+            if len(games) * size * _LEAST_WORK > meter.work_left:
                 raise OverBudget("there are far too many orders of the cards to replay them all")
             self.distribution = self._count(games)
             self._check_memory()
@@ -76,6 +84,8 @@ class Enumeration:
         self._plays += 1
         if self._plays < _ALL_CHECKED or self._plays % _SAMPLED**2 == 0:
             self._check_memory()
+        if self._finish and self._plays > _MOST_BEFORE_FINISH:
+            raise OverBudget("there are too many choices before the first card")
         stop, table = play_script(self._referee, script)
         assert not isinstance(stop, Look)
         if stop is None:
@@ -108,8 +118,8 @@ class Enumeration:
         alike: defaultdict[tuple[History, int], list[Game]] = defaultdict(list)
         waiting = games[::-1]
         while waiting:
-            self._meter.count()
             script, top, bottom = game = waiting.pop()
+            self._meter.count(1, 20 + 4 * len(script))
             stop, sights = self._play(script)
             if not isinstance(stop, Fork):
                 endings[stop, bottom] += top
@@ -117,6 +127,9 @@ class Enumeration:
                     self._samples.append((script, stop))
             elif stop.source is None and self._player == "best":
                 alike[tuple(sights), len(stop.ways)].append(game)
+            elif stop.source and self._finish:
+                for outcome, chance in self._finish(script).items():
+                    endings[outcome, bottom * chance.denominator] += top * chance.numerator
             else:
                 bottom *= sum(stop.ways.values())
                 for event, ways in reversed(stop.ways.items()):

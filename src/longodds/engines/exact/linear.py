@@ -54,7 +54,7 @@ def solve(
     for node in order:
         constant, row = row_of(node)
         while earlier := [other for other in row if other in solved]:
-            meter.look()
+            meter.count(0, 10 + 5 * len(row))
             other = min(earlier, key=place.__getitem__)
             weight, (more, later) = row.pop(other), solved[other]
             constant += weight * more

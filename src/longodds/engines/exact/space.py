@@ -13,6 +13,8 @@ from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import partial
+from itertools import groupby
+from random import Random
 from typing import Any, NamedTuple
 
 from longodds.compiler.ir import ops
@@ -23,6 +25,8 @@ from longodds.compiler.masked.stepper import Endless, Stepper
 from longodds.compiler.masked.stretch import Cell, Stretch, cells_in
 from longodds.compiler.masked.symmetry import RANK, SUIT, Symmetry
 from longodds.compiler.masked.values import Deferred, Held
+from longodds.compiler.orders.bags import find_bags
+from longodds.compiler.orders.waiting import Decide
 from longodds.engines.exact.budget import Meter
 from longodds.errors import Refusal, RuleError
 from longodds.model.cards import Card
@@ -35,9 +39,12 @@ from longodds.model.start import Further, Script, Start
 
 Counts = tuple[int, ...]
 Weight = int | Fraction
-Plan = list[tuple[list[int], list[int]]]  # for each class, its old slots: those held, then the rest
+# Old slots in their new order, in runs: some that stay so, then some sorted by their counts.
+Plan = list[tuple[list[int], list[int]]]
 Event = int | Cell  # a number, a guess's slot, or a card's slots
 BITS = 16
+_MOVE_WORK, _EDGE_WORK, _LONG_LOOP_WORK = 10, 40, 10_000
+_PROBES, _PROBE_MOVES = 3, 150
 FULL = (1 << BITS) - 1
 _NOT_OUT = "put back something that is not a card that is out of the deck"
 
@@ -47,12 +54,13 @@ class Position:
     kind: Awaits
     stop: ops.Exit
     variables: Frozen
-    left: int
+    left: int  # in the deck, with those that are undecided
     ways: int  # how many choices, numbers or cards it waits for one of
     held: tuple[frozenset[int], ...]  # the slots that the variables mention
     guess: int | None = None  # RANK or SUIT, if the choice is taken as a guess at one
     outcome: Outcome = LEFT_OUT  # if the game is over
     seen: int | None = None  # as in a stretch
+    undecided: int = 0
     edges: dict[Event, Edge] = field(default_factory=dict)
 
 
@@ -89,10 +97,14 @@ class Space:
         watches: bool = False,
     ) -> None:
         self.program, self.symmetry, self.player = program, symmetry, player
-        self._stepper, self._step_limit = Stepper(program, meter.look, watches), step_limit
+        self._stepper, self._step_limit = (
+            Stepper(program, partial(meter.count, 0, _LONG_LOOP_WORK), watches),
+            step_limit,
+        )
         self._meter, self._watches = meter, watches
         self._numbers_cards = program.tells_copies_apart and symmetry.faces.has_copies
         self._may_choose = program.leading_to(ops.Choose)
+        self.bags = find_bags(program)
         self.positions: dict[tuple[Any, ...], Position] = {}
         self.size = symmetry.pack.size
         ranks, suits = symmetry.axes
@@ -137,14 +149,26 @@ class Space:
                 if isinstance(scripted, Card):
                     rank, suit = self.symmetry.cell(scripted)
                     deck[rank] -= 1 << BITS * suit
-                    stretch.left -= 1
                 if isinstance(pause, ops.Choose) and self._watches:
                     stretch.offer(int(stretch.argument))
                 self._resume(stretch, pause, list(stretch.values), event, int(stretch.argument))
 
         numbered = self._watches and self.program.shows_cards and not self.symmetry.is_finest
-        edge = self._advance(play, self.size, 0 if numbered else None)
+        edge = self._advance(
+            play, Stretch(self.symmetry, self.size, self._step_limit, 0 if numbered else None)
+        )
         return Opening(chance, tuple(deck), edge)
+
+    def probe(self) -> None:
+        """Play a few games, to find what the rule looks at before much is counted without it."""
+        dice = Random(0)
+        for _ in range(_PROBES):
+            state = self.start
+            for _ in range(_PROBE_MOVES):
+                if state[0].kind is Awaits.NOTHING:
+                    break
+                self._meter.look()
+                state = dice.choice(self.moves(state))[2]
 
     def may_choose(self, position: Position) -> bool:
         """Whether the player is choosing, or may yet."""
@@ -156,6 +180,11 @@ class Space:
     def moves(self, state: State) -> list[Move]:
         """What may happen next, with moves that mirror each other joined. The weights of a choice
         under best play are scales alone."""
+        moves = self._moves(state)
+        self._meter.work += _MOVE_WORK * len(moves)
+        return moves
+
+    def _moves(self, state: State) -> list[Move]:
         position, deck = state
         moves: list[Move] = []
         edges = position.edges
@@ -266,20 +295,27 @@ class Space:
                 result = face(self.symmetry, position.guess, event, -(position.guess == RANK), True)
             held = self.values(position)
             resume = partial(self._resume, pause=pause, held=held, event=result, ways=position.ways)
-            left = position.left - (position.kind is Awaits.CARD)
-            position.edges[event] = self._advance(resume, left, position.seen)
+            left = position.left - position.undecided
+            stretch = Stretch(
+                self.symmetry, left, self._step_limit, position.seen, position.undecided
+            )
+            position.edges[event] = self._advance(resume, stretch)
         return position.edges[event]
 
     def _resume(
         self, stretch: Stretch, pause: ops.Pause, held: list[Held], event: Held, ways: int
     ) -> None:
         source = pause.source if isinstance(pause, ops.Chance) else None
-        if source and source.gives_cards:
+        if isinstance(pause, Decide):
+            held[-1].draw.card = MaskedCard(self.symmetry, *event)
+            stretch.undecided -= 1
+        elif source and source.gives_cards:
             if source.further:
                 event = cells_in(held[-1]).index(event)
                 card = held[-1].items[event]
             else:
                 card = event = MaskedCard(self.symmetry, *event)
+                stretch.left -= 1
             if self._watches:
                 stretch.lay(card, source.seen)
         elif source is ROLL and self._watches:
@@ -293,8 +329,7 @@ class Space:
     def line(self, position: Position) -> Line:
         return position.stop.at
 
-    def _advance(self, play: Callable[[Stretch], None], left: int, seen: int | None) -> Edge:
-        stretch = Stretch(self.symmetry, left, self._step_limit, seen)
+    def _advance(self, play: Callable[[Stretch], None], stretch: Stretch) -> Edge:
         try:
             play(stretch)
             return self._arrive(stretch)
@@ -311,7 +346,7 @@ class Space:
             raise Unsupported(at, cause) from None
 
     def _arrive(self, stretch: Stretch) -> Edge:
-        stop, left = stretch.stop, stretch.left
+        stop, left = stretch.stop, stretch.left + stretch.undecided
         assert stop
         self._check_returned(stretch)
         kind, is_watched = _awaited(stop), self._watches and self._leads_to_choice(stop)
@@ -319,17 +354,25 @@ class Space:
         outcome = _outcome(stretch) if kind is Awaits.NOTHING else LEFT_OUT
         if kind is Awaits.CHOICE and is_watched:
             stretch.offer(ways)
-        freezer = Freezer(self.symmetry, self._numbers_cards, is_watched)
+        undecided = 0 if kind is Awaits.NOTHING else stretch.undecided
+        freezer = Freezer(
+            self.symmetry,
+            self.bags.get(stop, frozenset()),
+            self._numbers_cards,
+            is_watched,
+            isinstance(stop, Decide),
+        )
         variables = tuple(map(freezer.freeze, stretch.values))
+        self._meter.count(0, _EDGE_WORK + 2 * freezer.items + self._step_limit - stretch.steps)
         seen = stretch.seen if is_watched else None
-        key = (outcome if kind is Awaits.NOTHING else stop, variables, left, ways, seen)
+        key = (outcome if kind is Awaits.NOTHING else stop, variables, left, ways, seen, undecided)
         if key not in self.positions:
             held = tuple(frozenset(labels.values()) for labels in freezer.labels)
             guess = self._guessed_side(ways) if kind is Awaits.CHOICE else None
             self.positions[key] = Position(
-                kind, stop, variables, left, ways, held, guess, outcome, seen
+                kind, stop, variables, left, ways, held, guess, outcome, seen, undecided
             )
-        ranks, suits = (self._plan(side, tuple(freezer.labels[side])) for side in (RANK, SUIT))
+        ranks, suits = (self._plan(side, freezer) for side in (RANK, SUIT))
         returned = [(card.rank_slot, card.suit_slot) for card in stretch.returned]
         scale = Fraction(1, math.perm(left, len(returned))) if returned else 1
         return Edge(self.positions[key], (ranks, suits), returned, scale, tuple(stretch.sights))
@@ -345,17 +388,25 @@ class Space:
         if stretch.left > self.size or (twice and not self.symmetry.faces.has_copies):
             raise Misplay(_NOT_OUT)
 
-    def _plan(self, side: int, held: tuple[int, ...]) -> Plan:
-        axis = self.symmetry.axes[side]
-        if (side, held) not in self._plans:
-            self._plans[side, held] = [
-                (
-                    [slot for slot in held if slot in span],
-                    [slot for slot in span if slot not in held],
-                )
-                for span in (axis.spans if axis.relabels else ())
-            ]
-        return self._plans[side, held]
+    def _plan(self, side: int, freezer: Freezer) -> Plan:
+        axis, labels = self.symmetry.axes[side], freezer.labels[side]
+        if not axis.relabels:
+            return []
+        groups = groupby(
+            labels, key=lambda slot: (axis.span_of[slot], freezer.likeness(side, slot))
+        )
+        runs = tuple(tuple(run) for _, run in groups)
+        if (side, runs) not in self._plans:
+            plan = self._plans[side, runs] = []
+            kept: list[int] = []
+            for span in axis.spans:
+                free = [slot for slot in span if slot not in labels]
+                for run in [*(list(run) for run in runs if run[0] in span), free]:
+                    if len(run) > 1:
+                        plan.append((kept, run))
+                    kept = [] if len(run) > 1 else kept + run
+            plan += [(kept, [])] * bool(kept)
+        return self._plans[side, runs]
 
 
 def distribution(endings: dict[Position, Weight]) -> dict[Outcome, Fraction]:
@@ -376,6 +427,8 @@ def _outcome(stretch: Stretch) -> Outcome:
 
 def _awaited(stop: ops.Exit) -> Awaits:
     """Only a card from the game's own deck counts as one. A further deck is among the variables."""
+    if isinstance(stop, Decide):
+        return Awaits.CARD
     if isinstance(stop, ops.Chance):
         return Awaits.CARD if stop.source.gives_cards and not stop.source.further else Awaits.NUMBER
     return Awaits.CHOICE if isinstance(stop, ops.Choose) else Awaits.NOTHING

@@ -24,6 +24,8 @@ from longodds.model.outcomes import Outcome
 
 Deck = TypeVar("Deck", int, Counts)
 _STRIDE = 4096  # states between looks at the budget
+# A layer with so many decks, and so many to each position, is worth the wait for a compiler.
+NATIVE_DECKS, NATIVE_SHARE = 4000, 100
 
 
 def sweep(space: Space, meter: Meter) -> dict[Outcome, Fraction]:
@@ -54,7 +56,7 @@ def _sweep_ranks(space: Space, meter: Meter) -> dict[Position, Weight]:
         layer.setdefault(position, {})[deck] = weight
     while layer:
         onward: defaultdict[Position, dict[Counts, int]] = defaultdict(dict)
-        for position, batch in _batches(layer, endings, meter):
+        for position, batch in _batches(layer, endings, meter, len(space.full_deck)):
             held = position.held[RANK]
             for span in space.symmetry.axes[RANK].spans:
                 for slot in span:
@@ -93,9 +95,12 @@ def _draw_into(
 
 
 def _batches(
-    layer: dict[Position, dict[Deck, int]], endings: dict[Position, Weight], meter: Meter
+    layer: dict[Position, dict[Deck, int]],
+    endings: dict[Position, Weight],
+    meter: Meter,
+    work: float,
 ) -> Iterator[tuple[Position, list[tuple[Deck, int]]]]:
-    """Empty a layer, a position and some of its decks at a time."""
+    """Empty a layer, a position and some of its decks at a time. Each deck costs so much `work`."""
     while layer:
         position, decks = layer.popitem()
         if position.kind is Awaits.NOTHING:
@@ -103,7 +108,7 @@ def _batches(
             continue
         entries = iter(decks.items())
         while batch := list(islice(entries, _STRIDE)):
-            meter.count(len(batch))
+            meter.count(len(batch), len(batch) * work)
             yield position, batch
 
 
@@ -120,9 +125,16 @@ def _sweep_packed(space: Space, meter: Meter) -> dict[Position, Weight]:
     for (position, rows), weight in space.starts.items():
         parts = ((rows[rank] >> BITS * suit & FULL) << at for (rank, suit), at, _ in cells if rows)
         layer.setdefault(position, Counter())[sum(parts)] += weight
+    fits_a_word = shift < 63
     while layer:
+        decks = sum(map(len, layer.values()))
+        if fits_a_word and decks >= NATIVE_DECKS and decks >= NATIVE_SHARE * len(layer):
+            from longodds.engines.exact.native_sweep import sweep_natively
+
+            sweep_natively(space, meter, cells, layer, endings)
+            break
         onward: defaultdict[Position, dict[int, int]] = defaultdict(dict)
-        for position, batch in _batches(layer, endings, meter):
+        for position, batch in _batches(layer, endings, meter, len(cells) / 3):
             for cell, shift, mask in cells:
                 one, present = 1 << shift, mask << shift
                 # The rule is never shown a card that no deck here still holds.

@@ -32,7 +32,7 @@ from longodds.runtime.tally import MAX_SCORES, Tally
 from longodds.runtime.work import PythonDealer, setup_identity
 
 if TYPE_CHECKING:
-    from longodds.engines.simulate.compiled import CompiledDealer
+    from longodds.engines.compiled import CompiledDealer
 
 BACKENDS = ("python", "compiled", "vector")
 
@@ -147,7 +147,7 @@ class Job:
             raise Refusal("this strategy cannot be compiled; leave out --backend")
         if self.backend == "python" or player is None:
             return PythonDealer(Referee(self.setup, self.step_limit), self.seat)
-        from longodds.engines.simulate.compiled import CompiledDealer
+        from longodds.engines.compiled import CompiledDealer
 
         setup, details = self.setup, (self.setup, self.seat, self.step_limit)
         # A tuned kernel counts no steps, so it stands in only under the default limit.

@@ -18,6 +18,7 @@ from longodds.compiler.native.jit import compile_module
 from longodds.compiler.native.operations import STOPPED, UNFINISHED
 from longodds.compiler.native.workspace import Workspace
 from longodds.compiler.pipeline import lower
+from longodds.engines.exact.aims import no_worth
 from longodds.engines.solve.solutions import LOST, NOT_COUNTED, UNDECIDED, WON, Solution
 from longodds.engines.solve.solver import Limits, Solver
 from longodds.engines.vetting import why_unrepeatable
@@ -89,10 +90,7 @@ class RuleSolver(Solver):
         if isinstance(score, LeftOut):
             return Solution(NOT_COUNTED, positions)
         if isinstance(score, str) and self.wins is None:
-            raise Refusal(
-                f"the solver cannot tell what {score!r} is worth. Name the outcomes that it should "
-                f"seek, as in @longodds.game(wins={score!r})"
-            )
+            raise no_worth("the solver", score)
         if self.wins and self.setup.game.wins is None and score not in (0, 1, None):
             raise RuleError(
                 f"{first_line(self.setup.game.rule)}: the rule returns both True or False and "

@@ -98,6 +98,8 @@ def _read_line(card: CardLine, in_rows: bool, cuts_commas: bool, is_alone: bool)
     advice = 'write it like "4 Bolt"'
     if len(pieces_of(text)) > 1 and not whole_line:
         advice += ', or put a row such as "Count,Name,Set" above a table'
+    elif "name" in faulty.lower():
+        advice += ", or give the table a Count column"
     raise refusal(card.line.number, f"{faulty!r} has no count; {advice}")
 
 

@@ -59,6 +59,13 @@ def read_names(line: str, pack: Pack) -> Pile:
         # A name may itself hold a comma, so the longest run of pieces that is a name wins.
         runs = (", ".join(pieces[:count]) for count in range(3, 0, -1))
         name = next((run for run in runs if run.casefold() in ranks), None)
+        words = pieces[0].split()
+        starts = (" ".join(words[:count]) for count in range(len(words) - 1, 0, -1))
+        if name is None and (
+            start := next((one for one in starts if one.casefold() in ranks), None)
+        ):
+            pieces[:1] = start, " ".join(words[start.count(" ") + 1 :])  # names parted by spaces
+            continue
         if name is None:
             raise BadInput(f"card {pieces[0]} is not in this deck.{nearest(pieces[0], ranks)}")
         cards.append(Typed(name, ranks[name.casefold()], 0))

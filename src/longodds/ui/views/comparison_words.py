@@ -23,6 +23,8 @@ def method_text(comparison: Comparison) -> str:
         how = f"Simulation of the same {sampled[0].games:,} deals for {which}"
         how += f", seed {sampled[0].seed}."
     plays = {report.play_text(row) for row in comparison.related}
+    if len(plays) > 1:
+        plays = {f"{row.play.capitalize()} play." for row in comparison.related}
     return f"{how} {plays.pop()}" if len(plays) == 1 else how
 
 

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from fractions import Fraction
 from html import escape
 
+from longodds.model.outcomes import value_text
 from longodds.results.comparison import Comparison
 from longodds.results.numbers import percent, rounded
 from longodds.results.quantities import Estimate, Quantity, as_decimal
@@ -23,6 +24,8 @@ from longodds.ui.views.export import document, quantity
 from longodds.ui.views.notebook import html_table, inline_svg
 from longodds.ui.views.tables import escaped, write_csv, write_latex
 from longodds.ui.views.terminal import columns
+
+_MOST_NAMES = 8  # whose chances are shown, where none of them wins
 
 
 def _words(comparison: Comparison) -> list[list[str]]:
@@ -56,6 +59,12 @@ def _words(comparison: Comparison) -> list[list[str]]:
                 "nearest to the target" * (at == comparison.nearest),
             ]
         )
+    if not any(value is not None for value in comparison.values):
+        names = dict.fromkeys(name for row in comparison.related for name in row.best_first)
+        for name in list(names)[:_MOST_NAMES]:
+            table[0].append(value_text(name))
+            for line, row in zip(table[1:], comparison.related, strict=True):
+                line.append(_share(row.chance_of(name)) if row.best_first else "")
     blank = {"", "exact"} if interval == " " else {""}
     kept = [column for column in zip(*table, strict=True) if not set(column[1:]) <= blank]
     return [list(line) for line in zip(*kept, strict=True)]

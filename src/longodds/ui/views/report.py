@@ -1,5 +1,6 @@
 """A result in words, ready for a terminal, a notebook or a web page to lay out."""
 
+import builtins
 import shlex
 from collections.abc import Mapping
 from fractions import Fraction
@@ -282,6 +283,11 @@ def replays(result: Result) -> list[tuple[str, str]]:
     ]
 
 
+class _Verbatim(str):
+    __slots__ = ()
+    __repr__ = str.__str__
+
+
 def command(verb: str, setup: Setup, more: Mapping[str, Any]) -> str:
     """What to type: a shell command, or a Python call for a game that has no file."""
     game, arguments = setup.game, setup.changes()
@@ -291,14 +297,22 @@ def command(verb: str, setup: Setup, more: Mapping[str, Any]) -> str:
     if setup.start:
         arguments["after"] = setup.start.seen
         arguments |= {"choices": setup.start.choices} if setup.start.choices else {}
-    if game.address is None:
-        if "options" in arguments:
-            options = arguments["options"].items()
-            arguments["options"] = {
-                key: spell(one) if callable(one) else one for key, one in options
-            }
+    options = arguments.get("options", {})
+    names = {**vars(builtins), **game.rule.__globals__}
+    given = [
+        key for key, one in options.items() if callable(one) and names.get(spell(one)) is not one
+    ]
+    if game.address is None or given:
+        for key, one in options.items():
+            options[key] = (
+                _Verbatim(f"<the same {key}>")
+                if key in given
+                else spell(one)
+                if callable(one)
+                else one
+            )
         listed = "".join(f", {name}={value!r}" for name, value in (arguments | dict(more)).items())
-        return f"longodds.{verb}({game.name}{listed})"
+        return f"longodds.{verb}({repr(game.address) if game.address else game.name}{listed})"
     words = ["longodds", verb, game.address]
     for name, value in arguments.pop("options", {}).items():
         # A user's option may share its name with a flag, which --set always gets past.

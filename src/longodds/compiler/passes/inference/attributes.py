@@ -99,10 +99,18 @@ class Attributes(Calls):
             function, named = self.constants.of(member.value.func), self.constants.of(name)
             return self.use(protocols.fill_cached, owner, function, named)
         if _is_method(member.value):
-            return self.use(MethodType, owner, self.constants.of(name))
+            return self._bound(owner, name)
         if not member.compiles or hasattr(member.value, "__get__"):
             self.unsupported(f"{member.owner.__name__}.{name} is used")
         return self.constants.of(member.value)
+
+    def _bound(self, owner: Value, name: str) -> Value:
+        """Each name has a shape of its own, so that a dict can hold several methods."""
+        method, shape = self.new(MethodType, code=name)
+        self.heap.always_set.setdefault(shape, frozenset({"_owner", "_name"}))
+        self.set_field(method, "_owner", owner)
+        self.set_field(method, "_name", self.constants.of(name))
+        return method
 
     def set_attribute(self, owner: Value, name: str, value: Value) -> Value:
         owner, kind = self.single(owner)

@@ -3,11 +3,10 @@
 from longodds.compiler.frontend.functions import SOURCE
 from longodds.compiler.ir import ops
 from longodds.compiler.ir.program import Unsupported
-from longodds.compiler.ir.types import Shape, Type, shape_of
+from longodds.compiler.ir.types import Shape, Type, is_plain, shape_of
 from longodds.compiler.library.dicts import Parts
 from longodds.compiler.library.sets import Unordered
 from longodds.compiler.passes.inference.graph import RESULT, Context, Place
-from longodds.compiler.passes.inference.primitives import is_plain
 from longodds.model.source import Line
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Hashable, Iterator
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import NamedTuple
 
 from longodds.compiler.frontend import steps
@@ -15,6 +16,7 @@ from longodds.model.source import Line
 
 Names = dict[Name, Value]
 RESULT = Name("%result")
+_HANDED_DOWN = (ops.Role.GATHERS, ops.Role.SORTS, ops.Role.SEARCHES)
 
 
 class Position(NamedTuple):
@@ -83,6 +85,14 @@ class Context:
     callees: dict[Hashable, Context] = field(default_factory=dict)
     variables: dict[Hashable, Variable] = field(default_factory=dict)
     shapes: dict[Hashable, Shape] = field(default_factory=dict)
+
+    @cached_property
+    def role(self) -> ops.Role | None:
+        own, above = self.function.role, self.parent.role if self.parent else None
+        is_inside = above is ops.Role.GATHERS and self.function.file is None
+        if own is ops.Role.HELPS or (is_inside and own is None):
+            return above if above in _HANDED_DOWN else None
+        return own
 
     def lineage(self) -> Iterator[Context]:
         """Itself, its caller, and so on outwards."""

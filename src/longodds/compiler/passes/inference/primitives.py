@@ -11,7 +11,6 @@ from longodds.compiler.ir.ops import Operator, Part
 from longodds.compiler.ir.types import (
     BOOL,
     CARD,
-    FLOAT,
     INT,
     SCALARS,
     TEXT,
@@ -22,6 +21,7 @@ from longodds.compiler.ir.types import (
     Static,
     Type,
     Value,
+    is_plain,
 )
 from longodds.compiler.library import protocols
 from longodds.compiler.library.registry import CLASSES
@@ -30,19 +30,6 @@ from longodds.compiler.passes.inference.operators import Operators
 
 MAX_HOST_ARGUMENTS = 5
 _PARTS = {Part.RANK: INT, Part.SUIT: INT, Part.RED: BOOL, Part.NAME: TEXT}
-
-
-def is_plain(type_: Type, depth: int = 0) -> bool:
-    """Whether equal values of this type are alike in every way, and add up in any order."""
-    slots = [slot for shape in type_.shapes for slot in shape.slots]
-    return (
-        FLOAT not in type_
-        and not any(shape.has_identity for shape in type_.shapes)
-        and (
-            not slots
-            or (depth < 4 and all(is_plain(Type.of(slot.type), depth + 1) for slot in slots))
-        )
-    )
 
 
 class Primitives(Operators):
@@ -293,12 +280,6 @@ class Primitives(Operators):
 
     def _class_of(self, value: Value) -> Value:
         return self.heap.unit(self.split(value, lambda kind: kind.cls)[1][0].cls)
-
-    def _field_names(self, value: Value) -> Value:
-        kind = self.single(value)[1]
-        names = sorted(self.heap.always_set.get(kind, ())) if isinstance(kind, Shape) else []
-        own = self.functions.is_users(kind.cls)
-        return self.constants.tuple_of(tuple, [self.constants.of(name) for name in names * own])
 
     def _keyword_names(self, keywords: Value) -> Value:
         names = [self.constants.of(name) for name in self.keywords_in(keywords)]

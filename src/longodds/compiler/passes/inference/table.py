@@ -6,7 +6,7 @@ from typing import NoReturn
 
 from longodds.compiler.ir import ops
 from longodds.compiler.ir.faces import Faces
-from longodds.compiler.ir.types import CARD, INT, Constant, Scalar, Type, Value
+from longodds.compiler.ir.types import CARD, INT, Constant, Scalar, Shape, Type, Value
 from longodds.compiler.passes.inference.graph import Position
 from longodds.compiler.passes.inference.primitives import Primitives
 from longodds.model.chance import Source
@@ -80,6 +80,23 @@ class TablePrimitives(Primitives):
                 self.unsupported(f"two decks give one card a different {key}", "rename one of them")
             self._attributes[key] = self.constants.of(values or None)
         return self._attributes[key]
+
+    def _field_names(self, value: Value) -> Value:
+        kind, faces = self.single(value)[1], self._facts.faces
+        names: list[str] = []
+        if kind is CARD:
+            described = (
+                one for pack in (faces.pack, *faces.further) for one in pack.attributes.values()
+            )
+            names = list(dict.fromkeys(name for attributes in described for name in attributes))
+        elif isinstance(kind, Shape) and self.functions.is_users(kind.cls):
+            names = sorted(self.heap.always_set.get(kind, ()))
+        return self.constants.tuple_of(tuple, [self.constants.of(name) for name in names])
+
+    def _is_on_every_card(self, attribute: Value) -> Value:
+        faces = self._facts.faces
+        values = faces.attribute(self._name(attribute)) or {}
+        return self.constants.of(bool(faces.pack.names) and len(values) == len(faces.rows))
 
     def _further_deck(self, listed: Value) -> Value:
         listed, _ = self.single(listed)

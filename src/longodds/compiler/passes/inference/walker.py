@@ -110,6 +110,7 @@ class Walker(ABC):
         for name, value in first.items():
             if name in place.parameters or any(other[name] is not value for other in others):
                 parameter = place.parameters.setdefault(name, Variable(name=self._label(name)))
+                parameter.keeps_best = self.context.role is ops.Role.KEEPS_BEST
                 for incoming in (first, *others):
                     self.heap.widen(parameter, self.heap.type_of(incoming[name]))
                 names[name] = parameter
@@ -158,7 +159,7 @@ class Walker(ABC):
     # Writing ops.
 
     def emit(self, op: ops.Op, *args: Value) -> None:
-        op.args, op.at = args, self.line
+        op.args, op.at, op.role = args, self.line, self.context.role
         self.place.block.ops.append(op)
 
     def compute(self, op: ops.Op, type_: Type | Kind, *args: Value) -> Value:

@@ -1,0 +1,51 @@
+"""Cards that have left the deck, though it is not yet decided which they are."""
+
+from typing import Any, NamedTuple
+
+from longodds.compiler.masked.masks import MaskedCard
+
+FORGOTTEN = ...  # in place of an item that has been read as often as it may be
+
+
+class ReadAgain(BaseException):
+    """The rule reads an item that was forgotten. Counting starts again, keeping more."""
+
+
+class Undecided:
+    __slots__ = ("card",)
+
+    def __init__(self) -> None:
+        self.card: MaskedCard | None = None  # once it is decided
+
+
+class Promise(NamedTuple):
+    """Such a card, or a `part` of it. As an item of a list, it has been read `reads` times."""
+
+    draw: Undecided
+    part: str | None = None
+    reads: int = 0
+
+
+def read_later(card: Any, part: str) -> Any:
+    return Promise(card.draw, part) if type(card) is Promise else getattr(card, part)
+
+
+def use_up(items: list[Any], place: Any, reads: int) -> Any:
+    item = items[place]
+    if type(item) is Promise:
+        used = Promise(item.draw, item.part, item.reads + 1)
+        items[place] = used if used.reads < reads else FORGOTTEN
+        return Promise(item.draw, item.part)
+    if item is FORGOTTEN:
+        raise ReadAgain
+    return item
+
+
+def is_undecided(value: Any) -> bool:
+    return type(value) is Promise and value.draw.card is None
+
+
+def decided(value: Any) -> Any:
+    if type(value) is not Promise:
+        return value
+    return getattr(value.draw.card, value.part) if value.part else value.draw.card

@@ -1,0 +1,188 @@
+"""Whether one walk along a list ends the same, whatever the order of its items.
+
+It does if all that it carries from item to item is sums, flags and best values, and all that it
+writes is sets, tallies and further lists. It may instead stop early, at one place and with nothing
+to show for it, as `any` does.
+"""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable
+from functools import cache
+
+from longodds.compiler.ir import ops
+from longodds.compiler.ir.ops import Block, Op, Operator, Role
+from longodds.compiler.ir.program import Program
+from longodds.compiler.ir.types import (
+    BOOL,
+    FLOAT,
+    INT,
+    Constant,
+    Shape,
+    Type,
+    Value,
+    Variable,
+    is_plain,
+    shape_of,
+)
+
+_SUMS = {Operator.ADD: Operator.ADD, Operator.SUB: Operator.ADD, Operator.MUL: Operator.MUL}
+_SUMS |= {operator: operator for operator in (Operator.AND, Operator.OR, Operator.XOR)}
+_IN_ORDER = (ops.Pause, ops.Turn, ops.Show, ops.ShowMark, ops.Report, ops.Stir)
+
+
+class Walks:
+    def __init__(self, program: Program) -> None:
+        self._sources = program.predecessors()
+        self._home = {op: block for block in program.blocks for op in block.ops}
+        self._setters: defaultdict[Value | None, list[Op]] = defaultdict(list)
+        for op in self._home:
+            self._setters[op.dest].append(op)
+        self.reads = [
+            op for op in self._home if isinstance(op, ops.GetItem) and op.role is Role.WALKS
+        ]
+        self._targets = cache(self._find_targets)
+        self._readers = Counter(self._origin(op.args[1]) for op in self.reads)
+
+    def _origin(self, value: Value) -> Value:
+        """The variable that it is only ever a copy of."""
+        while len(setters := self._setters[value]) == 1 and isinstance(setters[0], ops.Copy):
+            value = setters[0].args[0]
+        return value
+
+    def _find_targets(self, block: Block) -> tuple[Block, ...]:
+        """Less the way that a generator would go if it had finished, where it cannot have."""
+        last, tests = block.exit, self._setters[block.exit.args[0]] if block.exit.args else []
+        if isinstance(last, ops.Branch) and len(tests) == 1 and tests[0] in block.ops:
+            match tests[0]:
+                case ops.Compare(Operator.EQ, args=(Variable() as state, Constant() as wanted)):
+                    if self._constants_in(state, tests[0]) == {(wanted.kind, wanted.value)}:
+                        return last.targets[:1]
+        return last.targets
+
+    def _constants_in(self, variable: Value, reader: Op) -> set[tuple[object, object] | None]:
+        """What it may have been set to when the op runs. None is anything but a constant."""
+        home = self._home[reader]
+        earlier = home.ops[: home.ops.index(reader)]
+        for op in reversed(earlier):
+            if op.dest is variable:
+                if not isinstance(op, ops.Copy) or _constant(op):
+                    return {_constant(op)}
+                variable = op.args[0]
+        found, blocks = set(), list(self._sources[home])
+        for block in blocks:
+            if setter := next((op for op in reversed(block.ops) if op.dest is variable), None):
+                found.add(_constant(setter))
+            else:
+                blocks += [source for source in self._sources[block] if source not in blocks]
+        return found
+
+    def _blocks(self, read: Op) -> tuple[Block, set[Block]] | None:
+        """The block that tests for the list's end, and all between one test and the next."""
+        place, before = self._origin(read.args[1]), self._sources[self._home[read]]
+        if self._readers[place] > 1 or len(before) != 1 or before[0].exit.role is not Role.WALKS:
+            return None
+        starts = {self._home[op] for op in self._setters[place] if _constant(op) == (INT, 0)}
+        (test,) = before
+        if not starts or test in starts or not isinstance(test.exit, ops.Branch):
+            return None
+        onward = _reach(test, self._targets, starts)
+        return test, onward & _reach(test, self._sources.__getitem__, starts)
+
+    def fills(self, read: Op) -> set[Shape] | None:
+        """The lists, sets and tallies that it adds to, or None if its order can show otherwise."""
+        found = self._blocks(read)
+        if found is None or self._home[read] not in found[1]:
+            return None
+        test, blocks = found
+        inside = [op for block in blocks for op in block.ops]
+        (end,) = (target for target in test.exit.targets if target is not self._home[read])
+        if end in blocks or any(isinstance(op, _IN_ORDER) for op in inside):
+            return None
+        assigned = {op.dest for op in inside}
+        carried = (assigned & {*test.live}) - {self._origin(read.args[1])}
+        if not all(one and _adds_up(one, carried, inside) for one in carried):
+            return None
+        writes = [
+            op
+            for op in inside
+            if isinstance(op, ops.Write) and not self._is_fresh(op, test, blocks)
+        ]
+        puts_back = any(isinstance(op, ops.PutBack) for op in inside)
+        if puts_back and any(isinstance(op, ops.CardsLeft) for op in inside):
+            return None
+        exits = {to for block in blocks - {test} for to in self._targets(block)} - blocks
+        exits = {to for to in exits if not isinstance(to.exit, ops.Unreachable)}
+        early = {to for to in exits if not isinstance(to.exit, ops.Fail | ops.Defer)}
+        # An early stop would hide a fault, or a write, that a later item brings.
+        if early and (
+            len(exits) > 1 or writes or puts_back or assigned & {*min(early, key=id).live}
+        ):
+            return None
+        return _filled(
+            writes, [op for op in inside if op is not read and not _is_end_test(op, test)]
+        )
+
+    def _is_fresh(self, write: Op, test: Block, blocks: set[Block]) -> bool:
+        """Whether it is to an object that was made for this item."""
+        made = self._origin(write.args[0])
+        setters = self._setters[made]
+        are_new = all(isinstance(op, ops.New) and self._home[op] in blocks for op in setters)
+        return bool(setters) and are_new and not {made, write.args[0]} & {*test.live}
+
+
+def _is_end_test(op: Op, test: Block) -> bool:
+    return isinstance(op, ops.Length) and op.role is Role.WALKS and op in test.ops
+
+
+def _filled(writes: list[ops.Write], others: list[Op]) -> set[Shape] | None:
+    if not all(isinstance(op, ops.Append) or op.role is Role.GATHERS for op in writes):
+        return None
+    written = {shape_of(op.args[0]) for op in writes}
+    for op in others:
+        is_read = isinstance(op, ops.GetItem | ops.GetField | ops.Length)
+        if is_read and op.role is not Role.GATHERS and written.intersection(op.args[0].type.shapes):
+            return None
+    return {shape for shape in written if shape.items}
+
+
+def _adds_up(variable: Variable, carried: set[Variable | None], inside: list[Op]) -> bool:
+    """Whether each item adds to it, or sets it to one constant, or is held against the best."""
+    if variable.keeps_best:
+        return is_plain(Type.of(kind for kind in variable.type if kind is not FLOAT))
+    versions: list[Value] = [variable]
+    for version in versions:
+        dests = (op.dest for op in inside if version in op.args)
+        versions += [dest for dest in dict.fromkeys(dests) if dest and dest not in versions]
+    changes: set[object] = set()
+    for op in inside:
+        places = [place for place, arg in enumerate(op.args) if arg in versions]
+        if not places and op.dest not in versions:
+            continue
+        if isinstance(op, ops.Copy) and (places or _constant(op)):
+            changes |= set() if places else {_constant(op)}
+        elif isinstance(op, ops.Arithmetic) and op.operator in _SUMS and op.dest:
+            is_first = places == [0] or (places == [1] and op.operator is not Operator.SUB)
+            if not is_first or not op.dest.type.within(BOOL, INT):
+                return False
+            changes.add(_SUMS[op.operator])
+        else:
+            return False
+    return len(changes) <= 1 and carried.isdisjoint(versions[1:])
+
+
+def _constant(op: Op) -> tuple[object, object] | None:
+    """The kind and value that it copies, if that is a constant."""
+    if isinstance(op, ops.Copy) and isinstance(op.args[0], Constant):
+        return op.args[0].kind, op.args[0].value
+    return None
+
+
+def _reach(
+    start: Block, onward: Callable[[Block], Iterable[Block]], barred: set[Block]
+) -> set[Block]:
+    found, waiting = {start}, [start]
+    for block in waiting:
+        fresh = {*onward(block)} - found - barred
+        found |= fresh
+        waiting += fresh
+    return found

@@ -1,0 +1,179 @@
+"""Counting a game that deals one hand and then judges it, by playing every hand in native code.
+
+This is for a rule that looks so closely at its hand that few states merge, as in poker.
+"""
+
+import math
+from collections.abc import Hashable
+from contextlib import closing
+from dataclasses import replace
+from fractions import Fraction
+from typing import NamedTuple
+
+from longodds.compiler.ir import ops
+from longodds.compiler.ir.program import Program
+from longodds.compiler.ir.types import Value
+from longodds.compiler.masked.freezing import Freezer
+from longodds.compiler.masked.masks import MaskedCard
+from longodds.compiler.masked.stepper import saved
+from longodds.compiler.masked.symmetry import Symmetry
+from longodds.compiler.masked.values import Held
+from longodds.compiler.native.batches import Kernel, rule_kernel
+from longodds.compiler.native.every_hand import EveryHand, hand_settings
+from longodds.compiler.native.layout import Layout
+from longodds.compiler.native.operations import DEFERRED
+from longodds.compiler.native.resuming import encode_scripts
+from longodds.compiler.passes.liveness import backwards
+from longodds.engines.compiled import CompiledDealer
+from longodds.engines.exact.budget import Meter
+from longodds.engines.exact.enumeration import Distribution
+from longodds.engines.exact.space import Space
+from longodds.model.cards import Card
+from longodds.model.outcomes import LEFT_OUT, MAX_SCORE, Outcome, Rounded
+from longodds.model.players import SEATS
+from longodds.model.start import Script, Start
+from longodds.reference.referee import Referee
+from longodds.reference.scripted import Fork, play_script, unnamed
+from longodds.runtime.chunks import run_chunks
+from longodds.runtime.goals import Goal
+from longodds.runtime.tally import Tally
+from longodds.runtime.threads import thread_workers
+
+WORK_A_HAND, _WORK_TO_START = 0.12, 20_000
+_MOST_CARDS = 30
+
+
+class NotOneHand(Exception):
+    """The game goes on in some way that this cannot count."""
+
+
+class Hand(NamedTuple):
+    cards: int
+    pool: int
+    in_order: bool
+
+    @property
+    def ways(self) -> int:
+        return (math.perm if self.in_order else math.comb)(self.pool, self.cards)
+
+
+class _Dealer(CompiledDealer):
+    def _settle(self, outcome: int, seed: int, deal: int) -> Outcome | None:
+        if DEFERRED <= outcome < -MAX_SCORE:
+            raise NotOneHand
+        return super()._settle(outcome, seed, deal)
+
+
+class Hands:
+    """For a program that only draws and chooses."""
+
+    def __init__(self, referee: Referee, program: Program, meter: Meter) -> None:
+        self._referee, self._program, self._meter = referee, program, meter
+        self._space = Space(
+            program, Symmetry.finest(program.faces), "first", referee.max_steps, meter
+        )
+        self._kernel: Kernel | None = None
+        self.played = 0
+
+    def after(self, script: Script) -> Hand:
+        """The cards that are drawn next, before the rule looks at any of them."""
+        pool = unnamed(self._referee.setup.pack, script)
+        for cards in range(_MOST_CARDS):
+            stop, _ = play_script(self._referee, (*script, *[None] * cards))
+            if not isinstance(stop, Fork):
+                return Hand(
+                    cards, pool.total(), not self._is_bag(script, list(pool)[:cards], cards)
+                )
+            if stop.source is None:
+                break
+        raise NotOneHand
+
+    def _is_bag(self, script: Script, cards: list[Card], wanted: int) -> bool:
+        """A swap and a rotation between them make every order."""
+        if wanted < 2 or len(cards) < wanted:
+            return wanted < 2
+        orders = cards, [cards[1], cards[0], *cards[2:]], [*cards[1:], cards[0]]
+        first, *others = (self._once_dealt(script, order) for order in orders)
+        return first is not None and all(other == first for other in others)
+
+    def _once_dealt(self, script: Script, cards: list[Card]) -> Hashable | None:
+        """The position just after the last card has joined its list, if it does so at once."""
+        space = self._space
+        space.open(_alone((*script, *cards[:-1])))
+        position = space.start[0]
+        values, row = space.values(position), _list_that_gets(position.stop, self._program)
+        held: dict[Value | None, Held] = dict(zip(saved(position.stop), values, strict=True))
+        if row not in held:
+            return None
+        card = MaskedCard(space.symmetry, *space.symmetry.cell(cards[-1]))
+        held[row].items.append(card)
+        freezer = Freezer(
+            space.symmetry, space.bags[position.stop], self._program.tells_copies_apart
+        )
+        return position.stop, tuple(map(freezer.freeze, values))
+
+    def count(self, script: Script) -> Distribution:
+        hand = self.after(script)
+        work = _WORK_TO_START + WORK_A_HAND * hand.ways
+        if work > self._meter.work_left:
+            raise NotOneHand
+        self._meter.work += work
+        self.played += hand.ways
+        tally = self._play(script, hand).settled()
+        if tally.measures or tally.digits or tally.unfinished:
+            raise NotOneHand
+        counts: dict[Outcome, int] = {LEFT_OUT: tally.left_out} if tally.left_out else {}
+        for value, hands in tally.counts.items():
+            is_rounded = tally.has_rounded and not isinstance(value, str)
+            counts[Rounded(value) if is_rounded else value] = hands
+        return {outcome: Fraction(hands, hand.ways) for outcome, hands in counts.items()}
+
+    def _play(self, script: Script, hand: Hand) -> Tally:
+        program, steps = self._program, self._referee.max_steps
+        setup = self._referee.setup.from_start(_alone(script))
+        kernel = self._kernel = self._kernel or rule_kernel(
+            program, setup, steps, "first", EveryHand
+        )
+        scripts = encode_scripts(_alone(script), Layout(program, program.shows_cards).cards)
+        givens = replace(kernel.native.givens, scripts=scripts, settings=hand_settings(*hand))
+        kernel = replace(kernel, native=replace(kernel.native, givens=givens), collecting=_give_up)
+        dealer, tally = _Dealer("compiled", kernel, setup, SEATS["first"], steps), Tally()
+        with (
+            thread_workers(dealer, None) as workers,
+            closing(run_chunks(workers, 0, tally, Goal(hand.ways))) as tallies,
+        ):
+            for tally in tallies:
+                self._meter.look()
+                if tally.games == hand.ways:
+                    break
+        return tally
+
+
+def _give_up() -> Kernel:
+    raise NotOneHand
+
+
+def _alone(script: Script) -> Start:
+    return Start("", (), ((script, Fraction(1)),))
+
+
+def _list_that_gets(draw: ops.Exit, program: Program) -> Value | None:
+    """The list that the card is appended to, if nothing comes first and it goes nowhere else."""
+    holders, changed = {draw.dest}, {draw.dest}
+    live = {block: set(block.live) for block in program.blocks}
+    block, passed = draw.targets[0], set()
+    while block not in passed:
+        passed.add(block)
+        for op in block.ops:
+            if isinstance(op, ops.Append) and op.args[1] in holders and op.args[0] not in changed:
+                still_held = any(
+                    holders & after for one, after in backwards(block, live) if one is op
+                )
+                return None if still_held else op.args[0]
+            if not isinstance(op, ops.Copy | ops.Jump):
+                return None
+            if isinstance(op, ops.Copy):
+                holders = holders | {op.dest} if op.args[0] in holders else holders - {op.dest}
+                changed.add(op.dest)
+        block = block.exit.targets[0]
+    return None

@@ -1,0 +1,152 @@
+"""Counting dealt hands. RANDOM_RULES=3000 makes the random run a long one."""
+
+import itertools
+import math
+import os
+from collections import Counter
+from fractions import Fraction
+from random import Random
+
+import pytest
+from helpers import define, every_order, setup_of
+from random_hands import random_hand
+
+import longodds
+from longodds.engines.exact import budget, engine, native_sweep, sweep
+from longodds.engines.exact.budget import Budget, Meter
+from longodds.engines.exact.engine import by_replay, count
+
+DECKS = [{"ranks": 3, "suits": 2}, {"ranks": 2, "suits": 3}, {"ranks": 5, "suits": 1}]
+DECKS += [{"ranks": 3, "suits": 1, "packs": 2}, {"ranks": 1, "suits": 5}]
+BATCH = 40
+BATCHES = range(int(os.environ.get("RANDOM_RULES", 120)) // BATCH)
+
+
+@pytest.mark.parametrize("batch", BATCHES)
+def test_random_hands_equal_brute_force(batch):
+    for number in range(batch * BATCH, (batch + 1) * BATCH):
+        random = Random(f"hand {number}")
+        source, deck = random_hand(random), random.choice(DECKS)
+        setup = setup_of(define(source), **deck)
+        chooses = "player.choose" in source
+        player = random.choice(["best", "best", "random"]) if chooses else "first"
+        counted, where = count(setup, player, Budget()), f"{number}, on {deck}:{source}"
+        assert not counted.remarks, where
+        if chooses:
+            assert counted.mean == by_replay(setup, player, False, Meter(Budget())).mean, where
+        else:
+            assert counted.distribution == every_order(setup), where
+
+
+def states(*lines, **deck):
+    source = "from collections import Counter\ndef rule(deck):\n    " + "\n    ".join(lines)
+    return longodds.exact(define(source), max_states=20_000, **deck).states
+
+
+@pytest.mark.parametrize("dealing", ["deck.deal(30)", "list(deck)[:30]"])
+def test_a_hand_that_is_walked_once_costs_no_more_than_drawing_as_you_go(dealing):
+    walk = "for place, card in enumerate({}): total += place * (card.rank == 1)"
+    as_you_go = states("total = 0", walk.format("deck.draw() for _ in range(30)"), "return total")
+    assert states(f"hand, total = {dealing}, 0", walk.format("hand"), "return total") <= as_you_go
+
+
+@pytest.mark.parametrize(
+    "uses",
+    [
+        "sum(c.rank == 1 for c in hand) + any(c.rank == 2 for c in hand)",
+        "max(Counter(ranks).values()) + len(set(ranks))",
+        "max(ranks.count(r) for r in ranks) + (1 in ranks)",
+        "sorted(c.suit for c in hand)[6] + len([c for c in hand if c.red])",
+    ],
+)
+def test_a_hand_whose_order_does_not_matter_is_a_bag(uses):
+    assert states("hand = deck.deal(13)", "ranks = [c.rank for c in hand]", f"return {uses}") < 3000
+
+
+def test_a_deck_in_which_every_name_differs():
+    names = [f"Card {number}" for number in range(99)]
+    rule = define(
+        f"LANDS = {set(names[:35])}\n"
+        "def rule(deck): return sum(c.name in LANDS for c in [deck.draw() for _ in range(9)]) >= 3"
+    )
+    hands = sum(math.comb(35, lands) * math.comb(64, 9 - lands) for lands in range(3, 10))
+    assert longodds.odds(rule, deck=dict.fromkeys(names, 1)).probability == Fraction(
+        hands, math.comb(99, 9)
+    )
+
+
+@pytest.mark.parametrize(
+    "source, deck",
+    [
+        ("return sum(card.rank == turn % 5 + 1 for turn, card in enumerate(deck))", {"ranks": 5}),
+        ("return sum(card.rank**2 for card in deck.deal(4)) % 3", {"packs": 3}),
+        (
+            "return sum(card.red * turn for turn, card in enumerate(deck.deal(60))) % 7",
+            {"packs": 2},
+        ),
+        ("return sum(card.rank * card.suit for card in deck.deal(3)) > 20", {}),
+    ],
+)
+def test_the_native_sweep_equals_the_plain_one(source, deck, monkeypatch):
+    setup = setup_of(define(f"def rule(deck): {source}"), **deck)
+    monkeypatch.setattr(sweep, "NATIVE_DECKS", math.inf)
+    plain = count(setup, "first", Budget())
+    for name in ("NATIVE_DECKS", "NATIVE_SHARE"):
+        monkeypatch.setattr(sweep, name, 0)
+    monkeypatch.setattr(native_sweep, "_PIECE", 16)
+    native = count(setup, "first", Budget())
+    assert (native.distribution, native.states) == (plain.distribution, plain.states)
+
+
+def test_odds_picks_its_method_by_work_and_not_by_the_clock(monkeypatch):
+    rule = define("def rule(deck): return sum(card.rank for card in deck.deal(4))")
+    clock = itertools.count()
+    monkeypatch.setattr(budget.time, "monotonic", lambda: next(clock) * 0.01)
+    assert longodds.odds(rule).method == "exact"
+    assert next(clock) > 500  # as on a machine that took over five seconds
+
+
+@pytest.mark.parametrize("batch", BATCHES)
+def test_playing_every_hand_equals_merging(batch, monkeypatch):
+    played = Counter()
+    for number in range(batch * 15, (batch + 1) * 15):
+        random = Random(f"every hand {number}")
+        source, deck = random_hand(random), random.choice([{"ranks": 4, "suits": 2}, *DECKS])
+        setup = setup_of(define(source), **deck)
+        merged = count(setup, "first", Budget())
+        with monkeypatch.context() as patched:
+            patched.setattr(engine, "HEAD_START", 0)
+            native = count(setup, "first", Budget())
+        played["every hand" in native.symmetry] += 1
+        assert native.distribution == merged.distribution, f"{number}, on {deck}:{source}"
+    assert played[True] >= 3
+
+
+@pytest.mark.parametrize(
+    "lines, hands",
+    [
+        (["hand = deck.deal(3)"], 56),
+        (["hand = deck.deal(3)", "hand += hand[:1]"], 336),
+        (["hand = deck.deal(2)", "hand = hand + hand", "hand.append(deck.draw())"], 336),
+        (["hand = deck.deal(2)", "hand.append(last := deck.draw())", "hand.append(last)"], 336),
+    ],
+)
+def test_a_hand_is_played_in_one_order_only_if_all_its_cards_are_used_alike(
+    lines, hands, monkeypatch
+):
+    ending = "return sum(c.rank for c in hand) * max(c.suit for c in hand)"
+    setup = setup_of(
+        define("def rule(deck):\n    " + "\n    ".join([*lines, ending])), ranks=4, suits=2
+    )
+    merged = count(setup, "first", Budget())
+    monkeypatch.setattr(engine, "HEAD_START", 0)
+    native = count(setup, "first", Budget())
+    assert (native.distribution, native.states) == (merged.distribution, hands)
+
+
+def test_a_refusal_names_the_line_that_keeps_a_hand_in_order():
+    lines = "hand = deck.deal(13)", "total = sum(c.rank == 1 for c in hand)"
+    with pytest.raises(
+        longodds.Refusal, match=r"variable hand .* order is kept, since .*, line 5 may"
+    ):
+        states(*lines, "return total + sum(c.red for c in hand) + hand[0].rank + max(hand).rank")
