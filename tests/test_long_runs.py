@@ -265,7 +265,6 @@ def test_a_chunk_is_not_sent_again_for_ever(cluster, tmp_path):
 
 def test_a_killed_scheduler_is_one_line_and_the_checkpoint_stands(cluster, spawn, tmp_path):
     client, _, _, scheduler = cluster
-    client.wait_for_workers(1)  # or the run would rightly say that it is waiting for one
     file = tmp_path / "run.json"
     words = "--games", "1e13", "--cluster", client.scheduler.address, "--checkpoint", file
     process = spawn("simulate", "accordion", *words)

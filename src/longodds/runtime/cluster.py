@@ -58,8 +58,8 @@ class _Cluster:
         self._client, self._game = client, work.setup.game
         self._versions, self._task = _portable_functions()
         self._parcel = pack(work, self._game.rule)
+        self._threads = 0  # before the count begins, on another thread
         self._counting = self._begin(self._count_threads())
-        self._threads = 0
         self._deserted_at: float | None = None  # when the last worker went
         self._last_cause = ""
         self._has_played = False
