@@ -79,31 +79,27 @@ def compare(
         if by_wins and aim is not None and not 0 <= aim <= 1:
             raise BadInput(f"target is a chance here, such as 30% or 0.3, not {target}")
         rows, results = _count_rows(found.rows, minimize, steps)
-        differences: dict[int, Quantity | None] = {0: Fraction(0)}
-        if None in results:
-            places = [at for at, known in enumerate(results) if known is None]
-            jobs = tuple(_job(rows[at], minimize, steps) for at in places)
-            work = Paired(jobs, by_wins, found.over.rpartition(" and ")[2].replace("-", "_"))
+        jobs = tuple(
+            _job(row, minimize, steps)
+            for row, known in zip(rows, results, strict=True)
+            if not known
+        )
+        sampled: list[tuple[Result, Estimate | None]] = []
+        if jobs:
+            work = Paired(jobs, by_wins, found.option)
             paired = run(work, goal, start, workers, 2 * SIMULATION_SECONDS, checkpoint, cluster)
             assert isinstance(paired, PairedResult)
-            is_paired = results[0] is None
-            for at, sampled, difference in zip(
-                places, paired.rows, paired.differences, strict=True
-            ):
-                results[at] = replace(
-                    sampled, backend=paired.backend, resumed_games=paired.resumed_games
-                )
-                differences |= {at: difference} if at and is_paired else {}
-    answers = tuple(filter(None, results))
-    values = [row.probability if by_wins else row.mean for row in answers]
+            sampled = paired.each_row()
+    answers = [(known, None) if known else sampled.pop(0) for known in results]
+    values = [row.probability if by_wins else row.mean for row, _ in answers]
+    differences = [
+        _less(value, values[0], gap) for value, (_, gap) in zip(values, answers, strict=True)
+    ]
     return Comparison(
         over=found.over,
         labels=tuple(row.label for row in rows),
-        related=answers,
-        differences=tuple(
-            None if None in (value, values[0]) else differences.get(at, _less(value, values[0]))
-            for at, value in enumerate(values)
-        ),
+        related=tuple(row for row, _ in answers),
+        differences=(None if values[0] is None else Fraction(0), *differences[1:]),
         by_wins=by_wins,
         target=aim,
         remarks=tuple(found.remarks),
@@ -160,10 +156,11 @@ def _job(row: Row, minimize: bool, steps: int | None) -> Job:
     return Job(row.setup, player, steps, minimize=minimize)
 
 
-def _less(one: Any, other: Any) -> Quantity | None:
-    """Unless both are estimates, whose difference needs pairing."""
-    if isinstance(one, Estimate) and isinstance(other, Estimate):
+def _less(one: Quantity | None, other: Quantity | None, paired: Estimate | None) -> Quantity | None:
+    if one is None or other is None:
         return None
+    if isinstance(one, Estimate) and isinstance(other, Estimate):
+        return paired
     if isinstance(one, Estimate):
         return Estimate(*(end - float(other) for end in (one.value, one.low, one.high)))
     if isinstance(other, Estimate):

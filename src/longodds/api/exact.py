@@ -14,9 +14,10 @@ from longodds.api.arguments import (
 from longodds.api.games import GameName, find_game
 from longodds.compiler.pipeline import may_choose
 from longodds.engines.exact.budget import Budget, Meter, OverBudget
-from longodds.engines.exact.engine import count, smaller_deck
+from longodds.engines.exact.engine import count
 from longodds.engines.exact.formula import Formula, Wants
 from longodds.engines.exact.result import ExactResult
+from longodds.engines.exact.sizing import smaller_deck
 from longodds.engines.vetting import give_notices, note_cards_seen_early
 from longodds.errors import BadInput, Refusal
 from longodds.inputs import Count, positive, whole

@@ -136,6 +136,11 @@ def table_of(deck: Deck) -> Table:
     return deck._table
 
 
+def order_of(deck: Deck) -> list[Card]:
+    """The cards that are out, and then the rest as they lie."""
+    return list(deck._cards)
+
+
 def dealt(pack: Pack, seed: int, deal: int) -> list[Card]:
     """Every card of a numbered deal, first drawn first."""
     return list(Deck(pack, seed, deal))

@@ -104,14 +104,12 @@ class Game:
                 raise BadInput(f"ranks and {self.ranks} are the same thing; give one")
             values[self.ranks] = whole(ranks, "ranks", 1)
         copies = whole(self.packs if packs is None else packs, "packs", 1)
-        if deck is None and ranks is None and suits is None:
-            deck = self.deck
+        if deck is not None and (ranks is not None or suits is not None):
+            raise BadInput("a deck list takes the place of ranks and suits; give one or other")
         if deck is not None:
-            if ranks is not None or suits is not None:
-                raise BadInput("a deck list takes the place of ranks and suits; give one or other")
-            pack = read_deck_list(deck, copies)
-            if deck is not self.deck and self.deck is not None:
-                pack = _described(pack, self.deck)
+            pack = _described(read_deck_list(deck, copies), self.deck)
+        elif self.deck is not None and ranks is None and suits is None:
+            pack = read_deck_list(self.deck, copies)
         else:
             if isinstance(self.ranks, str):
                 count = whole(values[self.ranks], self.ranks, 1)
@@ -142,8 +140,10 @@ class Game:
         return replace(self, rule=copy, declared=self.defaults)
 
 
-def _described(pack: Pack, own: DeckList) -> Pack:
+def _described(pack: Pack, own: DeckList | None) -> Pack:
     """Another list's cards keep the attributes that the game's own list gives their names."""
+    if own is None:
+        return pack
     known: dict[str, Attributes] = {}
     with listening(Silence()), suppress(BadInput):  # its own list is not what is played
         known = {name.casefold(): one for name, one in read_deck_list(own).attributes.items()}

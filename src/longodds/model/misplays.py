@@ -20,3 +20,4 @@ SHOWS_FACE_DOWN = "a face-down card is in the options or the view; deck.turn(car
 NO_SEARCHING = "`in` cannot look into the deck; keep a list of the cards that were drawn"
 NEGATIVE_DEAL = "deck.deal cannot deal fewer than 0 cards"
 NO_CARD_TO_TURN = "deck.turn takes one card"
+NOT_OUT = "put back something that is not a card that is out of the deck"

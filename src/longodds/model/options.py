@@ -96,11 +96,5 @@ def spell(value: object) -> str:
 
 def as_data(options: Mapping[str, Option]) -> dict[str, object]:
     """For JSON, in which a function is its name."""
-    return {
-        name: value.__name__
-        if isinstance(value, Function)
-        else list(value)
-        if isinstance(value, tuple)
-        else value
-        for name, value in options.items()
-    }
+    plain = {name: spell(value) if callable(value) else value for name, value in options.items()}
+    return {name: list(one) if isinstance(one, tuple) else one for name, one in plain.items()}

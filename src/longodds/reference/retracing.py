@@ -62,16 +62,7 @@ class Retracer:
                 script, chance = waiting.pop()
                 stop, table = play_script(self._referee, script)
                 if self._is_there(stop, table, to_choice):
-                    waits = isinstance(stop, Fork) and not stop.source and not self._is_past(table)
-                    offer = table.sights[-1] if waits else None
-                    assert isinstance(offer, Offer | None)
-                    if isinstance(stop, Fork | Look):
-                        self.why_no_choice = _goes_on(
-                            "rolls a die"
-                            if getattr(stop, "source", None) is ROLL
-                            else "draws another card"
-                        )
-                    found.append(Trail(script, chance, table.sights, offer))
+                    found.append(Trail(script, chance, table.sights, self._offer(stop, table)))
                     if found[-1].picks != found[0].picks:
                         raise BadInput("list the picks that were made on the way, with --choices")
                 else:
@@ -95,6 +86,15 @@ class Retracer:
         gap = ", " if self._pack.names or any(" " in word for word in words) else " "
         return Start(gap.join(words), trails[0].picks, scripts)
 
+    def _offer(self, stop: object, table: ScriptedTable) -> Offer | None:
+        if isinstance(stop, Fork) and stop.source is None and not self._is_past(table):
+            assert isinstance(table.sights[-1], Offer)
+            return table.sights[-1]
+        if isinstance(stop, Fork | Look):
+            rolls = isinstance(stop, Fork) and stop.source is ROLL
+            self.why_no_choice = _goes_on("rolls a die" if rolls else "draws another card")
+        return None
+
     def _is_past(self, table: ScriptedTable) -> bool:
         return len(_shown(table)) > len(self._seen)
 
@@ -113,9 +113,8 @@ class Retracer:
             self._complain(table, 0, _OVER)
         elif isinstance(stop, Look):
             ways = unnamed(self._pack, script)
-            for card, share in (
-                self._fitting(table, ways, wanted, None) if stop.turns else _each(ways)
-            ):
+            cards = self._fitting(table, ways, wanted, None) if stop.turns else _each(ways)
+            for card, share in cards:
                 yield (*script[: stop.place], card, *script[stop.place + 1 :]), share
         elif stop.source is None:
             yield from (

@@ -43,8 +43,6 @@ from longodds.model.misplays import EmptyDeck
 from longodds.model.players import Player
 from longodds.model.streams import FURTHER, MAX_BOUND, PUT_BACK
 
-_NOT_OUT = "put back something that is not a card that is out of the deck"
-
 
 @stands_for(Card)
 class CompiledCard:
@@ -167,7 +165,7 @@ class CompiledDeck(AnyDeck):
     def put_back(self, cards: Value) -> None:
         for card in cards:
             if not isinstance(card, Card):
-                misplay(_NOT_OUT)
+                misplay(misplays.NOT_OUT)
             put_back(card)
 
 
@@ -208,7 +206,7 @@ class FurtherDeck(AnyDeck):
     def put_back(self, cards: Value) -> None:
         for card in cards:
             if not isinstance(card, Card) or card not in self._out:
-                misplay(_NOT_OUT)
+                misplay(misplays.NOT_OUT)
             self._out.remove(card)
             insert(self._cards, stir(PUT_BACK, length(self._cards) + 1), card)
 

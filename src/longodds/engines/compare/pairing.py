@@ -20,6 +20,7 @@ from longodds.reference.parcels import pack, unpack
 from longodds.results.intervals import around
 from longodds.results.moments import summable
 from longodds.results.quantities import Estimate
+from longodds.results.result import Result
 from longodds.results.sampled import SampledResult
 from longodds.runtime.tally import Tally
 from longodds.runtime.work import Listed, PythonDealer, setup_identity
@@ -36,6 +37,14 @@ class PairedResult(SampledResult):
 
     rows: tuple[SampledResult, ...]
     differences: tuple[Estimate | None, ...]
+
+    def each_row(self) -> list[tuple[Result, Estimate | None]]:
+        """With how the run went, and its difference from the first."""
+        rows = (
+            replace(row, backend=self.backend, resumed_games=self.resumed_games)
+            for row in self.rows
+        )
+        return list(zip(rows, self.differences, strict=True))
 
 
 @dataclass(frozen=True)

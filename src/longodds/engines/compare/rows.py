@@ -30,7 +30,8 @@ class Row:
 
 @dataclass
 class Rows:
-    over: str
+    over: str  # in words
+    option: str  # the one that is varied, if the games have it
     rows: list[Row] = field(default_factory=list)
     remarks: list[str] = field(default_factory=list)
 
@@ -51,7 +52,9 @@ def read_rows(
     names = [game.name for game in games]
     if len(set(names)) < len(names):
         names = [game.address or f"{game.name} {at}" for at, game in enumerate(games, 1)]
-    found = Rows(" and ".join(["game"] * (len(games) > 1) + [name] * bool(name)))
+    found = Rows(
+        " and ".join(["game"] * (len(games) > 1) + [name] * bool(name)), name.replace("-", "_")
+    )
     known = {option for game in games for option in game.defaults}
     for game, title in zip(games, names, strict=True):
         others = known - game.defaults.keys()

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from longodds.errors import Refusal
+from longodds.model.games import Setup
 from longodds.model.outcomes import LeftOut, Outcome, Score, Value, first_value
 
 CHOICE_SWAYS_CONDITION = (
@@ -16,6 +17,10 @@ class Aim:
 
     sign: int
     wins: frozenset[Value] | None
+
+    @classmethod
+    def of(cls, setup: Setup, minimize: bool) -> "Aim":
+        return cls(-1 if minimize else 1, setup.game.wins)
 
     def worth(self, outcome: Outcome) -> Score:
         if isinstance(outcome, LeftOut):

@@ -6,7 +6,7 @@ from itertools import product
 
 from longodds.compiler.masked.symmetry import SUIT
 from longodds.engines.exact.graph import Graph
-from longodds.engines.exact.space import BITS, FULL, Event
+from longodds.engines.exact.states import BITS, FULL, Event
 from longodds.model.chance import Awaits
 from longodds.reporting import progress
 from longodds.results.strategy import Automaton

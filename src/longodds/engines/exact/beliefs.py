@@ -13,7 +13,8 @@ from fractions import Fraction
 from longodds.compiler.masked.stretch import Glimpse
 from longodds.compiler.masked.symmetry import LookedCloser, Symmetry
 from longodds.engines.exact.budget import Meter
-from longodds.engines.exact.space import Move, Position, Space, State
+from longodds.engines.exact.space import Space
+from longodds.engines.exact.states import Move, Position, State
 from longodds.model.chance import Awaits
 from longodds.model.sights import Offer, Roll, with_cards
 
@@ -37,7 +38,7 @@ class Beliefs:
         self.dice_tell = False  # whether the size of a die gives away something hidden
         members: Members = defaultdict(Fraction)
         for chance, deck, edge in space.openings:
-            members[space.follow(list(deck), edge), edge.sights] += chance
+            members[space.decks.follow(list(deck), edge), edge.sights] += chance
         self.start: State = self._belief(members), ()
 
     def moves(self, state: State) -> list[Move]:
@@ -50,7 +51,7 @@ class Beliefs:
             members: Members = defaultdict(Fraction)
             for ((position, deck), _), chance in belief.members.items():
                 edge = self._space.edge(position, pick)
-                members[self._space.follow(list(deck), edge), edge.sights] += chance
+                members[self._space.decks.follow(list(deck), edge), edge.sights] += chance
             belief.onward[pick] = self._belief(members)
         return [(pick, 1, (belief.onward[pick], ())) for pick in range(belief.ways)]
 

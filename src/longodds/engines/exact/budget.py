@@ -46,6 +46,9 @@ class Meter:
         """Call this, once, when so much has been done."""
         self._alarm = work, act
 
+    def cancel_alarm(self) -> None:
+        self._alarm = None
+
     @property
     def work_left(self) -> float:
         return (

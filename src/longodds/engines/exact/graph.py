@@ -9,7 +9,8 @@ from longodds.engines.exact.aims import CHOICE_SWAYS_CONDITION, Aim
 from longodds.engines.exact.beliefs import Beliefs
 from longodds.engines.exact.budget import Meter
 from longodds.engines.exact.linear import NeverEnds, components, solve
-from longodds.engines.exact.space import Event, Position, Space, State, Weight, distribution
+from longodds.engines.exact.space import Space
+from longodds.engines.exact.states import Event, Position, State, Weight, distribution
 from longodds.errors import Refusal
 from longodds.model.chance import Awaits
 from longodds.model.outcomes import LEFT_OUT, Outcome

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from fractions import Fraction
 
 from longodds.engines.exact.budget import Meter
-from longodds.engines.exact.space import Weight
+from longodds.engines.exact.states import Weight
 
 
 class NeverEnds(Exception):

@@ -18,7 +18,8 @@ from longodds.compiler.masked.stretch import Cell
 from longodds.compiler.native import merging
 from longodds.compiler.native.jit import Entry, compile_module
 from longodds.engines.exact.budget import Meter
-from longodds.engines.exact.space import Position, Space, Weight
+from longodds.engines.exact.space import Space
+from longodds.engines.exact.states import Position, Weight
 from longodds.model.chance import Awaits
 from longodds.quotas import cores
 from longodds.stopping import NoThread, StopFlag, start_thread

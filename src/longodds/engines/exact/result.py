@@ -65,8 +65,19 @@ def exact_result(
     return ExactResult(setup=setup, method=method, **found | known)
 
 
-def counted_result(setup: Setup, outcomes: Mapping[Outcome, Fraction], **known: Any) -> ExactResult:
-    """From the chance of every way that a game can end."""
+def counted_result(
+    setup: Setup,
+    outcomes: Mapping[Outcome, Fraction],
+    player: str | None,
+    minimize: bool,
+    **known: Any,
+) -> ExactResult:
+    """From the chance of every way that a game can end. `player` is None if it has no choices."""
+    known |= {
+        "player": player,
+        "play": "best" if player == "best" else "fixed",
+        "low_is_better": minimize,
+    }
     given = 1 - outcomes.get(LEFT_OUT, Fraction(0))
     if given < 1 or has_condition(setup):
         known["given"] = given

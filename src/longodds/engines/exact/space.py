@@ -1,79 +1,48 @@
-"""The states of a game. A state is a position (where the rule paused, and its live variables)
-and a deck (for each rank slot, the counts of its suit slots packed in one integer).
-
-Weights are kept whole by scaling: a state's weight is its chance times size! / left!. A draw then
-just multiplies by the number of such cards.
-"""
+"""From each state to the next: running the rule on masked cards, once for each edge."""
 
 from __future__ import annotations
 
 import math
 from collections import Counter
-from collections.abc import Callable, Hashable, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable
 from fractions import Fraction
 from functools import partial
-from itertools import groupby
 from random import Random
 from typing import Any, NamedTuple
 
 from longodds.compiler.ir import ops
 from longodds.compiler.ir.program import Program, Unsupported
-from longodds.compiler.masked.freezing import Freezer, Frozen, thaw
+from longodds.compiler.masked.freezing import Freezer, thaw
 from longodds.compiler.masked.masks import MaskedCard, face
 from longodds.compiler.masked.stepper import Endless, Stepper
-from longodds.compiler.masked.stretch import Cell, Stretch, cells_in
+from longodds.compiler.masked.stretch import Stretch, cells_in
 from longodds.compiler.masked.symmetry import RANK, SUIT, Symmetry
 from longodds.compiler.masked.values import Deferred, Held
 from longodds.compiler.orders.bags import find_bags
 from longodds.compiler.orders.waiting import Decide
 from longodds.engines.exact.budget import Meter
+from longodds.engines.exact.decks import Decks
+from longodds.engines.exact.states import (
+    BITS,
+    FULL,
+    Counts,
+    Edge,
+    Event,
+    Move,
+    Position,
+    State,
+)
 from longodds.errors import Refusal, RuleError
 from longodds.model.cards import Card
 from longodds.model.chance import ROLL, Awaits
-from longodds.model.misplays import Misplay
+from longodds.model.misplays import NOT_OUT, Misplay
 from longodds.model.outcomes import LEFT_OUT, Outcome, read_reports, read_value
 from longodds.model.sights import Roll
 from longodds.model.source import Line
 from longodds.model.start import Further, Script, Start
 
-Counts = tuple[int, ...]
-Weight = int | Fraction
-# Old slots in their new order, in runs: some that stay so, then some sorted by their counts.
-Plan = list[tuple[list[int], list[int]]]
-Event = int | Cell  # a number, a guess's slot, or a card's slots
-BITS = 16
 _MOVE_WORK, _EDGE_WORK, _LONG_LOOP_WORK = 10, 40, 10_000
 _PROBES, _PROBE_MOVES = 3, 150
-FULL = (1 << BITS) - 1
-_NOT_OUT = "put back something that is not a card that is out of the deck"
-
-
-@dataclass(eq=False, slots=True)
-class Position:
-    kind: Awaits
-    stop: ops.Exit
-    variables: Frozen
-    left: int  # in the deck, with those that are undecided
-    ways: int  # how many choices, numbers or cards it waits for one of
-    held: tuple[frozenset[int], ...]  # the slots that the variables mention
-    guess: int | None = None  # RANK or SUIT, if the choice is taken as a guess at one
-    outcome: Outcome = LEFT_OUT  # if the game is over
-    seen: int | None = None  # as in a stretch
-    undecided: int = 0
-    edges: dict[Event, Edge] = field(default_factory=dict)
-
-
-class Edge(NamedTuple):
-    target: Position
-    plans: tuple[Plan, Plan]
-    returned: list[tuple[int, int]]
-    scale: Weight
-    sights: tuple[Hashable, ...]  # what the player sees on the way, if that is watched
-
-
-State = tuple[Position, Counts]
-Move = tuple[Event, Weight, State]
 
 
 class Opening(NamedTuple):
@@ -97,23 +66,13 @@ class Space:
         watches: bool = False,
     ) -> None:
         self.program, self.symmetry, self.player = program, symmetry, player
-        self._stepper, self._step_limit = (
-            Stepper(program, partial(meter.count, 0, _LONG_LOOP_WORK), watches),
-            step_limit,
-        )
-        self._meter, self._watches = meter, watches
+        self._stepper = Stepper(program, partial(meter.count, 0, _LONG_LOOP_WORK), watches)
+        self._meter, self._watches, self._step_limit = meter, watches, step_limit
         self._numbers_cards = program.tells_copies_apart and symmetry.faces.has_copies
         self._may_choose = program.leading_to(ops.Choose)
         self.bags = find_bags(program)
         self.positions: dict[tuple[Any, ...], Position] = {}
-        self.size = symmetry.pack.size
-        ranks, suits = symmetry.axes
-        self._suits = range(len(suits.slots))
-        self._plans: dict[tuple[Any, ...], Plan] = {}
-        deck = [0] * len(ranks.slots)
-        for rank, suit in map(symmetry.cell, symmetry.pack.cards):
-            deck[rank] += 1 << BITS * suit
-        self.full_deck = tuple(deck)
+        self.size, self.decks = symmetry.pack.size, Decks(symmetry)
 
     def open(self, start: Start | None) -> None:
         """Find `starts`, with their weights, and one `start` that leads to them all."""
@@ -125,13 +84,13 @@ class Space:
         self.starts: Counter[State] = Counter()
         for chance, deck, edge in self.openings:
             scale = math.perm(most, most - edge.target.left)
-            self.starts[self.follow(list(deck), edge)] += int(chance * unit) * scale
+            self.starts[self.decks.follow(list(deck), edge)] += int(chance * unit) * scale
         self.start = first = next(iter(self.starts))
         if len(self.starts) > 1:
             self.start = Position(Awaits.NUMBER, first[0].stop, (), most, 0, ()), ()
 
     def _opening(self, script: Script, chance: Fraction) -> Opening:
-        deck = list(self.full_deck)
+        deck = list(self.decks.full)
         self._meter.count(bool(script))
 
         def play(stretch: Stretch) -> None:
@@ -140,10 +99,8 @@ class Space:
                 for card in stretch.returned:
                     deck[card.rank_slot] += 1 << BITS * card.suit_slot
                 stretch.returned.clear()
-                pause, card = (
-                    stretch.stop,
-                    scripted.card if isinstance(scripted, Further) else scripted,
-                )
+                pause = stretch.stop
+                card = scripted.card if isinstance(scripted, Further) else scripted
                 assert isinstance(pause, ops.Pause) and card is not None
                 event = self.symmetry.cell(card) if isinstance(card, Card) else card
                 if isinstance(scripted, Card):
@@ -189,24 +146,24 @@ class Space:
         moves: list[Move] = []
         edges = position.edges
         if position.kind is Awaits.CARD:
-            suits = self.distinct(SUIT, state)
-            for rank, ranks_alike in self.distinct(RANK, state).items():
+            suits = self.decks.distinct(SUIT, state)
+            for rank, ranks_alike in self.decks.distinct(RANK, state).items():
                 for suit, suits_alike in suits.items():
                     if count := deck[rank] >> BITS * suit & FULL:
                         edge = edges.get((rank, suit)) or self.edge(position, (rank, suit))
                         rest = list(deck)
                         rest[rank] -= 1 << BITS * suit
                         weight = count * len(ranks_alike) * len(suits_alike) * edge.scale
-                        moves.append(((rank, suit), weight, self.follow(rest, edge)))
+                        moves.append(((rank, suit), weight, self.decks.follow(rest, edge)))
             return moves
-        if not position.ways:
+        if not position.ways:  # the one start that leads to all the others
             return [(0, weight, start) for start, weight in self.starts.items()]
         shares: dict[Any, int] = dict.fromkeys(range(position.ways), 1)
         if isinstance(position.stop, ops.Take):
             shares = Counter(cells_in(self.values(position)[-1]))
         if position.guess is not None:
             axis = self.symmetry.axes[position.guess]
-            distinct = self.distinct(position.guess, state)
+            distinct = self.decks.distinct(position.guess, state)
             shares = {
                 slot: len(alike if axis.apart else axis.slots[slot])
                 for slot, alike in distinct.items()
@@ -217,74 +174,8 @@ class Space:
         for event, share in shares.items():
             edge = self.edge(position, event)
             scale = edge.scale * Fraction(share, position.ways) if by_chance else edge.scale
-            moves.append((event, scale, self.follow(list(deck), edge)))
+            moves.append((event, scale, self.decks.follow(list(deck), edge)))
         return moves
-
-    def distinct(self, side: int, state: State) -> dict[int, list[int]]:
-        """Slots, grouped under the first of them where a swap would change nothing."""
-        axis, (position, deck) = self.symmetry.axes[side], state
-        if not axis.relabels:
-            return {slot: [slot] for slot in range(len(axis.slots))}
-        lines: Sequence[object] = deck if side == RANK else self._columns(deck)
-        held, groups = position.held[side], {}
-        for span in axis.spans:
-            leader = None
-            for slot in span:
-                if slot in held:
-                    groups[slot] = [slot]
-                elif leader is not None and lines[slot] == lines[leader]:
-                    groups[leader].append(slot)
-                else:
-                    groups[leader := slot] = [slot]
-        return groups
-
-    def follow(self, deck: list[int], edge: Edge) -> State:
-        if edge.target.kind is Awaits.NOTHING and not edge.returned:
-            return edge.target, ()
-        self.give_back(deck, edge)
-        if edge.plans[SUIT]:
-            deck = self.reordered(deck, self.suit_order(deck, edge))
-        if not edge.plans[RANK]:
-            return edge.target, tuple(deck)
-        arranged: list[int] = []
-        for held, rest in edge.plans[RANK]:
-            arranged += [deck[slot] for slot in held]
-            arranged += sorted([deck[slot] for slot in rest], reverse=True)
-        return edge.target, tuple(arranged)
-
-    def give_back(self, deck: list[int], edge: Edge) -> None:
-        for rank, suit in edge.returned:
-            deck[rank] += 1 << BITS * suit
-            rows = [self.full_deck[slot] for slot in self._class_of(rank)]
-            fullest = max(row >> BITS * slot & FULL for row in rows for slot in self._suits)
-            if deck[rank] >> BITS * suit & FULL > fullest:
-                raise RuleError(f"{self.line(edge.target)}, or just before: {_NOT_OUT}")
-
-    def _class_of(self, rank: int) -> range:
-        return next(span for span in self.symmetry.axes[RANK].spans if rank in span)
-
-    def suit_order(self, deck: list[int], edge: Edge) -> list[int]:
-        """The old slot for each new suit slot. Equal states need not always agree on it."""
-        columns = self._columns(deck)
-        known = (
-            [slot for held, _ in edge.plans[RANK] for slot in held]
-            if edge.plans[RANK]
-            else range(len(deck))
-        )
-
-        def key(suit: int) -> tuple[list[int], list[int]]:
-            return [columns[suit][rank] for rank in known], sorted(columns[suit])
-
-        return [slot for held, rest in edge.plans[SUIT] for slot in (*held, *sorted(rest, key=key))]
-
-    def reordered(self, deck: list[int], suit_order: list[int]) -> list[int]:
-        return [
-            sum((row >> BITS * old & FULL) << BITS * new for new, old in enumerate(suit_order))
-            for row in deck
-        ]
-
-    def _columns(self, deck: Sequence[int]) -> list[list[int]]:
-        return [[row >> BITS * suit & FULL for row in deck] for suit in self._suits]
 
     def edge(self, position: Position, event: Event) -> Edge:
         if event not in position.edges:
@@ -372,7 +263,7 @@ class Space:
             self.positions[key] = Position(
                 kind, stop, variables, left, ways, held, guess, outcome, seen, undecided
             )
-        ranks, suits = (self._plan(side, freezer) for side in (RANK, SUIT))
+        ranks, suits = (self.decks.plan(side, freezer) for side in (RANK, SUIT))
         returned = [(card.rank_slot, card.suit_slot) for card in stretch.returned]
         scale = Fraction(1, math.perm(left, len(returned))) if returned else 1
         return Edge(self.positions[key], (ranks, suits), returned, scale, tuple(stretch.sights))
@@ -386,37 +277,7 @@ class Space:
     def _check_returned(self, stretch: Stretch) -> None:
         twice = len({*map(id, stretch.returned)}) < len(stretch.returned)
         if stretch.left > self.size or (twice and not self.symmetry.faces.has_copies):
-            raise Misplay(_NOT_OUT)
-
-    def _plan(self, side: int, freezer: Freezer) -> Plan:
-        axis, labels = self.symmetry.axes[side], freezer.labels[side]
-        if not axis.relabels:
-            return []
-        groups = groupby(
-            labels, key=lambda slot: (axis.span_of[slot], freezer.likeness(side, slot))
-        )
-        runs = tuple(tuple(run) for _, run in groups)
-        if (side, runs) not in self._plans:
-            plan = self._plans[side, runs] = []
-            kept: list[int] = []
-            for span in axis.spans:
-                free = [slot for slot in span if slot not in labels]
-                for run in [*(list(run) for run in runs if run[0] in span), free]:
-                    if len(run) > 1:
-                        plan.append((kept, run))
-                    kept = [] if len(run) > 1 else kept + run
-            plan += [(kept, [])] * bool(kept)
-        return self._plans[side, runs]
-
-
-def distribution(endings: dict[Position, Weight]) -> dict[Outcome, Fraction]:
-    orders: dict[Outcome, Weight] = {}
-    fewest = min(position.left for position in endings)
-    for position, weight in endings.items():
-        scaled = weight * math.perm(position.left, position.left - fewest)
-        orders[position.outcome] = orders.get(position.outcome, 0) + scaled
-    every = sum(orders.values())
-    return {outcome: Fraction(weight) / every for outcome, weight in orders.items() if weight}
+            raise Misplay(NOT_OUT)
 
 
 def _outcome(stretch: Stretch) -> Outcome:

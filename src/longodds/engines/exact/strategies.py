@@ -9,7 +9,7 @@ from longodds.engines.exact.automaton import Turn, flatten
 from longodds.engines.exact.beliefs import Belief
 from longodds.engines.exact.enumeration import Enumeration, History
 from longodds.engines.exact.graph import Graph
-from longodds.engines.exact.space import BITS, FULL, Edge, Event
+from longodds.engines.exact.states import BITS, FULL, Edge, Event
 from longodds.engines.exact.wording import deck_words, slot_words, variable_words
 from longodds.errors import BadInput
 from longodds.model.cards import Card
@@ -46,7 +46,7 @@ class GraphStrategy(Strategy):
             if position.guess is not None and isinstance(event, int):
                 slots = {position.guess: event}
             trades = {
-                side: (slot, _leader(space.distinct(side, state), slot))
+                side: (slot, _leader(space.decks.distinct(side, state), slot))
                 for side, slot in slots.items()
             }
             counted = event
@@ -62,10 +62,10 @@ class GraphStrategy(Strategy):
 
     def _cross(self, deck: list[int], edge: Edge, trades: dict[int, tuple[int, int]]) -> Turn:
         space = self._graph.space
-        node = self._graph.numbers[space.follow(list(deck), edge)]
-        space.give_back(deck, edge)
-        suits = space.suit_order(deck, edge)
-        deck = space.reordered(deck, suits) if suits else deck
+        node = self._graph.numbers[space.decks.follow(list(deck), edge)]
+        space.decks.give_back(deck, edge)
+        suits = space.decks.suit_order(deck, edge)
+        deck = space.decks.reordered(deck, suits) if suits else deck
         ranks = [
             slot
             for held, rest in edge.plans[RANK]

@@ -9,16 +9,8 @@ from typing import TypeVar
 
 from longodds.compiler.masked.symmetry import RANK, SUIT
 from longodds.engines.exact.budget import Meter
-from longodds.engines.exact.space import (
-    BITS,
-    FULL,
-    Counts,
-    Plan,
-    Position,
-    Space,
-    Weight,
-    distribution,
-)
+from longodds.engines.exact.space import Space
+from longodds.engines.exact.states import BITS, FULL, Counts, Plan, Position, Weight, distribution
 from longodds.model.chance import Awaits
 from longodds.model.outcomes import Outcome
 
@@ -56,7 +48,7 @@ def _sweep_ranks(space: Space, meter: Meter) -> dict[Position, Weight]:
         layer.setdefault(position, {})[deck] = weight
     while layer:
         onward: defaultdict[Position, dict[Counts, int]] = defaultdict(dict)
-        for position, batch in _batches(layer, endings, meter, len(space.full_deck)):
+        for position, batch in _batches(layer, endings, meter, len(space.decks.full)):
             held = position.held[RANK]
             for span in space.symmetry.axes[RANK].spans:
                 for slot in span:
@@ -115,7 +107,7 @@ def _batches(
 def _sweep_packed(space: Space, meter: Meter) -> dict[Position, Weight]:
     """With no relabelling a deck is one small integer, and a draw is a subtraction."""
     cells, shift = [], 0
-    for rank, row in enumerate(space.full_deck):
+    for rank, row in enumerate(space.decks.full):
         for suit in range(len(space.symmetry.axes[SUIT].slots)):
             bits = (row >> BITS * suit & FULL).bit_length()
             cells.append(((rank, suit), shift, (1 << bits) - 1))

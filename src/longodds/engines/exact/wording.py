@@ -6,7 +6,8 @@ from longodds.compiler.masked.masks import FACE_DOWN, CardName, Face, MaskedCard
 from longodds.compiler.masked.stepper import saved
 from longodds.compiler.masked.symmetry import RANK, SUIT, Symmetry
 from longodds.compiler.masked.values import Held, Thing
-from longodds.engines.exact.space import BITS, FULL, Counts, Position, Space
+from longodds.engines.exact.space import Space
+from longodds.engines.exact.states import BITS, FULL, Counts, Position
 
 
 def variable_words(space: Space, position: Position) -> set[str]:

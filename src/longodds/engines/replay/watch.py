@@ -11,13 +11,14 @@ from longodds.engines.replay.replay import Moment, Replay
 from longodds.engines.vetting import winning_scores
 from longodds.errors import BadInput
 from longodds.model.cards import Card
-from longodds.model.deck import Deck, dealt, table_of
+from longodds.model.deck import Deck, dealt, order_of, table_of
 from longodds.model.deck_list import DeckList
 from longodds.model.games import Setup
 from longodds.model.outcomes import LEFT_OUT, LeftOut, Measures, first_value, plain_value
 from longodds.model.players import Player, Seat
 from longodds.model.reach import users_functions
 from longodds.model.sights import Roll
+from longodds.model.staged import Staged
 from longodds.reference.referee import Referee, deal_name, table_for
 
 
@@ -167,6 +168,7 @@ def watch_game(
     if len(chooser.made) < len(script):
         unused = f"{len(script)} choices were given, but the game has only {len(chooser.made)}"
         raise BadInput(chooser.complaint or unused)
+    is_as_listed = not setup.start and not (isinstance(order, Staged) and order.draws)
     wins = None if score is None else winning_scores(setup, [score])
     return Replay(
         setup=setup,
@@ -174,10 +176,7 @@ def watch_game(
         measures=dict(outcome) if isinstance(outcome, Measures) else None,
         left_out=outcome is LEFT_OUT,
         won=None if wins is None else score in wins,
-        cards=[
-            card.name
-            for card in (deck._cards if setup.start or getattr(order, "draws", None) else cards)
-        ],
+        cards=[card.name for card in (cards if is_as_listed else order_of(deck))],
         seed=seed,
         deal=deal,
         steps=narrator.moments,

@@ -13,6 +13,7 @@ from longodds.results.result import Result
 from longodds.results.shown import as_html
 from longodds.ui.views import report
 from longodds.ui.views.curve import curve
+from longodds.ui.views.replaying import replays
 from longodds.ui.views.score_rows import rows
 
 if TYPE_CHECKING:
@@ -52,8 +53,7 @@ def _result(result: Result) -> str:
         parts.append("<pre>{}</pre>".format(escape("\n".join(result.explanation))))
     parts += [f"<p>{escape(remark)}</p>" for remark in report.remarks(result)]
     parts += [
-        f"<p>{escape(label)}: <code>{escape(text)}</code></p>"
-        for label, text in report.replays(result)
+        f"<p>{escape(label)}: <code>{escape(text)}</code></p>" for label, text in replays(result)
     ]
     return f"<div>{''.join(parts)}</div>"
 

@@ -1,10 +1,6 @@
 """A result in words, ready for a terminal, a notebook or a web page to lay out."""
 
-import builtins
-import shlex
-from collections.abc import Mapping
 from fractions import Fraction
-from typing import Any
 
 from longodds.engines.exact.aims import names_a_win
 from longodds.engines.replay.replay import Replay
@@ -21,7 +17,6 @@ from longodds.results.numbers import (
 )
 from longodds.results.quantities import WIDE, Estimate, Quantity, as_decimal
 from longodds.results.result import TRUE_WINS, Result
-from longodds.results.sampled import SampledResult
 from longodds.results.strategy import Advice
 from longodds.results.streaks import games_for_even_chance
 
@@ -250,81 +245,6 @@ def remarks(result: Result) -> list[str]:
     elif result.unfinished:
         lines.append("Unfinished games are neither won nor lost. --max-steps sets the limit.")
     return lines
-
-
-def replays(result: Result) -> list[tuple[str, str]]:
-    """Commands that replay a win, or else the best game, and an unfinished one."""
-    if not isinstance(result, SampledResult):
-        return []
-    verb = "solve" if result.method == "solver" else "replay"
-    lines = []
-    if result.examples:
-        winning = [score for score in result.best_first if score in (result.wins or ())]
-        score = [*winning, *result.best_first][0]
-        what = (
-            f"a {result.setup.game.wording.event}"
-            if winning
-            else "a loss"
-            if is_yes_no(result)
-            else "a game"
-            if isinstance(score, str)
-            else "the best game"
-        )
-        lines.append((f"{verb.capitalize()} {what}", result.examples[score]))
-    if result.first_unfinished is not None:
-        label = "Solve an undecided deal" if verb == "solve" else "Replay an unfinished game"
-        lines.append((label, result.first_unfinished))
-    return [
-        (
-            label,
-            command(verb, result.setup, {"seed": result.seed, "deal": deal, **result.replay_with}),
-        )
-        for label, deal in lines
-    ]
-
-
-class _Verbatim(str):
-    __slots__ = ()
-    __repr__ = str.__str__
-
-
-def command(verb: str, setup: Setup, more: Mapping[str, Any]) -> str:
-    """What to type: a shell command, or a Python call for a game that has no file."""
-    game, arguments = setup.game, setup.changes()
-    if verb == "solve":  # which has defaults of its own
-        own = {name: setup.options[name] for name in game.variants.solving}
-        arguments["options"] = arguments.get("options", {}) | own
-    if setup.start:
-        arguments["after"] = setup.start.seen
-        arguments |= {"choices": setup.start.choices} if setup.start.choices else {}
-    options = arguments.get("options", {})
-    names = {**vars(builtins), **game.rule.__globals__}
-    given = [
-        key for key, one in options.items() if callable(one) and names.get(spell(one)) is not one
-    ]
-    if game.address is None or given:
-        for key, one in options.items():
-            options[key] = (
-                _Verbatim(f"<the same {key}>")
-                if key in given
-                else spell(one)
-                if callable(one)
-                else one
-            )
-        listed = "".join(f", {name}={value!r}" for name, value in (arguments | dict(more)).items())
-        return f"longodds.{verb}({repr(game.address) if game.address else game.name}{listed})"
-    words = ["longodds", verb, game.address]
-    for name, value in arguments.pop("options", {}).items():
-        # A user's option may share its name with a flag, which --set always gets past.
-        plain = game.address == game.name
-        words += (
-            [f"--{name.replace('_', '-')}", spell(value)]
-            if plain
-            else ["--set", f"{name}={spell(value)}"]
-        )
-    for name, value in (arguments | dict(more)).items():
-        words += [f"--{name.replace('_', '-')}", *([] if value is True else [spell(value)])]
-    return shlex.join(words)
 
 
 def deal_text(replay: Replay) -> str:

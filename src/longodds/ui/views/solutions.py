@@ -4,7 +4,8 @@ from longodds.engines.solve.solutions import LOST, NOT_COUNTED, UNDECIDED, WON, 
 from longodds.model.outcomes import json_value
 from longodds.results.shown import Json, as_json, as_text
 from longodds.ui.views.export import applicable, document
-from longodds.ui.views.report import OPEN_PLAY, command, heading
+from longodds.ui.views.replaying import command
+from longodds.ui.views.report import OPEN_PLAY, heading
 from longodds.ui.views.terminal import layout_lines
 
 

@@ -11,6 +11,7 @@ from longodds.results.numbers import percent, rounded
 from longodds.results.result import Result
 from longodds.results.shown import as_text
 from longodds.ui.views import report, score_rows
+from longodds.ui.views.replaying import replays
 
 BAR_WIDTH = 22
 _EIGHTHS = " ▏▎▍▌▋▊▉"
@@ -27,7 +28,7 @@ def _(result: Result) -> str:
         else "",
         _strategy_table(result),
         "\n".join(report.remarks(result)),
-        "\n".join(f"{label}: {command}" for label, command in report.replays(result)),
+        "\n".join(f"{label}: {command}" for label, command in replays(result)),
     ]
     return "\n\n".join(filter(None, parts))
 

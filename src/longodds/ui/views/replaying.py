@@ -1,0 +1,88 @@
+"""The commands that a result suggests, to replay one of its games."""
+
+import builtins
+import shlex
+from collections.abc import Mapping
+from typing import Any
+
+from longodds.model.games import Game, Setup
+from longodds.model.options import spell
+from longodds.model.outcomes import Value
+from longodds.results.result import Result
+from longodds.results.sampled import SampledResult
+from longodds.ui.views.report import is_yes_no
+
+
+def replays(result: Result) -> list[tuple[str, str]]:
+    """Commands that replay a win, or else the best game, and an unfinished one."""
+    if not isinstance(result, SampledResult):
+        return []
+    verb = "solve" if result.method == "solver" else "replay"
+    lines = []
+    if result.examples:
+        winning = [score for score in result.best_first if score in (result.wins or ())]
+        score = [*winning, *result.best_first][0]
+        lines.append((f"{verb.capitalize()} {_what(result, score)}", result.examples[score]))
+    if result.first_unfinished is not None:
+        label = "Solve an undecided deal" if verb == "solve" else "Replay an unfinished game"
+        lines.append((label, result.first_unfinished))
+    return [
+        (
+            label,
+            command(verb, result.setup, {"seed": result.seed, "deal": deal, **result.replay_with}),
+        )
+        for label, deal in lines
+    ]
+
+
+def _what(result: Result, score: Value) -> str:
+    if score in (result.wins or ()):
+        return f"a {result.setup.game.wording.event}"
+    if is_yes_no(result):
+        return "a loss"
+    return "a game" if isinstance(score, str) else "the best game"
+
+
+def command(verb: str, setup: Setup, more: Mapping[str, Any]) -> str:
+    """What to type: a shell command, or a Python call for what the shell cannot name."""
+    game, arguments = setup.game, setup.changes()
+    if verb == "solve":  # which has defaults of its own
+        own = {name: setup.options[name] for name in game.variants.solving}
+        arguments["options"] = arguments.get("options", {}) | own
+    if setup.start:
+        arguments["after"] = setup.start.seen
+        arguments |= {"choices": setup.start.choices} if setup.start.choices else {}
+    arguments |= more
+    options = arguments.get("options", {})
+    if game.address is None or not all(_has_name(game, value) for value in options.values()):
+        return _python_call(verb, game, arguments)
+    words = ["longodds", verb, game.address]
+    for name, value in arguments.pop("options", {}).items():
+        if game.address == game.name:
+            words += [f"--{name.replace('_', '-')}", spell(value)]
+        else:  # a user's option may share its name with a flag, which --set always gets past
+            words += ["--set", f"{name}={spell(value)}"]
+    for name, value in arguments.items():
+        words += [f"--{name.replace('_', '-')}", *([] if value is True else [spell(value)])]
+    return shlex.join(words)
+
+
+def _has_name(game: Game, value: object) -> bool:
+    """A function may be none that the rule's file can name."""
+    names = {**vars(builtins), **game.rule.__globals__}
+    return not callable(value) or names.get(spell(value)) is value
+
+
+def _python_call(verb: str, game: Game, arguments: Mapping[str, Any]) -> str:
+    def option(name: str, value: object) -> str:
+        if not _has_name(game, value):
+            return f"{name!r}: <the same function>"
+        return f"{name!r}: {spell(value) if callable(value) else value!r}"
+
+    words = [repr(game.address) if game.address else game.name]
+    for name, value in arguments.items():
+        if name == "options":
+            words.append(f"options={{{', '.join(option(*pair) for pair in value.items())}}}")
+        else:
+            words.append(f"{name}={value!r}")
+    return f"longodds.{verb}({', '.join(words)})"
