@@ -57,6 +57,8 @@ FORMS = {
         "walk = iter(hand); next(walk); n += sum({mark} for c in walk)",
         "walk = iter(hand); n += any({test} for c in walk); n += 2 * len(list(walk))",
         "n += sorted(hand, key=lambda c: c.red)[0].{face}", "last = player.choose(hand)",
+        "n += tuple(marks) in [(1, 1, 0), (0, 0, 1), (2, 1, 3), (0, 1, 0), (1, 2, 2)]",
+        "n += {{(1, 2, 1): 3, (0, 1, 0): 2, (0, 0, 1): 1}}.get(tuple(marks), 0)",
         "for c in hand[:]:\n    kept.append(c)\n    n += len(kept) * {mark}",
     ],
 }  # fmt: skip

@@ -37,7 +37,10 @@ def test_it_compiles_and_equals_cpython(game):
 
 @pytest.mark.parametrize(
     "game",
-    [f"ordinary.py:{name}" for name in "settings logged recursive until_empty lowest".split()]
+    [
+        f"ordinary.py:{name}"
+        for name in "settings logged recursive until_empty lowest attacks".split()
+    ]
     + [
         f"hands.py:{name}"
         for name in "three_lands bridge_points flat_hand every_rank combo".split()

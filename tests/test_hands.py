@@ -8,7 +8,7 @@ from fractions import Fraction
 from random import Random
 
 import pytest
-from helpers import define, every_order, setup_of
+from helpers import assert_counted_equals_cpython, define, every_order, setup_of
 from random_hands import random_hand
 
 import longodds
@@ -150,3 +150,38 @@ def test_a_refusal_names_the_line_that_keeps_a_hand_in_order():
         longodds.Refusal, match=r"variable hand .* order is kept, since .*, line 5 may"
     ):
         states(*lines, "return total + sum(c.red for c in hand) + hand[0].rank + max(hand).rank")
+
+
+TRAPS = """
+from typing import NamedTuple
+class ByRank(NamedTuple):
+    rank: int
+    suit: int
+    def __lt__(self, other): return self.rank < other.rank
+    def __gt__(self, other): return self.rank > other.rank
+class AnyAce:
+    def __eq__(self, card): return card.rank == 1
+def rule(deck):
+"""
+
+
+@pytest.mark.parametrize("head_start", [0, math.inf])
+@pytest.mark.parametrize(
+    "lines",
+    [
+        ["return tuple(deck.draw().red for _ in range(2)) in [(True, True), (False, False)]"],
+        ["return [deck.draw().red for _ in range(2)] in [[True, True], [False, False]]"],
+        ["return {(3, 3): 9, (1, 1): 2}.get(tuple(deck.draw().rank for _ in range(2)), 0)"],
+        ["wins = {(3, 3), (1, 1), (2, 1)}", "return tuple(deck.draw().rank for _ in 'ab') in wins"],
+        ["return max([ByRank(c.rank, c.suit) for c in deck.deal(3)]).suit"],
+        ["return sorted([ByRank(c.rank, c.suit) for c in deck.deal(3)])[0].suit"],
+        ["hand = deck.deal(5)", "hand.remove(AnyAce())", "return sum(c.red for c in hand)"],
+        ["hand = [(c.rank, None if c.red else 1) for c in deck.deal(4)]",
+         "try: return max(hand)[0]", "except TypeError: return 0"],
+        ["return max([True if deck.draw().red else 1 for _ in range(3)]) is True"],
+    ],
+)  # fmt: skip
+def test_order_is_kept_where_it_can_show_in_odd_ways(lines, head_start, monkeypatch):
+    monkeypatch.setattr(engine, "HEAD_START", head_start)
+    rule = define(TRAPS + "".join(f"    {line}\n" for line in lines))
+    assert_counted_equals_cpython(setup_of(rule, ranks=3, suits=2))

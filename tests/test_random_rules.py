@@ -1,6 +1,7 @@
 """Every engine equals CPython on random rules. RANDOM_RULES=3000 makes the run a long one."""
 
 import os
+import re
 from collections import Counter
 from fractions import Fraction
 from itertools import permutations
@@ -12,6 +13,7 @@ from random_rules import random_rule
 
 from longodds import Deck, RuleError
 from longodds.compiler.native.operations import DEFERRED
+from longodds.engines.exact import merging
 from longodds.engines.exact.budget import Budget, Meter, OverBudget
 from longodds.engines.exact.engine import by_replay, count
 from longodds.engines.simulate.job import Job
@@ -107,3 +109,25 @@ def test_counting_equals_brute_force(batch):
 def test_counting_meets_the_same_faults(batch):
     answers = each_rule(batch, "counted faulty", count_both_ways, faults=True)
     assert answers["counted"] + answers["faulty"] >= 0.7 * BATCH
+
+
+@pytest.mark.parametrize("batch", BATCHES)
+def test_setting_a_running_total_aside_changes_nothing(batch, monkeypatch):
+    def count_with_total(source, random):
+        head, _, body = source.partition("    while deck.left:\n        a = deck.draw()\n")
+        body = re.sub(r"n \+= (bool.*)\n    return n \+", r"total += \1\n    return total +", body)
+        if random.random() < 0.7:
+            body = re.sub(r": return ", ": return total + ", body)
+        loop = "    total = 2\n    while deck.left:\n        total -= player.choose(2) == n % 2\n"
+        setup = setup_of(define(f"{head}{loop}        a = deck.draw()\n{body}"), ranks=2, suits=2)
+        player = "random" if "deck.shuffle" in body else "best"
+        kept = count(setup, player, Budget())
+        with monkeypatch.context() as patched:
+            patched.setattr(merging, "TOTALS_WORK", 0)
+            aside = count(setup, player, Budget())
+        assert aside.distribution == kept.distribution
+        if kept.strategy:
+            assert aside.strategy.ask("AC") == kept.strategy.ask("AC")
+        return "set aside" in aside.symmetry
+
+    assert each_rule(batch, "totals", count_with_total)[True] >= BATCH / 4

@@ -197,9 +197,22 @@ def is_plain(type_: Type, depth: int = 0) -> bool:
     slots = [slot for shape in type_.shapes for slot in shape.slots]
     return (
         FLOAT not in type_
-        and not any(shape.has_identity for shape in type_.shapes)
+        and not any(shape.has_identity or _compares_itself(shape.cls) for shape in type_.shapes)
         and (
             not slots
             or (depth < 4 and all(is_plain(Type.of(slot.type), depth + 1) for slot in slots))
         )
+    )
+
+
+def is_uniform(type_: Type) -> bool:
+    """Whether it is plain and of one kind throughout, so that any two values are in one order."""
+    slots = (slot for shape in type_.reach() for slot in shape.slots)
+    return is_plain(type_) and len(type_) <= 1 and all(len(slot.type) <= 1 for slot in slots)
+
+
+def _compares_itself(cls: type) -> bool:
+    own = {name for base in cls.__mro__ if base not in (tuple, object) for name in vars(base)}
+    return not own.isdisjoint(
+        f"__{name}__" for name in ("eq", "lt", "le", "gt", "ge", "add", "radd")
     )

@@ -76,6 +76,10 @@ def holds_plain(row: Value, field: str) -> bool:
     """Whether its equal items, or a field of them, are alike in every way and add in any order."""
 
 
+def is_plain(value: Value) -> bool:
+    """The same, of a value."""
+
+
 def is_hashable(value: Value) -> bool: ...
 def is_instance(value: Value, classes: Value) -> bool: ...
 def keyword_names(keywords: Value) -> tuple[str, ...]:

@@ -10,6 +10,7 @@ from longodds.compiler.library.primitives import (
     insert,
     is_constant,
     is_fixed,
+    is_plain,
     item,
     length,
     lookup,
@@ -181,10 +182,13 @@ class Row:
             place += step
         return part
 
-    @vouched(Role.SEARCHES)
     def __contains__(self, wanted: Value) -> bool:
         if is_constant(self) and isinstance(wanted, (int, str)):
             return lookup(self, wanted) >= 0
+        return self._holds_equal(wanted) if is_plain(wanted) else self._find(wanted, 0) >= 0
+
+    @vouched(Role.SEARCHES)
+    def _holds_equal(self, wanted: Value) -> bool:
         return self._find(wanted, 0) >= 0
 
     @vouched(Role.HELPS)
@@ -340,8 +344,14 @@ class List(Joinable):
         return value
 
     @example("hand.remove(b), hand")
-    @vouched(Role.SEARCHES)
     def remove(self, value: Value) -> None:
+        if is_plain(value):
+            self._remove_equal(value)
+        else:  # which may equal items that differ from each other
+            remove(self, self.index(value))
+
+    @vouched(Role.SEARCHES)
+    def _remove_equal(self, value: Value) -> None:
         remove(self, self.index(value))
 
     @example("ranks.clear(), ranks")

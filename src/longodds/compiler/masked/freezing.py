@@ -23,7 +23,7 @@ Slot = tuple[int, int]  # a side, and a slot of it
 class Freezer:
     """For one position. Afterwards `labels` maps each slot that it mentions to its new slot.
 
-    `bags` are the shapes of the lists whose order is no part of the position. A pause that was
+    `bags` are the shapes of the containers whose order is no part of the position. A pause that was
     added for counting may lie `in_any_loop`, so no field lapses at it.
     """
 
@@ -106,11 +106,9 @@ class Freezer:
     def _items(self, thing: Thing) -> tuple[Frozen, ...]:
         shape, items = thing.shape, thing.items
         self.items += len(items)
-        if shape in self._bags:
-            # Which of two equal cards comes first may show, if only one of them is face down.
-            is_bag = not (self._keeps_sights and _has_face_down(items))
-        else:
-            is_bag = shape.is_bag and not shape.order_is_read
+        # Which of two equal cards in a list comes first may show, if only one is face down.
+        is_mixed = self._keeps_sights and not shape.is_bag and _has_face_down(items)
+        is_bag = shape in self._bags and not is_mixed
         if not is_bag or not items:
             return tuple(map(self.freeze, items))
         if {*map(type, items)} == {int}:

@@ -1,9 +1,9 @@
-"""Which lists are bags at each pause: nothing that the game can yet do depends on their order."""
+"""Which lists, sets and dicts are bags at a pause: the rest of the game ignores their order."""
 
 from longodds.compiler.ir import ops
 from longodds.compiler.ir.ops import Block, Op, Role
 from longodds.compiler.ir.program import Program
-from longodds.compiler.ir.types import Shape, is_plain, shape_of
+from longodds.compiler.ir.types import Shape, Value, Variable, is_uniform, shape_of
 from longodds.compiler.library.sets import Entry
 from longodds.compiler.orders.waiting import UseUp
 from longodds.compiler.orders.walks import Walks
@@ -15,8 +15,35 @@ _BY_PLACE = (ops.GetItem, ops.SetItem, ops.Insert, ops.Remove, ops.Shorten, UseU
 
 def find_bags(program: Program) -> dict[ops.Exit, frozenset[Shape]]:
     lists, ordered = _order_readers(program)
-    pauses = (op for op in program.ops() if isinstance(op, ops.Pause))
-    return {pause: frozenset(lists - ordered[pause.targets[0]].keys()) for pause in pauses}
+    tables = {shape for shape in program.shapes() if shape.is_bag and not shape.order_is_read}
+    pointed = _places_held(program)
+    bags: dict[ops.Exit, frozenset[Shape]] = {}
+    for pause in (op for op in program.ops() if isinstance(op, ops.Pause)):
+        (onward,) = pause.targets
+        in_use = {shape for place, shape in pointed[onward] if place is not pause.dest}
+        bags[pause] = frozenset(((lists - ordered[onward].keys()) | tables) - in_use)
+    return bags
+
+
+def _places_held(program: Program) -> dict[Block, set[tuple[Value, Shape]]]:
+    """The variables that hold a place in a sequence on entry to each block, as in a search."""
+    held: dict[Block, set[tuple[Value, Shape]]] = {block: set() for block in program.blocks}
+    changed = True
+    while changed:
+        changed = False
+        for block in reversed(program.blocks):
+            found = {pair for target in block.exit.targets for pair in held[target]}
+            for op in reversed(block.ops):
+                if shapes := [shape for place, shape in found if place is op.dest]:
+                    sources = op.args if isinstance(op, ops.Copy | ops.Arithmetic) else ()
+                    found = {pair for pair in found if pair[0] is not op.dest}
+                    found |= {(source, shape) for source in sources for shape in shapes}
+                if isinstance(op, _BY_PLACE):
+                    found.add((op.args[1], shape_of(op.args[0])))
+            found = {pair for pair in found if isinstance(pair[0], Variable)}
+            changed |= found != held[block]
+            held[block] = found
+    return held
 
 
 def line_that_orders(program: Program, pause: ops.Exit, shape: Shape) -> Line | None:
@@ -27,10 +54,10 @@ def line_that_orders(program: Program, pause: ops.Exit, shape: Shape) -> Line | 
 def _order_readers(program: Program) -> tuple[set[Shape], dict[Block, Needed]]:
     """The lists that could be bags, and what is needed on entry to each block."""
     shapes = [shape for shape in program.shapes() if shape.items]
-    lists = {shape for shape in shapes if not shape.is_bag and _holds_plain(shape)}
+    lists = {shape for shape in shapes if not shape.is_bag and _holds_uniform(shape)}
     if program.tells_copies_apart:  # so equal cards are not alike
         lists = set()
-    always = {shape for shape in shapes if shape.order_is_read or not _holds_plain(shape)}
+    always = {shape for shape in shapes if shape.order_is_read or not _holds_uniform(shape)}
     always |= {shape for shape in shapes if not shape.is_bag} - lists
     walks = Walks(program)
     fills: dict[Op, set[Shape] | None] = {
@@ -51,12 +78,12 @@ def _order_readers(program: Program) -> tuple[set[Shape], dict[Block, Needed]]:
     return lists, ordered
 
 
-def _holds_plain(shape: Shape) -> bool:
+def _holds_uniform(shape: Shape) -> bool:
     assert shape.items
     entries = [one for one in shape.items.type.shapes if one.cls is Entry]
     if entries:
-        return all(is_plain(slot.type) for entry in entries for slot in entry.slots)
-    return is_plain(shape.items.type)
+        return all(is_uniform(slot.type) for entry in entries for slot in entry.slots)
+    return is_uniform(shape.items.type)
 
 
 def _step_back(

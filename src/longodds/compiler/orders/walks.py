@@ -14,14 +14,13 @@ from longodds.compiler.ir.ops import Block, Op, Operator, Role
 from longodds.compiler.ir.program import Program
 from longodds.compiler.ir.types import (
     BOOL,
-    FLOAT,
     INT,
     Constant,
     Shape,
     Type,
     Value,
     Variable,
-    is_plain,
+    is_uniform,
     shape_of,
 )
 
@@ -148,7 +147,7 @@ def _filled(writes: list[ops.Write], others: list[Op]) -> set[Shape] | None:
 def _adds_up(variable: Variable, carried: set[Variable | None], inside: list[Op]) -> bool:
     """Whether each item adds to it, or sets it to one constant, or is held against the best."""
     if variable.keeps_best:
-        return is_plain(Type.of(kind for kind in variable.type if kind is not FLOAT))
+        return is_uniform(Type.of(kind for kind in variable.type if kind.cls is not object))
     versions: list[Value] = [variable]
     for version in versions:
         dests = (op.dest for op in inside if version in op.args)

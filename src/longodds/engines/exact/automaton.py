@@ -3,6 +3,7 @@
 from array import array
 from collections.abc import Callable
 from itertools import product
+from typing import NamedTuple
 
 from longodds.compiler.masked.symmetry import SUIT
 from longodds.engines.exact.graph import Graph
@@ -11,8 +12,13 @@ from longodds.model.chance import Awaits
 from longodds.reporting import progress
 from longodds.results.strategy import Automaton
 
-Turn = tuple[int, list[list[int]]]  # the next node, and for each side each old slot's new one
 MAX_LINKS = 2_000_000
+
+
+class Turn(NamedTuple):
+    node: int
+    moves: list[list[int]]  # for each side, each old slot's new one
+    gain: int
 
 
 def flatten(graph: Graph, turn: Callable[[int, Event], Turn], opening: Turn) -> Automaton | None:
@@ -36,7 +42,8 @@ def flatten(graph: Graph, turn: Callable[[int, Event], Turn], opening: Turn) -> 
             table.extend([0] * 2 * links[position.kind])
     relabellings = {tuple(slot for width in widths for slot in range(width)): 0}
 
-    def link(at: int, target: int, moves: list[list[int]]) -> None:
+    def link(at: int, turn: Turn) -> None:
+        target, moves, _ = turn
         key = tuple(
             slot for new, width in zip(moves, widths, strict=True) for slot in new or range(width)
         )
@@ -51,13 +58,13 @@ def flatten(graph: Graph, turn: Callable[[int, Event], Turn], opening: Turn) -> 
         if position.kind is Awaits.CARD:
             for cell, (rank, suit) in enumerate(cells):
                 if deck[rank] >> BITS * suit & FULL:
-                    link(place + 2 * cell, *turn(node, (rank, suit)))
+                    link(place + 2 * cell, turn(node, (rank, suit)))
         elif position.kind is Awaits.NUMBER:
             for side in range(position.ways):
-                link(place + 2 * side, *turn(node, side))
+                link(place + 2 * side, turn(node, side))
         else:
             event = graph.best_event(node)
-            link(place, *turn(node, event))
+            link(place, turn(node, event))
             first = len(axes[0].first_slots) if position.guess == SUIT else 0
             table[place + 2], table[place + 3] = event, -1 if position.guess is None else first
     slots = [

@@ -40,14 +40,7 @@ class Meter:
         self._megabytes = min(budget.megabytes, spare_megabytes())
         self._outer = current_flag()
         self.states, self.work = 0, 0.0
-        self._alarm: tuple[float, Callable[[], None]] | None = None
-
-    def after_work(self, work: float, act: Callable[[], None]) -> None:
-        """Call this, once, when so much has been done."""
-        self._alarm = work, act
-
-    def cancel_alarm(self) -> None:
-        self._alarm = None
+        self.alarms: list[tuple[float, Callable[[], None]]] = []  # to call once after so much work
 
     @property
     def work_left(self) -> float:
@@ -80,9 +73,10 @@ class Meter:
             raise OverBudget(
                 f"the count passed its limit of {budget.states:,} states (--max-states)"
             )
-        if self._alarm and self.work > self._alarm[0]:
-            (_, act), self._alarm = self._alarm, None
-            act()
+        for alarm in self.alarms:
+            if self.work > alarm[0]:
+                self.alarms.remove(alarm)
+                alarm[1]()
         if self.work > budget.work:
             raise OverBudget(f"the count passed its limit of work at {self.states:,} states")
         if now - self._looked < 0.05:

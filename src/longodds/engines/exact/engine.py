@@ -37,8 +37,8 @@ def count(
         try:
             program = lower(setup)
             if only_draws(program) and not (setup.start and setup.start.has_unnamed):
-                meter.after_work(
-                    HEAD_START, partial(_try_every_hand, referee, player, minimize, meter)
+                meter.alarms.append(
+                    (HEAD_START, partial(_try_every_hand, referee, player, minimize, meter))
                 )
             return by_merging(setup, program, player, minimize, referee.max_steps, meter)
         except _Answered as answered:
@@ -46,7 +46,7 @@ def count(
             return result
         except Unsupported as reason:
             obstacle = f"States cannot be merged, because of {reason}"
-    meter.cancel_alarm()
+    meter.alarms.clear()
     try:
         return by_replay(setup, player, minimize, meter, max_steps, obstacle)
     except OverBudget as refusal:
@@ -62,13 +62,14 @@ def _try_every_hand(referee: Referee, player: str, minimize: bool, meter: Meter)
     from longodds.engines.exact.hands import WORK_A_HAND, Hands, NotOneHand
 
     setup, states = referee.setup, meter.states
+    others, meter.alarms = meter.alarms, []  # which are for merging
     hands = Hands(referee, lower(setup), meter)
 
     def finish(script: Script) -> Distribution:
         # The more hands there are, the longer merging is given to get there first.
         due = WORK_A_HAND * hands.after(script).ways / 8
         if due > meter.work:
-            meter.after_work(due, partial(_try_every_hand, referee, player, minimize, meter))
+            meter.alarms.append((due, partial(_try_every_hand, referee, player, minimize, meter)))
             raise NotOneHand
         return hands.count(script)
 
@@ -76,7 +77,7 @@ def _try_every_hand(referee: Referee, player: str, minimize: bool, meter: Meter)
         with meter.inside_games():
             tree = Enumeration(referee, player, Aim.of(setup, minimize), meter, finish)
     except (NotOneHand, Refusal):
-        meter.states = states
+        meter.states, meter.alarms = states, meter.alarms + others
         return
     known = {"symmetry": "none; every hand was played", "states": hands.played}
     raise _Answered(_replayed(tree, setup, player, minimize, **known))

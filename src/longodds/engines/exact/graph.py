@@ -3,6 +3,7 @@
 import math
 from collections import defaultdict
 from collections.abc import Callable
+from dataclasses import replace
 from fractions import Fraction
 
 from longodds.engines.exact.aims import CHOICE_SWAYS_CONDITION, Aim
@@ -16,6 +17,10 @@ from longodds.model.chance import Awaits
 from longodds.model.outcomes import LEFT_OUT, Outcome
 
 
+class TotalsInLoop(Exception):
+    """A running total cannot be set aside where a state can come round again."""
+
+
 class Graph:
     """`values` are mean scores times left!, under best play; `best` is the move that gets each."""
 
@@ -27,16 +32,19 @@ class Graph:
         self.numbers: dict[State, int] = {self.states[0]: 0}
         self.targets: list[list[int]] = []
         self.weights: list[list[Weight]] = []
+        self._gains: dict[int, list[int]] = {}  # of each move, where any has one
         self.events: dict[int, list[Event]] = {}  # at each choice of the best player
         self.values: dict[int, Weight] = {}
         self.best: dict[int, int] = {}
         self._counted: dict[int, Weight] | None = None  # the same, for the condition's chance
         self._explore()
+        if space.totals and any(map(self._loops, components(self.targets))):
+            raise TotalsInLoop
         try:
             if self.events:
                 self._weigh_condition()
                 self._seek(aim.worth, aim.sign)
-            self.distribution = self._spread()
+            self.distribution = self._spread_with_gains() if space.totals else self._spread()
         except NeverEnds as loop:
             at = space.line(self.states[loop.args[0]][0])
             raise Refusal(f"{at}: some games go on for ever, so there is no exact answer") from None
@@ -53,8 +61,13 @@ class Graph:
                     states.append(after)
             self.targets.append(targets)
             self.weights.append([weight for _, weight, _ in moves])
+            if space.totals and any(gains := [state[0].edges[event].gain for event, _, _ in moves]):
+                self._gains[number] = gains
             if state[0].kind is Awaits.CHOICE and space.player == "best":
                 self.events[number] = [event for event, _, _ in moves]
+
+    def _loops(self, component: list[int]) -> bool:
+        return len(component) > 1 or component[0] in self.targets[component[0]]
 
     def _weigh_condition(self) -> None:
         """The best mean of the games that count is plain to find only if as many always do."""
@@ -87,10 +100,10 @@ class Graph:
         return Fraction(self.values[node]) / math.factorial(self.states[node][0].left)
 
     def worths(self, node: int) -> list[Weight]:
-        return [
-            weight * self.values[to]
-            for to, weight in zip(self.targets[node], self.weights[node], strict=True)
-        ]
+        values = [self.values[target] for target in self.targets[node]]
+        for move, gain in enumerate(self._gains.get(node, ())):
+            values[move] += gain * math.factorial(self.states[self.targets[node][move]][0].left)
+        return [weight * value for weight, value in zip(self.weights[node], values, strict=True)]
 
     def _improve(self, node: int) -> bool:
         worths = [self._sign * worth for worth in self.worths(node)]
@@ -103,7 +116,7 @@ class Graph:
         self._meter.look()
         node = component[0]
         position = self.states[node][0]
-        if len(component) > 1 or node in self.targets[node]:
+        if self._loops(component):
             self._choose_in_loop(component)
         elif position.kind is Awaits.NOTHING:
             self.values[node] = self._worth(position.outcome) * math.factorial(position.left)
@@ -167,6 +180,34 @@ class Graph:
                     weights[target] += weight * ways
             for node in component:
                 del weights[node]
+        return distribution(endings)
+
+    def _spread_with_gains(self) -> dict[Outcome, Fraction]:
+        """The same with no loops, and a weight for each total that has been set aside."""
+        weights: defaultdict[int, dict[int, Weight]] = defaultdict(dict)
+        weights[0][self.space.openings[0].edge.gain] = 1
+        endings: dict[Position, Weight] = {}
+        self.reached = []
+        for (node,) in reversed(list(components(self.targets))):
+            if node not in weights:
+                continue
+            self.reached.append(node)
+            position, totals = self.states[node][0], weights.pop(node)
+            self._meter.count(0, len(totals) * len(self.targets[node]) / 4)
+            if isinstance(score := position.outcome, int):
+                endings |= {
+                    replace(position, outcome=score + total): weight
+                    for total, weight in totals.items()
+                }
+            gains = self._gains.get(node) or [0] * len(self.targets[node])
+            for move in [self.best[node]] if node in self.best else range(len(gains)):
+                into, ways, gain = (
+                    weights[self.targets[node][move]],
+                    self.weights[node][move],
+                    gains[move],
+                )
+                for total, weight in totals.items():
+                    into[total + gain] = into.get(total + gain, 0) + weight * ways
         return distribution(endings)
 
     def _visits(self, component: list[int], arriving: dict[int, Weight]) -> dict[int, Weight]:

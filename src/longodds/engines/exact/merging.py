@@ -1,6 +1,7 @@
 """Counting by merging states, with masks that get finer until the rule is content."""
 
 from collections.abc import Iterator
+from functools import partial
 
 from longodds.compiler.ir import ops
 from longodds.compiler.ir.program import Program
@@ -8,12 +9,13 @@ from longodds.compiler.masked.symmetry import RANK, SUIT, LookedCloser, Symmetry
 from longodds.compiler.masked.undecided import ReadAgain
 from longodds.compiler.orders.bags import find_bags
 from longodds.compiler.orders.waiting import Waiting
+from longodds.compiler.passes.running_totals import find_running_totals
 from longodds.engines.exact.aims import Aim
 from longodds.engines.exact.beliefs import Beliefs
 from longodds.engines.exact.blame import blame
 from longodds.engines.exact.budget import Meter, OverBudget
 from longodds.engines.exact.enumeration import LEAKY_SHUFFLE
-from longodds.engines.exact.graph import Graph
+from longodds.engines.exact.graph import Graph, TotalsInLoop
 from longodds.engines.exact.result import ExactResult, counted_result
 from longodds.engines.exact.space import Space
 from longodds.engines.exact.strategies import BeliefStrategy, GraphStrategy
@@ -23,6 +25,17 @@ from longodds.model.chance import DRAW, DRAW_DOWN, SHUFFLE, Awaits
 from longodds.model.games import Setup
 from longodds.model.source import Line
 from longodds.reporting import notice
+
+TOTALS_WORK = 200_000  # after which a count starts again with any running total set aside
+
+
+class _HasTotals(BaseException):
+    pass
+
+
+def _look_for_totals(program: Program) -> None:
+    if find_running_totals(program):
+        raise _HasTotals
 
 
 def by_merging(
@@ -35,9 +48,14 @@ def by_merging(
     is_swept = only_draws(program) and not program.uses(ops.Choose)
     versions = _versions(program, player, setup.start is not None)
     version = next(versions)
+    # Small counts keep their totals, which then show in the strategy's table.
+    sets_aside = False
+    if not (is_swept or hidden or setup.start):
+        meter.alarms.append((TOTALS_WORK, partial(_look_for_totals, program)))
     while True:
         meter.states, graph, beliefs = 0, None, None
-        space = Space(version, symmetry, player, step_limit, meter, watches=hidden is not None)
+        totals = find_running_totals(version) if sets_aside else None
+        space = Space(version, symmetry, player, step_limit, meter, hidden is not None, totals)
         try:
             space.open(setup.start)
             space.probe()
@@ -48,6 +66,8 @@ def by_merging(
             break
         except LookedCloser as closer:
             symmetry = closer.symmetry
+        except (_HasTotals, TotalsInLoop) as reason:
+            sets_aside = isinstance(reason, _HasTotals)
         except ReadAgain:
             version = next(versions)
         except OverBudget as refusal:
@@ -66,7 +86,7 @@ def by_merging(
         player if chooses else None,
         minimize,
         states=meter.states,
-        symmetry=str(symmetry),
+        symmetry=str(symmetry) + "; the running total is set aside" * bool(totals),
         strategy=follow(setup, graph) if graph and graph.events else None,
     )
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from fractions import Fraction
 from functools import partial
 from random import Random
@@ -12,9 +12,10 @@ from typing import Any, NamedTuple
 
 from longodds.compiler.ir import ops
 from longodds.compiler.ir.program import Program, Unsupported
+from longodds.compiler.ir.types import Variable
 from longodds.compiler.masked.freezing import Freezer, thaw
 from longodds.compiler.masked.masks import MaskedCard, face
-from longodds.compiler.masked.stepper import Endless, Stepper
+from longodds.compiler.masked.stepper import Endless, Stepper, saved
 from longodds.compiler.masked.stretch import Stretch, cells_in
 from longodds.compiler.masked.symmetry import RANK, SUIT, Symmetry
 from longodds.compiler.masked.values import Deferred, Held
@@ -54,7 +55,10 @@ class Opening(NamedTuple):
 
 
 class Space:
-    """With `watches`, each edge tells what the player sees on it."""
+    """With `watches`, each edge tells what the player sees on it.
+
+    With `totals`, those variables are kept at 0, and each edge tells what it adds to the score.
+    """
 
     def __init__(
         self,
@@ -64,7 +68,9 @@ class Space:
         step_limit: int,
         meter: Meter,
         watches: bool = False,
+        totals: Mapping[ops.Exit, Variable] | None = None,
     ) -> None:
+        self.totals = totals or {}
         self.program, self.symmetry, self.player = program, symmetry, player
         self._stepper = Stepper(program, partial(meter.count, 0, _LONG_LOOP_WORK), watches)
         self._meter, self._watches, self._step_limit = meter, watches, step_limit
@@ -253,7 +259,11 @@ class Space:
             is_watched,
             isinstance(stop, Decide),
         )
-        variables = tuple(map(freezer.freeze, stretch.values))
+        values, gain = list(stretch.values), 0
+        if stop in self.totals:
+            place = saved(stop).index(self.totals[stop])
+            values[place], gain = 0, int(values[place])
+        variables = tuple(map(freezer.freeze, values))
         self._meter.count(0, _EDGE_WORK + 2 * freezer.items + self._step_limit - stretch.steps)
         seen = stretch.seen if is_watched else None
         key = (outcome if kind is Awaits.NOTHING else stop, variables, left, ways, seen, undecided)
@@ -266,7 +276,9 @@ class Space:
         ranks, suits = (self.decks.plan(side, freezer) for side in (RANK, SUIT))
         returned = [(card.rank_slot, card.suit_slot) for card in stretch.returned]
         scale = Fraction(1, math.perm(left, len(returned))) if returned else 1
-        return Edge(self.positions[key], (ranks, suits), returned, scale, tuple(stretch.sights))
+        return Edge(
+            self.positions[key], (ranks, suits), returned, scale, tuple(stretch.sights), gain
+        )
 
     def _guessed_side(self, choices: int) -> int | None:
         axes = self.symmetry.axes

@@ -49,6 +49,7 @@ class Edge(NamedTuple):
     returned: list[tuple[int, int]]
     scale: Weight
     sights: tuple[Hashable, ...]  # what the player sees on the way, if that is watched
+    gain: int  # of score, if a running total is set aside
 
 
 State = tuple[Position, Counts]

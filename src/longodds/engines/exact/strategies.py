@@ -78,7 +78,7 @@ class GraphStrategy(Strategy):
                 one, other = trades[side]
                 new[one], new[other] = new[other], new[one]
             moves.append(new)
-        return node, moves
+        return Turn(node, moves, edge.gain)
 
     def table(self) -> Iterator[Situation]:
         graph, space = self._graph, self._graph.space
@@ -106,11 +106,12 @@ class _GraphFollower:
             dict(sorted(axis.first_slots.items())) for axis in self._graph.space.symmetry.axes
         ]
         self._go(strategy._opening)
+        self._total = self._graph.space.openings[0].edge.gain  # that the graph has set aside
         start = strategy.setup.start
         self._passed = len(start.scripts[0][0]) if start else 0  # events before the opening
 
     def _go(self, turn: Turn) -> None:
-        self._node, moves = turn
+        self._node, moves, _ = turn
         self._position = self._graph.states[self._node][0]
         for side, new in enumerate(moves):
             if new:
@@ -129,14 +130,16 @@ class _GraphFollower:
             event: Event = self._slots[RANK][row], self._slots[SUIT][sight.suit]
         else:
             event = sight.number - 1 if isinstance(sight, Roll) else self._events()[sight.choice]
-        self._go(self._strategy._turn(self._node, event))
+        turn = self._strategy._turn(self._node, event)
+        self._total += turn.gain
+        self._go(turn)
 
     def best(self) -> int:
         return self._events().index(self._graph.best_event(self._node))
 
     def means(self) -> list[Fraction]:
-        nodes = (self._strategy._turn(self._node, event)[0] for event in self._events())
-        return [self._graph.mean(node) for node in nodes]
+        turns = (self._strategy._turn(self._node, event) for event in self._events())
+        return [self._total + turn.gain + self._graph.mean(turn.node) for turn in turns]
 
     def _events(self) -> list[int] | range:
         """The event for each real choice."""

@@ -16,6 +16,7 @@ def variable_words(space: Space, position: Position) -> set[str]:
         f"{variable.name} = {_words(value)}"
         for variable, value in pairs
         if variable.name and not isinstance(value, Shape)
+        if variable is not space.totals.get(position.stop)
     }
 
 

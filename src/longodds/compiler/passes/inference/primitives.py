@@ -253,6 +253,9 @@ class Primitives(Operators):
             slots = [self.heap.field(entry, name) for entry in self.heap.type_of(slots[0]).shapes]
         return self.constants.of(all(is_plain(self._deep_type(slot)) for slot in slots))
 
+    def _is_plain(self, value: Value) -> Value:
+        return self.constants.of(is_plain(self._deep_type(value)))
+
     def _deep_type(self, holder: Value | Slot) -> Type:
         """Its type, to be looked at again if anything inside it grows."""
         type_ = self.heap.type_of(holder)
