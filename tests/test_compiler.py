@@ -234,6 +234,30 @@ def test_a_game_that_outgrows_the_scratch_memory_is_still_right():
 
 
 @pytest.mark.parametrize(
+    "line",
+    [
+        "row.sort()",
+        "row.sort(key=lambda rank: -rank)",
+        "heapq.heapify(row)",
+        "heapq.heappush(row, 0)",
+    ],
+)
+def test_a_list_is_left_as_cpython_leaves_it_by_an_error_that_is_caught(line):
+    rule = define(f"""
+        import heapq
+        def rule(deck):
+            row = [None if card.rank < 4 else card.rank for card in deck.deal(7)]
+            try:
+                {line}
+            except TypeError:
+                pass
+            return sum((rank or 1) * 14**place for place, rank in enumerate(row))
+    """)
+    runs = [longodds.simulate(rule, games=300, seed=1, backend=b) for b in ("compiled", "python")]
+    assert runs[0].counts == runs[1].counts
+
+
+@pytest.mark.parametrize(
     "line, advice",
     [
         ("total = len(list({card.name, 'AS'})[0])", "sorted"),

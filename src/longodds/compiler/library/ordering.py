@@ -67,7 +67,7 @@ def insort_right(a: Value, x: Value, lo: int = 0, hi: Value = None, *, key: Valu
     a.insert(_search(a, x if key is None else key(x), lo, hi, key, True), x)
 
 
-# A rule can see the heap's list, so each item must land where CPython would put it.
+# A rule can see the heap's list, even after an error, so items move just as they do in CPython.
 
 
 def _rise(heap: Value, top: int, place: int) -> None:
@@ -75,7 +75,7 @@ def _rise(heap: Value, top: int, place: int) -> None:
     while place > top and value < item(heap, (place - 1) >> 1):
         set_item(heap, place, item(heap, (place - 1) >> 1))
         place = (place - 1) >> 1
-    set_item(heap, place, value)
+        set_item(heap, place, value)
 
 
 def _settle(heap: Value, top: int) -> None:
@@ -87,7 +87,7 @@ def _settle(heap: Value, top: int) -> None:
             child += 1
         set_item(heap, place, item(heap, child))
         place = child
-    set_item(heap, place, value)
+        set_item(heap, place, value)
     _rise(heap, top, place)
 
 

@@ -368,16 +368,23 @@ class List(Joinable):
 
     @example("ranks.sort(key=ranks.count), hand.sort(key=lambda x: x.rank, reverse=True), hand")
     def sort(self, *, key: Value = None, reverse: Value = False) -> None:
-        if key is None:
-            sort_plainly(self, reverse)
-            return
-        items = self.copy()
-        shorten(self, 0)  # as in CPython, the list looks empty to the key
-        keys = [key(one) for one in items]
-        if length(self):
-            raise ValueError
-        sort_by(items, keys, reverse)
-        add_all(self, items)
+        try:
+            if key is None:
+                sort_plainly(self, reverse)
+            else:
+                _sort_by_key(self, key, reverse)
+        except Exception:  # only CPython knows how it leaves the list
+            defer("a sort that failed half way")
+
+
+def _sort_by_key(row: Value, key: Value, reverse: Value) -> None:
+    items = row.copy()
+    shorten(row, 0)  # as in CPython, the list looks empty to the key
+    keys = [key(one) for one in items]
+    if length(row):
+        raise ValueError
+    sort_by(items, keys, reverse)
+    add_all(row, items)
 
 
 def reverse_row(row: Value) -> None:
