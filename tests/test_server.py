@@ -71,6 +71,16 @@ def test_no_path_from_the_browser_is_opened(site):
     )
 
 
+def test_a_player_is_sent_the_hole_card_only_once_it_is_turned(site):
+    deal = {"game": "blackjack", "cards": "2C 8S 5C AC 9H 7D KD QD"}
+    waiting = last_event(site, "play", deal)["result"]
+    assert "AC" not in json.dumps(waiting)
+    dealer = waiting["steps"][-1]["layout"]["dealer"]
+    assert [(pile["cards"], pile["under"]) for pile in dealer] == [(["5C"], 0), ([], 1)]
+    assert "turn AC face up" in json.dumps(last_event(site, "play", deal | {"choices": "0"}))
+    assert "draw AC face down" in json.dumps(last_event(site, "replay", deal))
+
+
 @pytest.mark.parametrize(
     "task, body, cause",
     [

@@ -1,7 +1,7 @@
 """The narrator for any rule: each card drawn, with the variables that changed."""
 
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from types import FrameType
 from typing import Any
@@ -21,6 +21,7 @@ class Narrator:
     def __init__(self, setup: Setup, cards: list[Card]) -> None:
         self.setup, self.cards = setup, cards
         self.moments: list[Moment] = []
+        self.hidden: Collection[int] = ()  # the ids of cards that the reader must not see
         self._last_drawn: Layout = {}
         self._variables: dict[str, Any] = {}
         self._before = {name: repr(value) for name, value in setup.options.items()}
@@ -51,17 +52,20 @@ class Narrator:
         now = {
             name: text for name, value in variables.items() if " at 0x" not in (text := repr(value))
         }
+        if self.hidden:  # any value might give such a card away
+            now = {}
         changes = {name: text for name, text in now.items() if self._before.get(name) != text}
         self._before |= now
         if changes and not self.moments:
             self.tell(Moment("start"))
         if self.moments:
             self.moments[-1].changes |= changes
-            self.moments[-1].layout = _layout(variables) or self._last_drawn
+            self.moments[-1].layout = _layout(variables, self.hidden) or self._last_drawn
 
     def drew(self, card: Card) -> None:
-        self._last_drawn = {"last drawn": [Pile((card.name,))]}
-        self.tell(Moment(f"draw {card}", card.name, layout=self._last_drawn))
+        name = None if id(card) in self.hidden else card.name
+        self._last_drawn = {"last drawn": [_pile([card], self.hidden)]}
+        self.tell(Moment(f"draw {name or 'a card'}", name, layout=self._last_drawn))
 
     def offer(self, choices: int) -> list[str]:
         """Words for each choice."""
@@ -90,7 +94,12 @@ class ChoiceWords:
     offer: Callable[[dict[str, Any], int], list[str]]
 
 
-def _layout(variables: dict[str, object]) -> Layout:
+def _pile(cards: Collection[Card], hidden: Collection[int]) -> Pile:
+    shown = tuple(card.name for card in cards if id(card) not in hidden)
+    return Pile(shown, under=len(cards) - len(shown))
+
+
+def _layout(variables: dict[str, object], hidden: Collection[int]) -> Layout:
     """The variables that hold cards, lists of cards, or lists of those."""
 
     def pile(item: object) -> Pile | None:
@@ -98,15 +107,15 @@ def _layout(variables: dict[str, object]) -> Layout:
         if isinstance(cards, list | tuple | deque) and all(
             isinstance(card, Card) for card in cards
         ):
-            return Pile(tuple(card.name for card in cards))
+            return _pile(cards, hidden)
         return None
 
     layout = {}
     for name, value in variables.items():
         if isinstance(value, Card):
-            layout[name] = [Pile((value.name,))]
+            layout[name] = [_pile([value], hidden)]
         elif isinstance(value, list | tuple | deque) and len(value) <= 120:
             piles = [found for item in value if (found := pile(item))]
-            if len(piles) == len(value) and any(found.cards for found in piles):
+            if len(piles) == len(value) and any(found.cards or found.under for found in piles):
                 layout[name] = piles
     return layout

@@ -48,6 +48,8 @@ class _Watch:
         if file not in (None, sys.stdout, sys.stderr):
             print(*values, file=file, **details)
             return
+        if self.narrator.hidden:  # it might give a card away
+            return
         self.look()
         print(*values, file=(text := io.StringIO()), **details)
         for line in filter(str.strip, text.getvalue().splitlines()):
@@ -98,7 +100,9 @@ class _WatchedDeck(Deck):
         cards = list(cards)
         self.watch.look()
         super().put_back(cards)
-        self.watch.narrator.tell(Moment(f"put back {' '.join(card.name for card in cards)}"))
+        hidden = self.watch.narrator.hidden
+        names = ("??" if id(card) in hidden else card.name for card in cards)
+        self.watch.narrator.tell(Moment(f"put back {' '.join(names)}"))
 
 
 class _WatchedPlayer(Player):
@@ -146,20 +150,25 @@ def watch_game(
     script: Sequence[int],
     seat: Seat | None,
     max_steps: int | None = None,
+    *,
+    for_player: bool = False,
 ) -> Replay:
     """Play a numbered deal or the cards in `order`. `script` makes the first choices and the player
-    that `seat` seats the rest; with none, the game stops there and waits."""
+    that `seat` seats the rest; with none, the game stops there and waits. A story told
+    `for_player` keeps face-down cards from them until the end."""
     cards = order or dealt(setup.pack, seed, deal or 0)
     own = setup.game.extra(Narration)
     narrator = (own.narrator if own else Narrator)(setup, cards)
     table = table_for(setup, seed, deal or 0, order)
     deck = _WatchedDeck(setup.pack, order=None if setup.start else cards, table=table)
     table.sights = []
+    narrator.hidden = table.face_down if for_player else ()
     deck.watch = watch = _Watch(setup, narrator)
     chooser = _WatchedPlayer(watch, script, seat(deck, seed, deal or 0) if seat else None)
     referee = Referee(setup, max_steps, narrator.spies(), watch.say)
     try:
         outcome = referee.play(deck, chooser, deal_name(seed, deal, typed=bool(order)))
+        narrator.hidden = ()
         narrator.look(watch.frames[:1])
         narrator.finish(outcome if isinstance(outcome, int) else None)
     except _Waiting:

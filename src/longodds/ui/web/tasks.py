@@ -171,7 +171,7 @@ class Tasks:
             _text(request, name) for name in ("seed", "deal", "cards", "choices")
         )
         table = read_table(setup, seed, deal, cards, None)
-        return setup, watch_game(setup, *table, read_choices(choices), None)
+        return setup, watch_game(setup, *table, read_choices(choices), None, for_player=True)
 
     def do_play(self, request: Json) -> Json:
         return payloads.replay_payload(self._play(request)[1])
