@@ -127,15 +127,14 @@ def main():
             "No equal neighbours, against icepool, ranks merged by hand",
             f"{theirs / mine:.1f}x faster",
         )
-    if find_spec("icepool"):
         against_icepool()
-    for ranks in (11, 12):
+    for ranks in (9, 11):
         peak, time, states = in_new_process(
             f"longodds.exact({FRUSTRATION!r}, ranks={ranks}, max_states='1B')"
         )
         report(
             f"Frustration {ranks} x 4, to the first hit",
-            f"{states:,} states, {time:.0f} s, {peak:,.0f} MB",
+            f"{states:,} states, {time:.1f} s, {peak:,.0f} MB",
         )
     if len(sys.argv) > 1:
         against_release(sys.argv[1])

@@ -62,7 +62,7 @@ def rule_for(entries):
     return define("\n".join(lines))
 
 
-@pytest.mark.parametrize("entries", batches())
+@pytest.mark.parametrize("entries", list(batches()))
 def test_examples(entries):
     setup = setup_of(rule_for(entries), ranks=3, suits=2)
     assert_native_equals_cpython(setup, deals=200)
