@@ -40,6 +40,10 @@ class Played(NamedTuple):
     entries: list[tuple[Report, int, int]]
 
 
+def _are_deferred(outcomes: Words) -> NDArray[np.bool_]:
+    return (outcomes >= DEFERRED) & (outcomes < -MAX_SCORE)
+
+
 class _Loaded:
     def __init__(self, kernel: Kernel) -> None:
         self.kernel, self._entry = kernel, compile_module(kernel.native.module)
@@ -107,7 +111,7 @@ class CompiledDealer:
             played = self.batch(seed, first, stop)
             tally += self._tally(played, seed, first)
             # Each game that is left to CPython gets a code of its own.
-            deferred = (played.outcomes >= DEFERRED) & (played.outcomes < -MAX_SCORE)
+            deferred = _are_deferred(played.outcomes)
             codes = np.where(deferred, MAX_SCORE + 1 + np.arange(len(deferred)), played.outcomes)
             distinct, inverse = np.unique(codes, return_inverse=True)
             places.append(inverse + len(outcomes))
@@ -162,7 +166,7 @@ class CompiledDealer:
         for code in (UNFINISHED, NOT_COUNTED):
             if len(games := (outcomes == code).nonzero()[0]):
                 tally.record(self._settle(code, seed, first), first + int(games[0]), len(games))
-        for game in ((outcomes >= DEFERRED) & (outcomes < -MAX_SCORE)).nonzero()[0].tolist():
+        for game in _are_deferred(outcomes).nonzero()[0].tolist():
             tally.record(self._settle(int(outcomes[game]), seed, first + game), first + game)
         if tally.games < len(outcomes):
             outside = (outcomes < LOWEST) | (outcomes >= LOWEST + WINDOW)
