@@ -1,6 +1,7 @@
 """Exact answers from plain rules: python benchmarks/counting.py [OTHER_VERSION/src]"""
 
 import math
+import subprocess
 import sys
 from fractions import Fraction
 from functools import cache
@@ -61,24 +62,29 @@ def by_icepool():
     return 1 - end.probability(())
 
 
-def against_icepool():
-    import icepool
+ICEPOOL_FORMS = {
+    "bridge_points": "icepool.Deck({4: 4, 3: 4, 2: 4, 1: 4, 0: 36}).deal(13).sum().mean()",
+    "flat_hand": "icepool.Deck(range(4), times=13).deal(13).all_counts().probability((4, 3, 3, 3))",
+}
 
-    points = icepool.Deck({4: 4, 3: 4, 2: 4, 1: 4, 0: 36})
-    suits = icepool.Deck(range(4), times=13)
-    forms = {
-        "bridge_points": lambda: points.deal(13).sum().mean(),
-        "flat_hand": lambda: suits.deal(13).all_counts().probability((4, 3, 3, 3)),
-    }
-    for name, theirs in forms.items():
+
+def against_icepool():
+    """icepool remembers its answers, so each of its rounds is in a new process, after its import."""
+    for name, form in ICEPOOL_FORMS.items():
 
         def ours(name=name):
             return longodds.exact(f"{DRAFTS}/hands.py:{name}").mean
 
-        # icepool remembers its answers, so each side is timed once.
-        mine, time = seconds(ours), seconds(theirs)
-        assert ours() == theirs()
-        report(f"{name}, against icepool's hand-written form", f"{mine / time:.0f}x its time")
+        timed = f"began = time.perf_counter(); print({form}, time.perf_counter() - began)"
+        command = [sys.executable, "-c", f"import icepool, time; {timed}"]
+        mine, theirs = [], []
+        for _ in range(9):
+            answer, time = subprocess.check_output(command, text=True).split()
+            assert ours() == Fraction(answer)
+            mine.append(seconds(ours))
+            theirs.append(float(time))
+        ratio = min(mine) / min(theirs)
+        report(f"{name}, against icepool's hand-written form", f"{ratio:.0f}x its time")
 
 
 def against_release(source):
@@ -136,6 +142,10 @@ def main():
             f"Frustration {ranks} x 4, to the first hit",
             f"{states:,} states, {time:.1f} s, {peak:,.0f} MB",
         )
+    for name, deck in (("snap", ""), ("blackjack", ""), ("blackjack", "packs=6")):
+        call = f"longodds.exact('{DRAFTS}/table.py:{name}', seconds=600, {deck})"
+        peak, time, states = in_new_process(call)
+        report(f"{name} {deck}", f"{states:,} states, {time:.1f} s, {peak:,.0f} MB")
     if len(sys.argv) > 1:
         against_release(sys.argv[1])
 

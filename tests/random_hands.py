@@ -67,12 +67,8 @@ FORMS = {
 def random_hand(random):
     forms = FORMS | {"face": [random.choice(["rank", "suit"])]}
 
-    class Filler(dict):
-        def __missing__(self, kind):
-            return fill(kind)
-
     def fill(kind):
-        return random.choice(forms[kind]).format_map(Filler())
+        return _fill(forms, kind, random)
 
     kinds = ["free"] * random.randint(1, 3) + ["bound"] * (random.random() < 0.55)
     random.shuffle(kinds)
@@ -83,3 +79,100 @@ def random_hand(random):
     ending = "n + 3 * m + flag + len(seen) + max(lengths) + len(kept) + len(tally)"
     lines += [*uses, f"return {ending}" + " + last.rank" * ("last" in lines[0])]
     return HEAD + "".join(f"    {part}\n" for line in lines for part in line.splitlines())
+
+
+# A hand that grows, and is summed up again and again. The last few look further into it.
+SUMMING = {
+    "worth": ["min(c.rank, 2)", "c.red", "POINTS.get(c.rank, 0)", "(2 if c.rank > 2 else c.rank)"],
+    "fold": [
+        "sum({worth} for c in hand)", "sum([{worth} for c in hand])", "len(hand)", "len(hand) == 2",
+        "any(c.rank == 1 for c in hand)", "all(c.red for c in hand)", "1 in [c.rank for c in hand]",
+        "max({worth} for c in hand)", "sum(map(lambda c: {worth}, hand))", "soft(hand)",
+        "[c.rank for c in hand].count(2)", "len({{c.rank for c in hand}})", "last_red(hand)",
+        "sum(i * {worth} for i, c in enumerate(hand))", "first_low(hand)", "runs(hand)",
+        "max(Counter(c.rank for c in hand).values())", "len([c for c in hand if c.red]) > 1",
+        "sum(a * c.rank for a, c in zip((3, 1), hand))", "len(list(filter(lambda c: c.red, hand)))",
+        "sum(c.rank > n for c in hand)", "hand[0].rank", "sorted(c.rank for c in hand)[0]",
+        "[c.red for c in hand].index(hand[-1].red)", "rest(hand)",
+    ],
+    "step": [
+        "while deck and {fold} + {fold} < 4: hand.append(deck.draw())",
+        "while deck and player.choose(2): hand.append(deck.draw()); n += {fold}",
+        "if deck and {fold} % 2: hand.append(deck.draw())", "n += deck.roll(2) * ({fold})",
+        "if deck: n += deck.draw(face_down=True).red == player.choose(2)",
+        "hand, other = other, hand", "if deck: other.append(deck.draw())",
+    ],
+}  # fmt: skip
+SUMMING_HEAD = """
+from collections import Counter
+POINTS = {1: 4, 2: 1}
+def soft(hand):
+    total = aces = 0
+    for c in hand:
+        total += c.rank
+        if c.rank == 1: aces += 1
+    return total + 2 if aces and total < 4 else total
+def last_red(hand):
+    found = len(hand) > 2
+    for c in hand:
+        if c.red: found = c.rank
+    return found
+def first_low(hand):
+    for place, c in enumerate(hand):
+        if c.rank < 2: return place
+    return 0
+def runs(hand):
+    last, count = 0, 0
+    for c in hand:
+        count += c.rank != last
+        last = c.rank
+    return count
+def rest(hand):
+    walk = iter(hand)
+    return any(c.red for c in walk) + sum(c.rank for c in walk)
+def rule(deck, player):
+    n, hand, other = 0, [deck.draw()], [deck.draw()]
+"""
+
+
+def random_summing(random):
+    steps = [_fill(SUMMING, "step", random) for _ in range(random.randint(2, 3))]
+    ending = (
+        f"return n + 3 * ({_fill(SUMMING, 'fold', random)}) + ({_fill(SUMMING, 'fold', random)})"
+    )
+    return SUMMING_HEAD + "".join(f"    {line}\n" for line in [*steps, ending])
+
+
+# Cards that are compared with each other, whole or by one face, in one deck or two.
+MATCHING = {
+    "card": ["deck.draw(){face}"] * 2 + ["other.draw(){face}"],
+    "step": [
+        "n += {card} == {card}", "n += {card} == last", "last = {card}", "seen.add({card})",
+        "n += {card} in seen", "row.append({card}); n += row.count(last)",
+        "if player.choose(2): last = {card}", "n += len(seen | {{{card}}})",
+        "if player.choose(2): other = deck.another(); n += {card} == last",
+        "for _ in range(2): n += deck.draw(){face} == other.draw(){face}",
+        "if n and player.choose(2): n += deck.draw().rank == 1",
+    ],
+}  # fmt: skip
+
+
+def random_matching(random):
+    forms = MATCHING | {"face": [random.choice(["", "", ".name", ".rank", ".suit"])]}
+    lines = [
+        f"n, seen, row, other = 0, set(), [], {random.choice(['deck', 'deck.another()'])}",
+        f"last = {_fill(forms, 'card', random)}",
+        "try:",
+        *(f"    {_fill(forms, 'step', random)}" for _ in range(random.randint(2, 3))),
+        "except IndexError: n += 5",
+        "return n",
+    ]
+    return "def rule(deck, player):\n" + "".join(f"    {line}\n" for line in lines)
+
+
+def _fill(forms, kind, random):
+    class Filler(dict):
+        def __missing__(self, kind):
+            return _fill(forms, kind, random)
+
+    return random.choice(forms[kind]).format_map(Filler())

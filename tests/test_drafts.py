@@ -35,30 +35,35 @@ def test_it_compiles_and_equals_cpython(game):
     assert_native_equals_cpython(setup_of(f"{DRAFTS}/{game}"), player="random", deals=deals)
 
 
-@pytest.mark.parametrize(
-    "game",
-    [
-        f"ordinary.py:{name}"
-        for name in "settings logged recursive until_empty lowest attacks".split()
-    ]
-    + [
-        f"hands.py:{name}"
-        for name in "three_lands bridge_points flat_hand every_rank combo".split()
-    ],
-)
-def test_it_is_counted(game):
-    result = longodds.exact(f"{DRAFTS}/{game}")
+BRIEFLY = {
+    "ordinary": "settings logged recursive until_empty lowest attacks",
+    "hands": "three_lands bridge_points flat_hand every_rank combo",
+    "table": "baccarat guess_the_colour one_drop roll_or_card second_ace wild_trips snap "
+    "until_pair",
+}
+
+
+def assert_is_the_answer(result, game):
+    assert result.method == "exact"
     for key, value in ANSWERS[game].items():
-        assert getattr(result, key) == Fraction(value)
+        figure, *measure = key.split()
+        if "with" not in measure:
+            own = result.measures[measure[0]] if measure else result
+            assert getattr(own, figure) == Fraction(value)
 
 
 @pytest.mark.parametrize(
-    "name", "baccarat guess_the_colour one_drop roll_or_card second_ace wild_trips".split()
+    "game", [f"{file}.py:{name}" for file, names in BRIEFLY.items() for name in names.split()]
 )
-def test_a_table_game_is_counted(name):
-    result = longodds.exact(f"{DRAFTS}/table.py:{name}")
-    key, value = next(iter(ANSWERS[f"table.py:{name}"].items()))
-    assert getattr(result, key) == Fraction(value)
+def test_odds_counts_it(game):
+    assert_is_the_answer(longodds.odds(f"{DRAFTS}/{game}"), game)
+
+
+@pytest.mark.parametrize(
+    "game", ["ordinary.py:longest_run", "ordinary.py:temple", "table.py:blackjack"]
+)
+def test_exact_counts_it(game):
+    assert_is_the_answer(longodds.exact(f"{DRAFTS}/{game}", seconds=600), game)
 
 
 def test_every_poker_hand_is_played():

@@ -123,7 +123,7 @@ def test_setting_a_running_total_aside_changes_nothing(batch, monkeypatch):
         player = "random" if "deck.shuffle" in body else "best"
         kept = count(setup, player, Budget())
         with monkeypatch.context() as patched:
-            patched.setattr(merging, "TOTALS_WORK", 0)
+            patched.setattr(merging, "SMALL_WORK", 0)
             aside = count(setup, player, Budget())
         assert aside.distribution == kept.distribution
         if kept.strategy:

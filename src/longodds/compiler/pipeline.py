@@ -17,7 +17,7 @@ from longodds.compiler.passes.liveness import find_live
 from longodds.compiler.passes.loops import mark_long_loops
 from longodds.compiler.passes.mistakes import find_mistakes
 from longodds.compiler.passes.reports import report_returns
-from longodds.compiler.passes.tidying import forward_copies, join_blocks
+from longodds.compiler.passes.tidying import forward_copies, give_ties_to_constants, join_blocks
 from longodds.model.games import Setup
 from longodds.model.source import Line
 
@@ -85,6 +85,7 @@ def _finish(inferred: Inferred, size: int) -> Program:
     _check_ranks(program)
     join_blocks(program)
     find_live(program)
+    give_ties_to_constants(program)
     find_capacities(program, size)
     mark_long_loops(program)
     verify(program)

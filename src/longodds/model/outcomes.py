@@ -94,6 +94,8 @@ def read_reports(reports: Iterable[tuple[str, object, int]]) -> Value | Measures
 
 
 def read_value(value: object) -> Value:
+    if type(value) is int and -MAX_SCORE <= value <= MAX_SCORE:
+        return value
     if isinstance(value, Enum) and not isinstance(value, int):
         return str(value.name)
     if isinstance(value, str):

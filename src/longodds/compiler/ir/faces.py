@@ -34,6 +34,10 @@ class Faces:
     def _row_of_name(self) -> dict[str, int]:
         return self.pack.rank_of | {card.name: row for row, card in self.guests.items()}
 
+    @cached_property
+    def has_odd_cards(self) -> bool:
+        return bool(self.pack.jokers or self.guests)
+
     @property
     def has_copies(self) -> bool:
         return self.pack.has_copies or bool(self.further)

@@ -74,6 +74,8 @@ class Shape(Kind):
         self.order_is_read = False
         self.dissolved = False  # its fields have become variables
         self.solitary = False  # only one is alive at a time, held by variables alone
+        # Whether it can matter that two names hold the same one.
+        self.has_identity = not issubclass(cls, tuple)
         self.capacity = 0  # the items that a new one has room for
 
     @property
@@ -95,11 +97,6 @@ class Shape(Kind):
     def stored_fields(self) -> list[Slot]:
         """Those that take up room in each object."""
         return [slot for slot in self.fields.values() if slot.type and slot.constant is None]
-
-    @property
-    def has_identity(self) -> bool:
-        """Whether it can matter that two names hold the same one."""
-        return not issubclass(self.cls, tuple)
 
 
 class Type(tuple[Kind, ...]):

@@ -5,18 +5,19 @@ objects that are reached by two names.
 """
 
 from collections import Counter
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from typing import Any
 
 from longodds.compiler.ir.types import Shape, Unit
 from longodds.compiler.library.sets import Entry
 from longodds.compiler.masked.masks import FACE_DOWN, CardName, Face, MaskedCard
 from longodds.compiler.masked.symmetry import RANK, SUIT, Symmetry
-from longodds.compiler.masked.undecided import FORGOTTEN, Promise, Undecided
+from longodds.compiler.masked.undecided import FORGOTTEN, Promise, Sealed, Undecided, sealed
 from longodds.compiler.masked.values import ConstantThing, Held, Thing
 
 Frozen = Any  # a value that stands for itself, or a tuple that starts with a tag or a shape
-_PLAIN = {int, str, Unit, Shape, ConstantThing, type(FORGOTTEN)}
+StandIn = Callable[[tuple[Frozen, ...]], tuple[Frozen, ...]]  # from a list's items to as good ones
+_PLAIN = frozenset({int, str, Unit, Shape, ConstantThing, Sealed, type(FORGOTTEN)})
 Slot = tuple[int, int]  # a side, and a slot of it
 
 
@@ -34,16 +35,33 @@ class Freezer:
         tells_copies_apart: bool,
         keeps_sights: bool = False,
         in_any_loop: bool = False,
+        stand_ins: Mapping[Shape, StandIn] | None = None,
     ) -> None:
         self._symmetry, self._bags, self._lapses = symmetry, bags, not in_any_loop
         self._numbers_cards, self._keeps_sights = tells_copies_apart, keeps_sights
-        self._relabels = [axis.relabels for axis in symmetry.axes]
+        self._relabels, self._stand_ins = symmetry.sides_relabel, stand_ins
+        self._cards_are_plain = not (symmetry.relabels or tells_copies_apart or keeps_sights)
         self._seen: dict[int, int] = {}
         self.labels: tuple[dict[int, int], dict[int, int]] = ({}, {})
         self._mentions: dict[Slot, int] = {}
         self._memberships: dict[Slot, list[tuple[int, Frozen]]] = {}  # a bag, and what goes with it
         self._has_shared_entries = False
-        self.items = 0  # of all its lists, as a measure of the work
+        self.unshared: dict[Undecided, list[Held]] = {}  # the one list that holds each
+        self.work = 0.0
+
+    def freeze_all(self, values: Sequence[Held]) -> tuple[Frozen, ...]:
+        if _PLAIN.issuperset(map(type, values)):
+            self.work += len(values) / 4
+            return tuple(values)
+        self.work += 2 * len(values)
+        return tuple([one if type(one) in _PLAIN else self.freeze(one) for one in values])
+
+    def seal(self) -> None:
+        """Seal each undecided card that just one list holds. All must then be frozen afresh."""
+        for draw, items in self.unshared.items():
+            for place, item in enumerate(items):
+                if type(item) is Promise and item.draw is draw:
+                    items[place] = sealed(item.part, item.reads)
 
     def _label(self, side: int, slot: int) -> int:
         if not self._relabels[side]:
@@ -51,7 +69,8 @@ class Freezer:
         labels = self.labels[side]
         if slot not in labels:
             span = self._symmetry.axes[side].span_of[slot]
-            labels[slot] = span.start + sum([old in span for old in labels])
+            is_alone = len(span) == len(self._symmetry.axes[side].slots)
+            labels[slot] = span.start + (len(labels) if is_alone else sum(map(span.count, labels)))
         self._mentions[side, slot] = self._mentions.get((side, slot), 0) + 1
         return labels[slot]
 
@@ -72,7 +91,7 @@ class Freezer:
         if kind is Face:
             return "face", value.side, self._label(value.side, value.slot), value.view, value.picked
         if kind is Promise:
-            return "promise", self.freeze(value.draw), value.part, value.reads
+            return self._promise(value)
         if kind is bool or kind is float:  # each may equal an int, yet behave otherwise
             return "plain", value, repr(value)
         if kind is CardName:
@@ -82,7 +101,7 @@ class Freezer:
             sight = value.sight if self._keeps_sights else 0
             has_identity = self._numbers_cards or sight == FACE_DOWN  # for when it is turned
         else:
-            has_identity = kind is Undecided or value.shape.has_identity
+            has_identity = value.shape.has_identity
         if has_identity:
             if id(value) in self._seen:
                 self._has_shared_entries |= kind is Thing and value.shape.cls is Entry
@@ -91,28 +110,49 @@ class Freezer:
         if kind is MaskedCard:
             rank, suit = self._label(RANK, value.rank_slot), self._label(SUIT, value.suit_slot)
             return "card", number, rank, suit, sight
-        if kind is Undecided:
-            return "draw", number, value.card and self.freeze(value.card)
-        return value.shape, number, self._fields(value), self._items(value)
+        return value.shape, number, self._fields(value) if value.fields else (), self._items(value)
+
+    def _promise(self, promise: Promise) -> Frozen:
+        draw = promise.draw
+        if id(draw) in self._seen:
+            self.unshared.pop(draw, None)
+            return "promise", self._seen[id(draw)], None, promise.part, promise.reads
+        number = self._seen[id(draw)] = len(self._seen)
+        return "promise", number, draw.card and self.freeze(draw.card), promise.part, promise.reads
 
     def _fields(self, thing: Thing) -> tuple[Frozen, ...]:
-        if not thing.fields:
-            return ()
         pairs = zip(thing.shape.stored_fields, thing.fields, strict=True)
         return tuple(
             [0 if slot.lapses and self._lapses else self.freeze(value) for slot, value in pairs]
         )
 
     def _items(self, thing: Thing) -> tuple[Frozen, ...]:
+        if not self._stand_ins or thing.shape not in self._stand_ins:
+            return self._in_order(thing)
+        numbered = len(self._seen)
+        frozen = self._in_order(thing)
+        return self._stand_ins[thing.shape](frozen) if len(self._seen) == numbered else frozen
+
+    def _in_order(self, thing: Thing) -> tuple[Frozen, ...]:
         shape, items = thing.shape, thing.items
-        self.items += len(items)
+        kinds = {*map(type, items)}
+        if kinds <= _PLAIN and shape not in self._bags:
+            self.work += len(items) / 4
+            return tuple(items)
+        if kinds == {MaskedCard} and self._cards_are_plain:
+            self.work += len(items)
+            cards = [("card", None, card.rank_slot, card.suit_slot, 0) for card in items]
+            return tuple(sorted(cards) if shape in self._bags else cards)
+        if Promise in kinds:
+            return self._with_promises(items)
         # Which of two equal cards in a list comes first may show, if only one is face down.
         is_mixed = self._keeps_sights and not shape.is_bag and _has_face_down(items)
         is_bag = shape in self._bags and not is_mixed
         if not is_bag or not items:
-            return tuple(map(self.freeze, items))
-        if {*map(type, items)} == {int}:
-            return tuple(sorted(items))
+            return self.freeze_all(items)
+        if kinds == {int}:
+            return self.freeze_all(sorted(items))
+        self.work += 4 * len(items)
         copies = Counter([self._slot_of(item) for item in items])
         items = sorted(items, key=lambda item: (self._rough(item, copies), self._slot_of(item)))
         numbered = len(self._seen)
@@ -120,6 +160,18 @@ class Freezer:
         if any(self._relabels):
             self._note_members(thing)
         return tuple(sorted(frozen, key=repr) if len(self._seen) == numbered else frozen)
+
+    def _with_promises(self, items: list[Held]) -> tuple[Frozen, ...]:
+        frozen = []
+        for item in items:
+            is_new = (
+                type(item) is Promise and not item.draw.card and id(item.draw) not in self._seen
+            )
+            frozen.append(self.freeze(item))
+            if is_new:
+                self.unshared[item.draw] = items
+        self.work += 2 * len(items)
+        return tuple(frozen)
 
     def _slot_of(self, item: Held) -> Slot:
         """The one that tells most about it, of those that are relabelled."""
@@ -177,30 +229,37 @@ def _has_face_down(items: list[Held]) -> bool:
     )
 
 
-def thaw(frozen: Frozen, symmetry: Symmetry, made: dict[int | None, Held]) -> Held:
+def thaw_all(parts: Sequence[Frozen], symmetry: Symmetry) -> list[Held]:
+    return _thaw_each(parts, symmetry, {})
+
+
+def _thaw_each(parts: Sequence[Frozen], symmetry: Symmetry, made: dict[Any, Held]) -> list[Held]:
+    return [_thaw(part, symmetry, made) if type(part) is tuple else part for part in parts]
+
+
+def _thaw(frozen: Frozen, symmetry: Symmetry, made: dict[int | None, Held]) -> Held:
     """`made` holds the objects of this position so far, by their numbers."""
-    if type(frozen) is not tuple:
-        return frozen
     tag = frozen[0]
+    if type(tag) is Shape:
+        _, number, fields, items = frozen
+        thing = made[number] = Thing(tag, [], [])
+        if fields:
+            thing.fields = _thaw_each(fields, symmetry, made)
+        thing.items += _thaw_each(items, symmetry, made) if tuple in map(type, items) else items
+        return thing
     if tag == "card":
         made[frozen[1]] = MaskedCard(symmetry, *frozen[2:])
         return made[frozen[1]]
     if tag == "face":
         return Face(symmetry, *frozen[1:])
     if tag == "promise":
-        return Promise(thaw(frozen[1], symmetry, made), *frozen[2:])
-    if tag == "draw":
-        draw = made[frozen[1]] = Undecided()
-        draw.card = frozen[2] and thaw(frozen[2], symmetry, made)
-        return draw
+        _, number, card, part, reads = frozen
+        if number not in made:
+            made[number] = Undecided()
+            made[number].card = card and _thaw(card, symmetry, made)
+        return Promise(made[number], part, reads)
     if tag == "plain":
         return frozen[1]
     if tag == "again":
         return made[frozen[1]]
-    if tag == "name":
-        return CardName(thaw(frozen[1], symmetry, made))
-    shape, number, fields, items = frozen
-    thing = made[number] = Thing(shape, [], [])
-    thing.fields = [thaw(part, symmetry, made) for part in fields]
-    thing.items = [thaw(part, symmetry, made) for part in items]
-    return thing
+    return CardName(_thaw(frozen[1], symmetry, made))

@@ -16,22 +16,23 @@ View = int | None  # what a face shows: the rank or suit plus this number, or fo
 
 def face(symmetry: Symmetry, side: int, slot: int, view: View = 0, picked: bool = False) -> Any:
     """A masked rank or suit, or the plain value if its class has no other member."""
-    mask = Face(symmetry, side, slot, view, picked)
-    return mask if len(mask.members) > 1 else mask.shows(mask.members[0])
+    key = side, slot, view, picked
+    if key not in symmetry.shown:
+        mask = Face(symmetry, *key)
+        symmetry.shown[key] = mask if len(mask.members) > 1 else mask.shows(mask.members[0])
+    return symmetry.shown[key]
 
 
 class Face:
-    __slots__ = ("members", "picked", "side", "slot", "symmetry", "view")
+    __slots__ = ("_answers", "members", "picked", "side", "slot", "symmetry", "view")
 
     def __init__(self, symmetry: Symmetry, side: int, slot: int, view: View, picked: bool) -> None:
-        self.symmetry, self.side, self.slot, self.view, self.picked = (
-            symmetry,
-            side,
-            slot,
-            view,
-            picked,
-        )
+        if symmetry.in_parts:
+            raise LookedCloser(symmetry.in_parts)
+        self.symmetry, self.side, self.slot = symmetry, side, slot
+        self.view, self.picked = view, picked
         self.members = symmetry.axes[side].slots[slot]
+        self._answers: dict[tuple[object, ...], Any] = {}
 
     def shows(self, member: int) -> Any:
         return self.symmetry.pack.names[member - 1][0] if self.view is None else member + self.view
@@ -70,7 +71,11 @@ class Face:
             return answers.pop()
         if not isinstance(other, int | float | str):
             self.unmask()
-        return self.ask(lambda ours: action(ours, other))
+        if type(other) is not int:
+            return self.ask(lambda ours: action(ours, other))
+        if (action, other) not in self._answers:
+            self._answers[action, other] = self.ask(lambda ours: action(ours, other))
+        return self._answers[action, other]
 
     def __eq__(self, other: object) -> Any:
         if isinstance(other, Face) and (other.side, other.view) == (self.side, self.view):
@@ -88,10 +93,14 @@ class Face:
         return self._combine(operator.add, other)
 
     def __radd__(self, other: Any) -> Any:
-        return self + other if type(other) is int else self._combine(lambda a, b: b + a, other)
+        return self + other if type(other) is int else self._combine(_added_to, other)
 
     def __sub__(self, other: Any) -> Any:
         return self + -other if type(other) is int else self._combine(operator.sub, other)
+
+
+def _added_to(ours: Any, theirs: Any) -> Any:
+    return theirs + ours
 
 
 def _teach_face() -> None:
@@ -131,6 +140,8 @@ class MaskedCard:
     def _odd(self) -> Card | None:
         """The card itself, if it is a joker or a guest."""
         symmetry = self.symmetry
+        if not symmetry.faces.has_odd_cards:
+            return None
         row = symmetry.axes[RANK].slots[self.rank_slot][0]
         return None if 0 < row <= symmetry.faces.pack.ranks else symmetry.faces.card(row, 0)
 
@@ -146,7 +157,8 @@ class MaskedCard:
 
     @property
     def red(self) -> Any:
-        return not self._odd and Face(self.symmetry, SUIT, self.suit_slot, 0, False).ask(is_red)
+        suit = self.suit
+        return not self._odd and (suit.ask(is_red) if type(suit) is Face else is_red(suit))
 
     @property
     def name(self) -> Any:
@@ -159,7 +171,9 @@ class MaskedCard:
     def __eq__(self, other: object) -> Any:
         if not isinstance(other, MaskedCard):
             return False
-        if self._odd or other._odd:
+        if self.symmetry.may_be_whole:
+            raise LookedCloser(self.symmetry.by_whole_cards())
+        if self.symmetry.in_parts or self._odd or other._odd:
             return self.rank_slot == other.rank_slot
         return self.rank == other.rank and self.suit == other.suit
 

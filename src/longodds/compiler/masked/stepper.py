@@ -89,7 +89,7 @@ class _Writer:
         self.names: dict[str, object] = {tool.__name__: tool for tool in tools} | {"UNSET": UNSET}
         self._variables = {one: f"v{number}" for number, one in enumerate(program.variables())}
         self._things: dict[Static, ConstantThing] = {}
-        pauses = [op for op in program.ops() if isinstance(op, ops.Pause)]
+        pauses = [op for op in program.ops() if isinstance(op, ops.Pause) and op.dest]
         self.entries = {pause: number for number, pause in enumerate([None, *pauses])}
         self._cases: list[Block | ops.Pause] = [program.blocks[0], *pauses]
         self._numbers: dict[Block, int] = {program.blocks[0]: 0}

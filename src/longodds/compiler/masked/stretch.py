@@ -21,7 +21,7 @@ class Glimpse:
     sight: int = 0
 
 
-@dataclass
+@dataclass(slots=True)
 class Stretch:
     """`stop` is the op that paused the game or ended it."""
 
@@ -39,8 +39,7 @@ class Stretch:
     _shown: list[list[Hashable]] = field(default_factory=lambda: [[]])  # with unclosed brackets
 
     def make_card(self, row: int, suit: int) -> MaskedCard:
-        ranks, suits = self.symmetry.axes
-        return MaskedCard(self.symmetry, ranks.first_slots[row], suits.first_slots[suit])
+        return MaskedCard(self.symmetry, *self.symmetry.cell_at(row, suit))
 
     def report(self, name: Held, value: Held, denominator: Held) -> None:
         self.reports.append((_known(name), _known(value), _known(denominator)))

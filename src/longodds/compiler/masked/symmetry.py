@@ -71,12 +71,18 @@ class Axis:
 
 @dataclass(frozen=True)
 class Symmetry:
-    """Its ranks are the rows of `faces`. A joker or a guest is always in a class of its own."""
+    """Its ranks are the rows of `faces`. A joker or a guest is always in a class of its own.
+
+    Where cards are only ever compared whole, each card is taken for a rank, and `in_parts` is the
+    symmetry to go back to if a rank or a suit is read after all.
+    """
 
     faces: Faces
     axes: tuple[Axis, Axis]
     picks: tuple[int, ...] = ()  # a choice among this many may be a guess at one of them
     may_relabel: bool = True  # or else cards that are compared with each other are told apart
+    may_be_whole: bool = False
+    in_parts: Symmetry | None = None
 
     @classmethod
     def coarsest(
@@ -84,7 +90,13 @@ class Symmetry:
     ) -> Symmetry:
         ranks, suits = tuple(range(1, faces.pack.ranks + 1)), tuple(range(faces.pack.suits))
         classes = sorted([ranks, *((row,) for row in faces.rows if not 1 <= row <= len(ranks))])
-        return cls(faces, (Axis(tuple(classes)), Axis((suits,))), picks, may_relabel)
+        rows = Axis(tuple(classes))
+        if may_relabel and faces.further and faces.pack.names:
+            # A further deck must be the same, whichever labels are in use when it is opened.
+            counts = [dict(pack.names) for pack in faces.further]
+            rows = rows.split(ranks, lambda row: _copies(faces.card(row, 0).name, counts))
+        may_be_whole = may_relabel and len(classes) == 1 and len(ranks) > 1 and len(suits) > 1
+        return cls(faces, (rows, Axis((suits,))), picks, may_relabel, may_be_whole)
 
     @classmethod
     def finest(cls, faces: Faces) -> Symmetry:
@@ -99,15 +111,39 @@ class Symmetry:
     def is_finest(self) -> bool:
         return all(len(members) == 1 for axis in self.axes for members in axis.classes)
 
+    @cached_property
+    def shown(self) -> dict[Hashable, object]:
+        """The masks that have been made for it."""
+        return {}
+
+    @cached_property
+    def sides_relabel(self) -> tuple[bool, ...]:
+        return tuple(axis.relabels for axis in self.axes)
+
+    @cached_property
+    def relabels(self) -> bool:
+        return any(self.sides_relabel)
+
+    def member(self, row: int, suit: int) -> int:
+        """What a card is among the ranks."""
+        return row + suit * self.pack.ranks if self.in_parts else row
+
+    def cell_at(self, row: int, suit: int) -> tuple[int, int]:
+        ranks, suits = self.axes
+        return ranks.first_slots[self.member(row, suit)], suits.first_slots[suit]
+
     def cell(self, card: Card) -> tuple[int, int]:
         """Its rank slot and suit slot as a game starts."""
-        ranks, suits = self.axes
-        return ranks.first_slots[self.faces.row(card)], suits.first_slots[card.suit]
+        return self.cell_at(self.faces.row(card), card.suit)
 
     def with_axis(self, side: int, axis: Axis) -> Symmetry:
-        return replace(
-            self, axes=(axis, self.axes[SUIT]) if side == RANK else (self.axes[RANK], axis)
-        )
+        axes = (axis, self.axes[SUIT]) if side == RANK else (self.axes[RANK], axis)
+        return replace(self, axes=axes, may_be_whole=False)
+
+    def by_whole_cards(self) -> Symmetry:
+        cards = tuple(range(1, self.pack.ranks * self.pack.suits + 1))
+        axes = Axis((cards,), apart=True), self.axes[SUIT]
+        return Symmetry(self.faces, axes, in_parts=replace(self, may_be_whole=False))
 
     def name(self, side: int, members: tuple[int, ...]) -> str:
         """A class in words; nothing if it holds every rank or suit."""
@@ -129,6 +165,8 @@ class Symmetry:
         return "/".join(names)
 
     def __str__(self) -> str:
+        if self.in_parts:
+            return "whole cards are interchangeable"
         nouns = {RANK: "name"} if self.pack.names else {RANK: "rank", SUIT: "suit"}
         return "; ".join(self._describe(side, noun) for side, noun in nouns.items())
 
@@ -145,3 +183,7 @@ class Symmetry:
             f"{noun}s {', and '.join(shared)} are "
             f"{'interchangeable' if axis.apart else 'all alike'}"
         )
+
+
+def _copies(name: str, decks: list[dict[str, int]]) -> tuple[int, ...]:
+    return tuple(deck.get(name, 0) for deck in decks)

@@ -1,6 +1,8 @@
 """Cards that have left the deck, though it is not yet decided which they are."""
 
-from typing import Any, NamedTuple
+from dataclasses import dataclass
+from functools import cache
+from typing import Any
 
 from longodds.compiler.masked.masks import MaskedCard
 
@@ -18,12 +20,24 @@ class Undecided:
         self.card: MaskedCard | None = None  # once it is decided
 
 
-class Promise(NamedTuple):
+@dataclass(slots=True)
+class Promise:
     """Such a card, or a `part` of it. As an item of a list, it has been read `reads` times."""
 
     draw: Undecided
     part: str | None = None
     reads: int = 0
+
+
+@dataclass(frozen=True, eq=False)
+class Sealed:
+    """An item that is such a promise, if nothing else in the game refers to its card."""
+
+    part: str | None
+    reads: int
+
+
+sealed = cache(Sealed)  # so that equal ones are the same, and quick to compare
 
 
 def read_later(card: Any, part: str) -> Any:
@@ -32,9 +46,11 @@ def read_later(card: Any, part: str) -> Any:
 
 def use_up(items: list[Any], place: Any, reads: int) -> Any:
     item = items[place]
+    if type(item) is Sealed:
+        item = Promise(Undecided(), item.part, item.reads)
     if type(item) is Promise:
-        used = Promise(item.draw, item.part, item.reads + 1)
-        items[place] = used if used.reads < reads else FORGOTTEN
+        is_last = item.reads + 1 >= reads
+        items[place] = FORGOTTEN if is_last else Promise(item.draw, item.part, item.reads + 1)
         return Promise(item.draw, item.part)
     if item is FORGOTTEN:
         raise ReadAgain

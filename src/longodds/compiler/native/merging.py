@@ -1,7 +1,7 @@
-"""Merging sorted runs of decks, each less one card, and adding up their wide weights.
+"""Merging sorted runs of decks, each after one move, and adding up their wide weights.
 
-A deck is a word that holds a count for each kind of card. Taking the same card from every deck of
-a sorted run leaves it sorted, so no hash table is needed.
+A deck is a word, and a move adds a constant to it. The same move on every deck of a sorted run
+leaves it sorted, so no hash table is needed.
 """
 
 from collections.abc import Callable
@@ -10,8 +10,8 @@ from longodds.compiler.native.llvm import ENTRY, Code, Memory, Module, Word
 
 # The entry's arguments. With no place for decks, it gives one weight, which is the sum of all.
 DECKS_OUT, WEIGHTS_OUT, RUNS, FIRST_RUN = range(4)
-# Each run's. Its card's count is `deck >> SHIFT & MASK`. With a mask of 0, no card is taken.
-DECKS, WEIGHTS, PLACE, STOP, SHIFT, MASK, RUN_WORDS = range(7)
+# Each run's. Its move has the weight `(deck >> SHIFT & MASK) * TIMES`, and adds CHANGE.
+DECKS, WEIGHTS, PLACE, STOP, SHIFT, MASK, TIMES, CHANGE, RUN_WORDS = range(9)
 MAX_RUNS = 16
 _SPENT = -1  # above every deck, as an unsigned number
 
@@ -35,9 +35,9 @@ def merger(limbs: int) -> Module:
         with code.loop() as found:
             heads[number] = _SPENT
             code.jump_if(place.value >= run[STOP], found, rarely=True)
-            deck, takes = run[DECKS].memory("i64", "numbers")[place.value], run[MASK].differs(0)
-            heads[number] = deck - (takes.to("i64") << run[SHIFT])
-            counts[number] = takes.pick(deck >> run[SHIFT] & run[MASK], 1)
+            deck = run[DECKS].memory("i64", "numbers")[place.value]
+            heads[number] = deck + run[CHANGE]
+            counts[number] = deck >> run[SHIFT] & run[MASK]
             code.jump_if(counts[number].differs(0), found)
             place.value += 1
         run[PLACE] = place.value
@@ -45,7 +45,7 @@ def merger(limbs: int) -> Module:
     def take(number: Word) -> None:
         run = run_at(number)
         weight = run[WEIGHTS].memory(wide, "numbers")[run[PLACE]]
-        total.value += weight * counts[number].to(wide)
+        total.value += weight * (counts[number] * run[TIMES]).to(wide)
         advance(number, run[PLACE] + 1)
 
     with code.counting(0, runs) as number:

@@ -36,6 +36,20 @@ def dissolve(program: Program) -> None:
     """Turn the fields of such objects into variables, so that nothing is left to allocate."""
     live = live_on_entry(program.blocks)
     _let_change_counts_lapse(program, live)
+    # An iterator inside another, as in `map`, seems to be alive twice until the outer one has gone.
+    while any(
+        _may_dissolve(inner)
+        for slot in _dissolve_outermost(program, live)
+        for inner in slot.type.shapes
+    ):
+        live = live_on_entry(program.blocks)
+
+
+def _may_dissolve(shape: Shape) -> bool:
+    return shape.items is None and not shape.dissolved
+
+
+def _dissolve_outermost(program: Program, live: Live) -> dict[Slot, Variable]:
     # A stale field would keep equal games apart, so the object must be there whenever it may be.
     types = [variable.type for variable in program.variables()]
     types += [slot.type for shape in program.shapes() for slot in shape.fields.values()]
@@ -44,12 +58,13 @@ def dissolve(program: Program) -> None:
         one for shape in program.shapes() if shape.items for one in shape.items.type.shapes
     }
     variables: dict[Slot, Variable] = {}
-    for shape in one_at_a_time(program, live):
-        if shape.items is None and shape not in optional:
-            shape.dissolved = True
-            variables |= {slot: Variable(slot.type, _name(slot)) for slot in shape.stored_fields}
+    going = {one for one in one_at_a_time(program, live) if _may_dissolve(one)} - optional
+    for shape in Type.of(going).shapes:
+        shape.dissolved = True
+        variables |= {slot: Variable(slot.type, _name(slot)) for slot in shape.stored_fields}
     for block in program.blocks:
-        block.ops = [new for op in block.ops for new in _without_object(op, variables)]
+        block.ops = [new for op in block.ops for new in _without_object(op, going, variables)]
+    return variables
 
 
 def _name(slot: Slot) -> str:
@@ -57,13 +72,13 @@ def _name(slot: Slot) -> str:
     return name if name.isidentifier() and not name.startswith("_") else ""
 
 
-def _without_object(op: ops.Op, variables: dict[Slot, Variable]) -> list[ops.Op]:
-    if isinstance(op, ops.New) and op.dest and shape_of(op.dest).dissolved:
+def _without_object(op: ops.Op, going: set[Shape], variables: dict[Slot, Variable]) -> list[ops.Op]:
+    if isinstance(op, ops.New) and op.dest and shape_of(op.dest) in going:
         blanks = [variables[slot] for slot in shape_of(op.dest).stored_fields]
         return [op, *(ops.Clear(dest=blank, at=op.at) for blank in blanks)]
     if (
         isinstance(op, ops.GetField | ops.SetField | ops.ClearField)
-        and shape_of(op.args[0]).dissolved
+        and shape_of(op.args[0]) in going
     ):
         field = variables.get(shape_of(op.args[0]).fields[op.name])
         if field is None:

@@ -1,9 +1,13 @@
 """Fewer blocks and fewer copies, with the same meaning."""
 
 from longodds.compiler.ir import ops
-from longodds.compiler.ir.ops import Block
+from longodds.compiler.ir.ops import Block, Operator
 from longodds.compiler.ir.program import Program, in_order
-from longodds.compiler.ir.types import Value, Variable
+from longodds.compiler.ir.types import INT, Constant, Value, Variable
+
+_LT, _LE, _GT, _GE = Operator.LT, Operator.LE, Operator.GT, Operator.GE
+_WITH_TIES = {_LT: _LE, _LE: _LE, _GT: _GE, _GE: _GE}
+_WITHOUT_TIES = {_LT: _LT, _LE: _LT, _GT: _GT, _GE: _GT}
 
 
 def join_blocks(program: Program) -> None:
@@ -53,3 +57,24 @@ def forward_copies(program: Program) -> None:
                 ):
                     originals[op.dest] = op.args[0]
         at_exit[block] = originals
+
+
+def give_ties_to_constants(program: Program) -> None:
+    """`10 if rank > 10 else rank` becomes `10 if rank >= 10 else rank`, which is the same. To a
+    count, tens and court cards are then one class."""
+    for block in program.blocks:
+        *_, test, last = [None, *block.ops]
+        if not (isinstance(test, ops.Compare) and isinstance(last, ops.Branch)):
+            continue
+        arms = [target.ops for target in last.targets]
+        if last.args != (test.dest,) or test.operator not in _WITH_TIES:
+            continue
+        match arms:
+            case [[ops.Copy() as yes, ops.Jump() as on], [ops.Copy() as no, ops.Jump() as other]]:
+                picks = {*yes.args, *no.args} == {*test.args} and yes.dest is no.dest
+                is_whole = all(arg.type.only is INT for arg in test.args)
+                is_private = test.dest not in {*last.targets[0].live, *last.targets[1].live}
+                if picks and is_whole and is_private and on.targets == other.targets:
+                    table = _WITH_TIES if isinstance(yes.args[0], Constant) else _WITHOUT_TIES
+                    if any(isinstance(arg, Constant) for arg in test.args):
+                        test.operator = table[test.operator]

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from longodds.compiler.masked.symmetry import SUIT
 from longodds.engines.exact.graph import Graph
-from longodds.engines.exact.states import BITS, FULL, Event
+from longodds.engines.exact.states import BITS, FULL, Event, State
 from longodds.model.chance import Awaits
 from longodds.reporting import progress
 from longodds.results.strategy import Automaton
@@ -16,30 +16,30 @@ MAX_LINKS = 2_000_000
 
 
 class Turn(NamedTuple):
-    node: int
+    state: State
     moves: list[list[int]]  # for each side, each old slot's new one
     gain: int
 
 
-def flatten(graph: Graph, turn: Callable[[int, Event], Turn], opening: Turn) -> Automaton | None:
+def flatten(graph: Graph, turn: Callable[[State, Event], Turn], opening: Turn) -> Automaton | None:
     """None if the table would take longer to build than it could save."""
     axes = graph.space.symmetry.axes
     widths = [len(axis.slots) for axis in axes]
     cells = list(product(range(widths[0]), range(widths[1])))
-    if len(cells) * len(graph.reached) > MAX_LINKS:
+    if len(cells) * graph.size_reached > MAX_LINKS:
         return None
     # Place 0 stands for every state with no choice to come.
-    sides = [state[0].ways for state in graph.states if state[0].kind is Awaits.NUMBER]
+    states = [state for state in graph.reached() if graph.space.may_choose(state[0])]
+    sides = [state[0].ways for state in states if state[0].kind is Awaits.NUMBER]
     if sum(sides) > MAX_LINKS:
         return None
-    table = array("i", [0] * 2 * max([len(cells), *sides]))
-    places: dict[int, int] = {}
-    for node in graph.reached:
-        position = graph.states[node][0]
-        if graph.space.may_choose(position):
-            places[node] = len(table)
-            links = {Awaits.CARD: len(cells), Awaits.NUMBER: position.ways, Awaits.CHOICE: 2}
-            table.extend([0] * 2 * links[position.kind])
+    later = [one.ways for one in graph.space.edges.positions if one.kind is Awaits.NUMBER]
+    table = array("i", [0] * 2 * max([len(cells), *later]))
+    places: dict[State, int] = {}
+    for state in states:
+        places[state] = len(table)
+        links = {Awaits.CARD: len(cells), Awaits.NUMBER: state[0].ways, Awaits.CHOICE: 2}
+        table.extend([0] * 2 * links[state[0].kind])
     relabellings = {tuple(slot for width in widths for slot in range(width)): 0}
 
     def link(at: int, turn: Turn) -> None:
@@ -52,19 +52,19 @@ def flatten(graph: Graph, turn: Callable[[int, Event], Turn], opening: Turn) -> 
             table.extend(key)
         table[at], table[at + 1] = places.get(target, 0), relabellings[key]
 
-    for done, (node, place) in enumerate(places.items()):
+    for done, (state, place) in enumerate(places.items()):
         progress("tabulating best play", done, len(places))
-        position, deck = graph.states[node]
+        position, deck = state
         if position.kind is Awaits.CARD:
             for cell, (rank, suit) in enumerate(cells):
                 if deck[rank] >> BITS * suit & FULL:
-                    link(place + 2 * cell, turn(node, (rank, suit)))
+                    link(place + 2 * cell, turn(state, (rank, suit)))
         elif position.kind is Awaits.NUMBER:
             for side in range(position.ways):
-                link(place + 2 * side, turn(node, side))
+                link(place + 2 * side, turn(state, side))
         else:
-            event = graph.best_event(node)
-            link(place, turn(node, event))
+            event = graph.best_event(state)
+            link(place, turn(state, event))
             first = len(axes[0].first_slots) if position.guess == SUIT else 0
             table[place + 2], table[place + 3] = event, -1 if position.guess is None else first
     slots = [

@@ -14,32 +14,39 @@ from longodds.compiler.masked.stretch import Glimpse
 from longodds.compiler.masked.symmetry import LookedCloser, Symmetry
 from longodds.engines.exact.budget import Meter
 from longodds.engines.exact.space import Space
-from longodds.engines.exact.states import Move, Position, State
+from longodds.engines.exact.states import Move, Position, State, Weight, orders
 from longodds.model.chance import Awaits
 from longodds.model.sights import Offer, Roll, with_cards
 
-Member = tuple[State, tuple[Hashable, ...]]  # with the sights that the player has yet to take in
-Members = dict[Member, Fraction]
+Member = tuple[State, tuple[int, ...]]  # with the sights that the player has yet to take in
+Members = dict[Member, Weight]
+_MEMBER_WORK = 3
 
 
 @dataclass(eq=False, slots=True)
 class Belief(Position):
-    """It takes a position's place in the graph, as if the deck were full."""
+    """It takes a position's place in the graph. Its value is that of all its members together,
+    whose weights are whole, and as small as may be."""
 
     members: Members = field(default_factory=dict)
     onward: dict[Hashable, "Belief"] = field(default_factory=dict)  # by sight, or by pick
 
+    @property
+    def mass(self) -> Weight:
+        return sum(weight * orders(state[0].left) for (state, _), weight in self.members.items())
+
 
 class Beliefs:
     def __init__(self, space: Space, meter: Meter) -> None:
-        self._space, self._meter = space, meter
+        self._space, self._meter, self._sights = space, meter, space.edges.sights
         self._known: dict[Hashable, Belief] = {}
-        self._blurred: dict[Hashable, Hashable] = {}
+        self._blurred: dict[int, Hashable] = {}
         self.dice_tell = False  # whether the size of a die gives away something hidden
-        members: Members = defaultdict(Fraction)
+        members: Members = defaultdict(int)
         for chance, deck, edge in space.openings:
-            members[space.decks.follow(list(deck), edge), edge.sights] += chance
-        self.start: State = self._belief(members), ()
+            state = space.decks.follow(list(deck), edge)
+            members[state, edge.sights] += chance / orders(state[0].left)
+        self.start: State = self._belief(members)[1], ()
 
     def moves(self, state: State) -> list[Move]:
         belief = state[0]
@@ -47,72 +54,76 @@ class Beliefs:
             return self._space.moves(state)
         if belief.kind is not Awaits.CHOICE:
             return self._until_next_sight(belief)
+        moves: list[Move] = []
         for pick in range(belief.ways):
-            members: Members = defaultdict(Fraction)
-            for ((position, deck), _), chance in belief.members.items():
+            members: Members = defaultdict(int)
+            for ((position, deck), _), weight in belief.members.items():
                 edge = self._space.edge(position, pick)
-                members[self._space.decks.follow(list(deck), edge), edge.sights] += chance
-            belief.onward[pick] = self._belief(members)
-        return [(pick, 1, (belief.onward[pick], ())) for pick in range(belief.ways)]
+                after = self._space.decks.follow(list(deck), edge)
+                members[after, edge.sights] += weight * edge.scale
+            share, belief.onward[pick] = self._belief(members)
+            moves.append((pick, share, (belief.onward[pick], ())))
+        return moves
 
     def _until_next_sight(self, belief: Belief) -> list[Move]:
         space, waiting = self._space, belief.members
-        groups: dict[Hashable, Members] = defaultdict(lambda: defaultdict(Fraction))
-        leaving: dict[State, Fraction] = defaultdict(Fraction)
-        exactly: dict[Hashable, Hashable] = {}
+        groups: dict[int, Members] = defaultdict(lambda: defaultdict(int))
+        leaving: dict[State, Weight] = defaultdict(int)
+        watched = space.edges.before_choices
         while waiting:
-            unseen: Members = defaultdict(Fraction)
-            for (state, sights), chance in waiting.items():
-                self._meter.count(1, 30)
-                if not space.may_choose(state[0]):
-                    leaving[state] += chance
+            self._meter.count(0, _MEMBER_WORK * len(waiting))
+            unseen: Members = defaultdict(int)
+            for (state, sights), weight in waiting.items():
+                if state[0].stop not in watched:
+                    leaving[state] += weight
                 elif sights:
-                    sight = self._blur(sights[0])
-                    # The player sees real cards, and so could tell these two apart.
-                    if exactly.setdefault(sight, sights[0]) != sights[0]:
-                        raise LookedCloser(Symmetry.finest(space.symmetry.faces))
-                    groups[sight][state, sights[1:]] += chance
+                    groups[sights[0]][state, sights[1:]] += weight
                 else:
-                    for event, weight, after in space.moves(state):
-                        share = weight * _orders(after[0].left, state[0].left)
-                        unseen[after, state[0].edges[event].sights] += chance * share
+                    self._meter.count()
+                    edges = state[0].edges
+                    for event, ways, after in space.moves(state):
+                        unseen[after, edges[event].sights] += weight * ways
             waiting = unseen
-        self.dice_tell |= len({sight.sides for sight in groups if isinstance(sight, Roll)}) > 1
-        moves: list[Move] = [
-            (0, chance * _orders(space.size, state[0].left), state)
-            for state, chance in leaving.items()
-        ]
-        for sight, members in groups.items():
-            belief.onward[sight] = self._belief(members, isinstance(sight, Offer))
-            moves.append((0, sum(members.values()), (belief.onward[sight], ())))
+        sights_seen = [self._blur(number) for number in groups]
+        if len(groups) > 1 and len(set(sights_seen)) < len(groups):
+            # The player sees real cards, and so could tell these apart.
+            raise LookedCloser(Symmetry.finest(space.symmetry.faces))
+        self.dice_tell |= len({sight.sides for sight in sights_seen if type(sight) is Roll}) > 1
+        moves: list[Move] = [(0, weight, state) for state, weight in leaving.items()]
+        for sight, members in zip(sights_seen, groups.values(), strict=True):
+            share, onward = self._belief(members, type(sight) is Offer)
+            belief.onward[sight] = onward
+            moves.append((0, share, (onward, ())))
         return moves
 
-    def _blur(self, sight: Hashable) -> Hashable:
-        """An offer with nothing to say which of the cards seen its cards are."""
-        if not isinstance(sight, Offer):
-            return sight
-        if sight not in self._blurred:
-            contents = with_cards(sight.contents, Glimpse, lambda card: Glimpse(card.cell))
-            self._blurred[sight] = replace(sight, contents=contents)
-        return self._blurred[sight]
+    def _blur(self, number: int) -> Hashable:
+        """An offer has nothing to say which of the cards seen its cards are."""
+        if number not in self._blurred:
+            sight = self._sights[number]
+            if isinstance(sight, Offer):
+                contents = with_cards(sight.contents, Glimpse, lambda card: Glimpse(card.cell))
+                sight = replace(sight, contents=contents)
+            self._blurred[number] = sight
+        return self._blurred[number]
 
-    def _belief(self, members: Members, was_offered: bool = False) -> Belief:
-        total = sum(members.values())
-        members = {member: chance / total for member, chance in members.items()}
+    def _belief(self, members: Members, was_offered: bool = False) -> tuple[Weight, Belief]:
+        """How many times over the members make a belief, and that belief."""
+        share = _common_factor(list(members.values()))
+        members = {member: weight // share for member, weight in members.items()}
         (position, _), sights = next(iter(members))
         # An offer that has more after it was made, and answered, before the count's start.
         chooses = was_offered and not sights and position.kind is Awaits.CHOICE
         key = chooses, frozenset(members.items())
-        if key not in self._known:
-            kind, size = Awaits.CHOICE if chooses else Awaits.NUMBER, self._space.size
-            self._known[key] = Belief(
-                kind, position.stop, (), size, position.ways, (), members=members
+        belief = self._known.get(key)
+        if belief is None:
+            kind = Awaits.CHOICE if chooses else Awaits.NUMBER
+            belief = self._known[key] = Belief(
+                kind, position.stop, (), 0, position.ways or 1, position.family, members=members
             )
-        return self._known[key]
+        return share, belief
 
 
-def _orders(cards: int, other: int) -> Fraction:
-    """cards! / other!"""
-    if cards >= other:
-        return Fraction(math.perm(cards, cards - other))
-    return Fraction(1, math.perm(other, other - cards))
+def _common_factor(weights: list[Weight]) -> Weight:
+    top = math.gcd(*[weight.numerator for weight in weights])
+    bottom = math.lcm(*[weight.denominator for weight in weights])
+    return top if bottom == 1 else Fraction(top, bottom)

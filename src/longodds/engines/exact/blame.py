@@ -9,21 +9,21 @@ from longodds.compiler.masked.freezing import Frozen
 from longodds.compiler.masked.stepper import saved
 from longodds.compiler.orders.bags import line_that_orders
 from longodds.engines.exact.budget import Meter
-from longodds.engines.exact.space import Space
+from longodds.engines.exact.edges import Edges
 
 _LATEST = 20_000  # positions
 _FEW = 4  # values of a variable that cannot be the cause
 
 
-def blame(space: Space, meter: Meter) -> str:
+def blame(edges: Edges, meter: Meter) -> str:
     values: defaultdict[Variable, set[Frozen]] = defaultdict(set)
     stops: dict[Variable, ops.Exit] = {}
-    for position in islice(reversed(space.positions.values()), _LATEST):
+    for position in islice(reversed(edges.positions), _LATEST):
         for variable, frozen in zip(saved(position.stop), position.variables, strict=True):
             values[variable].add(frozen)
             stops[variable] = position.stop
     worst = max(values, key=lambda one: (len(values[one]), bool(one.name)), default=None)
-    count, positions = len(values[worst]) if worst else 0, max(len(space.positions), 1)
+    count, positions = len(values[worst]) if worst else 0, max(len(edges.positions), 1)
     if (
         worst
         and count > _FEW
@@ -32,7 +32,7 @@ def blame(space: Space, meter: Meter) -> str:
     ):
         stop = stops[worst]
         called = f"The variable {worst.name}" if worst.name else f"What is being built at {stop.at}"
-        remedy = _remedy(space, worst, stop)
+        remedy = _remedy(edges, worst, stop)
         return f"{called} makes the states many: it took {count:,} values lately. {remedy}"
     if meter.states <= positions * _FEW and count <= _FEW:
         return "The game is long between one card and the next, or the limit is very low"
@@ -40,9 +40,9 @@ def blame(space: Space, meter: Meter) -> str:
     return "The mixes of cards left in the deck make the states many. Tell fewer cards apart"
 
 
-def _remedy(space: Space, variable: Variable, stop: ops.Exit) -> str:
+def _remedy(edges: Edges, variable: Variable, stop: ops.Exit) -> str:
     if not variable.type.shapes:
         return "Keep it coarser, or end the game once it can no longer matter"
-    if line := line_that_orders(space.program, stop, variable.type.shapes[0]):
+    if line := line_that_orders(edges.program, stop, variable.type.shapes[0]):
         return f"Its order is kept, since {line} may depend on it"
     return "Keep less in it, such as ranks or a total in place of cards"

@@ -12,6 +12,7 @@ from longodds.quotas import MEGABYTE, spare_megabytes
 from longodds.reporting import progress
 from longodds.stopping import StopFlag, Stopped, current_flag, obeying
 
+_WORK_A_LOOK = 1000
 _WORK_A_CHECK = 30  # which CPython makes in each game that loops, and again after many passes
 
 
@@ -39,7 +40,7 @@ class Meter:
         self._memory_before = self._process.memory_info().rss
         self._megabytes = min(budget.megabytes, spare_megabytes())
         self._outer = current_flag()
-        self.states, self.work = 0, 0.0
+        self.states, self.work, self._next_look = 0, 0.0, 0.0
         self.alarms: list[tuple[float, Callable[[], None]]] = []  # to call once after so much work
 
     @property
@@ -66,6 +67,13 @@ class Meter:
         self.work += work
         self.look()
 
+    def spend(self, work: float) -> None:
+        """For small steps, which need not each have a look."""
+        self.work += work
+        if self.work > self._next_look:
+            self._next_look = self.work + _WORK_A_LOOK
+            self.look()
+
     def look(self) -> None:
         """Raise if a limit has been passed, or the count is no longer wanted."""
         budget, now = self.budget, time.monotonic()
@@ -89,8 +97,13 @@ class Meter:
                 f"the count passed its limit of {budget.seconds:g} s (--seconds) at "
                 f"{self.states:,} states"
             )
-        if self._process.memory_info().rss - self._memory_before > self._megabytes * MEGABYTE:
-            capped = self._megabytes < budget.megabytes
+        self.reserve(0)
+
+    def reserve(self, size: int) -> None:
+        """Raise unless there is room for so many more bytes."""
+        used = self._process.memory_info().rss - self._memory_before
+        if used + size > self._megabytes * MEGABYTE:
+            capped = self._megabytes < self.budget.megabytes
             source = "all that this machine or container can spare" if capped else "--max-memory"
             raise OverBudget(
                 f"the count passed its limit of {self._megabytes:,} MB ({source}) at "

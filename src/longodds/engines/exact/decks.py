@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import groupby
 from typing import Any
 
@@ -30,29 +31,35 @@ class Decks:
         for rank, suit in map(symmetry.cell, symmetry.pack.cards):
             deck[rank] += 1 << BITS * suit
         self.full = tuple(deck)
+        self._singles = [
+            {slot: [slot] for slot in range(len(axis.slots))} for axis in symmetry.axes
+        ]
+        self.no_labels: tuple[Plan, Plan] = [], []
 
     def distinct(self, side: int, state: State) -> dict[int, list[int]]:
         """Slots, grouped under the first of them where a swap would change nothing."""
-        axis, (position, deck) = self.symmetry.axes[side], state
-        if not axis.relabels:
-            return {slot: [slot] for slot in range(len(axis.slots))}
+        position, deck = state
+        if not position.alike[side]:
+            return self._singles[side]
         lines: Sequence[object] = deck if side == RANK else self._columns(deck)
-        held, groups = position.held[side], {}
-        for span in axis.spans:
-            leader = None
-            for slot in span:
-                if slot in held:
-                    groups[slot] = [slot]
-                elif leader is not None and lines[slot] == lines[leader]:
-                    groups[leader].append(slot)
-                else:
-                    groups[leader := slot] = [slot]
+        groups: dict[int, list[int]] = {}
+        leader = 0
+        for slot, first in enumerate(position.alike[side]):
+            if slot != first and lines[slot] == lines[leader]:
+                groups[leader].append(slot)
+            else:
+                groups[leader := slot] = [slot]
         return groups
+
+    def leaders(self, side: int, state: State) -> list[int]:
+        """For each slot, the first of its group."""
+        return [leader for leader, group in self.distinct(side, state).items() for _ in group]
 
     def follow(self, deck: list[int], edge: Edge) -> State:
         if edge.target.kind is Awaits.NOTHING and not edge.returned:
             return edge.target, ()
-        self.give_back(deck, edge)
+        if edge.returned:
+            self.give_back(deck, edge)
         if edge.plans[SUIT]:
             deck = self.reordered(deck, self.suit_order(deck, edge))
         if not edge.plans[RANK]:
@@ -94,7 +101,12 @@ class Decks:
     def _columns(self, deck: Sequence[int]) -> list[list[int]]:
         return [[row >> BITS * suit & FULL for row in deck] for suit in self._suits]
 
-    def plan(self, side: int, freezer: Freezer) -> Plan:
+    def plans(self, freezer: Freezer) -> tuple[Plan, Plan]:
+        if not self.symmetry.relabels:
+            return self.no_labels
+        return self._plan(RANK, freezer), self._plan(SUIT, freezer)
+
+    def _plan(self, side: int, freezer: Freezer) -> Plan:
         axis, labels = self.symmetry.axes[side], freezer.labels[side]
         if not axis.relabels:
             return []
@@ -113,3 +125,23 @@ class Decks:
                     kept = [] if len(run) > 1 else kept + run
             plan += [(kept, [])] * bool(kept)
         return self._plans[side, runs]
+
+
+def alike_after(plan: Plan) -> tuple[int, ...]:
+    """For each new slot, the first of those that are sorted among themselves."""
+    firsts: list[int] = []
+    for kept, run in plan:
+        firsts += range(len(firsts), len(firsts) + len(kept))
+        firsts += [len(firsts)] * len(run)
+    return tuple(firsts)
+
+
+def traded(edge: Edge, side: int, one: int, other: int) -> Edge:
+    """As it would be if two slots had traded places before it."""
+    trade = {one: other, other: one}.get
+    plan = [([*map(trade, kept, kept)], [*map(trade, run, run)]) for kept, run in edge.plans[side]]
+    if side == RANK:
+        returned = tuple((trade(rank, rank), suit) for rank, suit in edge.returned)
+        return replace(edge, plans=(plan, edge.plans[SUIT]), returned=returned)
+    returned = tuple((rank, trade(suit, suit)) for rank, suit in edge.returned)
+    return replace(edge, plans=(edge.plans[RANK], plan), returned=returned)

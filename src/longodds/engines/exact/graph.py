@@ -1,77 +1,129 @@
 """Counting a game with choices, shuffles or loops, over the whole graph of its states."""
 
-import math
+from __future__ import annotations
+
 from collections import defaultdict
-from collections.abc import Callable
-from dataclasses import replace
+from collections.abc import Callable, Iterator
 from fractions import Fraction
+from typing import TYPE_CHECKING
 
 from longodds.engines.exact.aims import CHOICE_SWAYS_CONDITION, Aim
-from longodds.engines.exact.beliefs import Beliefs
+from longodds.engines.exact.beliefs import Belief, Beliefs
 from longodds.engines.exact.budget import Meter
-from longodds.engines.exact.linear import NeverEnds, components, solve
+from longodds.engines.exact.linear import NeverEnds, components, is_loop, solve
+from longodds.engines.exact.packing import can_be_packed
 from longodds.engines.exact.space import Space
-from longodds.engines.exact.states import Event, Position, State, Weight, distribution
+from longodds.engines.exact.states import (
+    Endings,
+    Event,
+    KeepTotals,
+    State,
+    Weight,
+    distribution,
+    orders,
+    plus,
+)
 from longodds.errors import Refusal
 from longodds.model.chance import Awaits
 from longodds.model.outcomes import LEFT_OUT, Outcome
 
+if TYPE_CHECKING:
+    from longodds.engines.exact.native_graph import NativeGraph
 
-class TotalsInLoop(Exception):
-    """A running total cannot be set aside where a state can come round again."""
+NATIVE_STATES = 10_000  # so many are worth the wait for a compiler
 
 
 class Graph:
-    """`values` are mean scores times left!, under best play; `best` is the move that gets each."""
+    """`values` are mean scores times left!, under best play; `best` is the move that gets each.
+
+    In a large graph, all that follows the first plain states is `handed` to a native one.
+    """
 
     def __init__(
         self, space: Space, meter: Meter, aim: Aim, beliefs: Beliefs | None = None
     ) -> None:
         self.space, self._meter, self._moves = space, meter, (beliefs or space).moves
-        self.states = [(beliefs or space).start]
-        self.numbers: dict[State, int] = {self.states[0]: 0}
-        self.targets: list[list[int]] = []
-        self.weights: list[list[Weight]] = []
+        self.start = (beliefs or space).start
+        self.states = [self.start]
+        self.numbers: dict[State, int] = {self.start: 0}
+        self.targets: list[list[int]] = [[]]
+        self.weights: list[list[Weight]] = [[]]
         self._gains: dict[int, list[int]] = {}  # of each move, where any has one
         self.events: dict[int, list[Event]] = {}  # at each choice of the best player
         self.values: dict[int, Weight] = {}
         self.best: dict[int, int] = {}
         self._counted: dict[int, Weight] | None = None  # the same, for the condition's chance
+        self._native: NativeGraph | None = None
+        self._handed: set[int] = set()
         self._explore()
-        if space.totals and any(map(self._loops, components(self.targets))):
-            raise TotalsInLoop
+        self.has_picks = any(map(space.is_picked, space.edges.positions))
+        self._last_first = list(components(self.targets))
+        if space.edges.totals and any(is_loop(one, self.targets) for one in self._last_first):
+            raise KeepTotals
         try:
-            if self.events:
+            if self.has_picks:
                 self._weigh_condition()
                 self._seek(aim.worth, aim.sign)
-            self.distribution = self._spread_with_gains() if space.totals else self._spread()
+            self.distribution = distribution(self._spread())
         except NeverEnds as loop:
-            at = space.line(self.states[loop.args[0]][0])
+            at = self.states[loop.args[0]][0].stop.at
             raise Refusal(f"{at}: some games go on for ever, so there is no exact answer") from None
 
     def _explore(self) -> None:
-        space, numbers, states = self.space, self.numbers, self.states
-        for number, state in enumerate(states):
-            self._meter.count()
-            moves = [] if state[0].kind is Awaits.NOTHING else self._moves(state)
-            targets = []
-            for _, _, after in moves:
-                targets.append(numbers.setdefault(after, len(states)))
-                if targets[-1] == len(states):
-                    states.append(after)
-            self.targets.append(targets)
-            self.weights.append([weight for _, weight, _ in moves])
-            if space.totals and any(gains := [state[0].edges[event].gain for event, _, _ in moves]):
-                self._gains[number] = gains
-            if state[0].kind is Awaits.CHOICE and space.player == "best":
-                self.events[number] = [event for event, _, _ in moves]
+        roots = []
+        for node, state in enumerate(self.states):
+            if isinstance(state[0], Belief) or state[0].leads_to_starts:
+                self._link(node)
+            else:
+                roots.append(node)
+        known, counted = len(self.states), self._meter.states
+        for done, node in enumerate(_then_from(roots, known, self.states)):
+            if done == NATIVE_STATES and self._hand_over(roots, known, counted):
+                return
+            self._link(node)
 
-    def _loops(self, component: list[int]) -> bool:
-        return len(component) > 1 or component[0] in self.targets[component[0]]
+    def _link(self, node: int) -> None:
+        state, states, numbers = self.states[node], self.states, self.numbers
+        self._meter.count()
+        if state[0].kind is Awaits.NOTHING:
+            return
+        moves, targets = self._moves(state), self.targets[node]
+        for _, _, after in moves:
+            targets.append(numbers.setdefault(after, len(states)))
+            if targets[-1] == len(states):
+                states.append(after)
+                self.targets.append([])
+                self.weights.append([])
+        self.weights[node] = [weight for _, weight, _ in moves]
+        if self.space.edges.totals:
+            if any(gains := [state[0].edges[event].gain for event, _, _ in moves]):
+                self._gains[node] = gains
+        if self.space.is_picked(state[0]):
+            self.events[node] = [event for event, _, _ in moves]
+
+    def _hand_over(self, roots: list[int], known: int, counted: int) -> bool:
+        """If the native graph can take them, forget all that has been found after the roots."""
+        # Under a condition, a mean needs two values for each state, and it keeps one.
+        if not can_be_packed(self.space) or self.space.weighs_condition:
+            return False
+        from longodds.engines.exact.native_graph import NativeGraph
+
+        so_far, self._meter.states = self._meter.states, counted
+        native = NativeGraph(self.space, self._meter, [self.states[node] for node in roots])
+        if native.has_loops:
+            self._meter.states = so_far
+            return False
+        self._native, self._handed = native, set(roots)
+        for node in [*roots, *range(known, len(self.states))]:
+            self.targets[node], self.weights[node] = [], []
+            self.events.pop(node, None)
+            self._gains.pop(node, None)
+            del self.numbers[self.states[node]]
+        return True
 
     def _weigh_condition(self) -> None:
         """The best mean of the games that count is plain to find only if as many always do."""
-        positions = self.space.positions.values()
+        positions = self.space.edges.positions
         if any(one.kind is Awaits.NOTHING and one.outcome is LEFT_OUT for one in positions):
             self._seek(lambda outcome: outcome is not LEFT_OUT, -1)
             self._counted = self.values
@@ -81,7 +133,9 @@ class Graph:
 
     def _seek(self, worth: Callable[[Outcome], Weight], sign: int) -> None:
         self.values, self.best, self._worth, self._sign = {}, {}, worth, sign
-        for component in components(self.targets):
+        if self._native:
+            self._native.seek(worth, sign)
+        for component in self._last_first:
             self._choose(component)
 
     def played(self, node: int) -> list[tuple[int, Weight]]:
@@ -89,20 +143,41 @@ class Graph:
         moves = list(zip(self.targets[node], self.weights[node], strict=True))
         return [moves[self.best[node]]] if node in self.best else moves
 
-    def best_event(self, node: int) -> int:
-        event = self.events[node][self.best[node]]
+    def best_event(self, state: State) -> int:
+        if (node := self.numbers.get(state)) is not None:
+            event = self.events[node][self.best[node]]
+        else:
+            means = {
+                event: self._sign * (state[0].edges[event].gain + self.mean(after))
+                for event, _, after in self.space.moves(state)
+            }
+            event = max(means, key=means.__getitem__)
         assert isinstance(event, int)
         return event
 
-    def mean(self, node: int) -> Fraction:
+    def mean(self, state: State) -> Fraction:
+        position, node = state[0], self.numbers.get(state)
+        if node is None:
+            assert self._native
+            return Fraction(*self._native.value(state))
         if self._counted:
             return Fraction(self.values[node]) / (self._counted[node] or 1)
-        return Fraction(self.values[node]) / math.factorial(self.states[node][0].left)
+        mass = position.mass if isinstance(position, Belief) else orders(position.left)
+        return Fraction(self.values[node]) / mass
+
+    @property
+    def size_reached(self) -> int:
+        return len(self._reached) + (self._native.size_reached if self._native else 0)
+
+    def reached(self) -> Iterator[State]:
+        """The states that can come up under best play, earliest first."""
+        yield from (self.states[node] for node in sorted(set(self._reached) - self._handed))
+        yield from self._native.reached() if self._native else ()
 
     def worths(self, node: int) -> list[Weight]:
         values = [self.values[target] for target in self.targets[node]]
         for move, gain in enumerate(self._gains.get(node, ())):
-            values[move] += gain * math.factorial(self.states[self.targets[node][move]][0].left)
+            values[move] += gain * orders(self.states[self.targets[node][move]][0].left)
         return [weight * value for weight, value in zip(self.weights[node], values, strict=True)]
 
     def _improve(self, node: int) -> bool:
@@ -116,10 +191,14 @@ class Graph:
         self._meter.look()
         node = component[0]
         position = self.states[node][0]
-        if self._loops(component):
+        if self._native and node in self._handed:
+            value, unit = self._native.value(self.states[node])
+            self.values[node] = _whole_if_it_is(value * orders(position.left), unit)
+        elif is_loop(component, self.targets):
             self._choose_in_loop(component)
         elif position.kind is Awaits.NOTHING:
-            self.values[node] = self._worth(position.outcome) * math.factorial(position.left)
+            worth = self._worth(position.outcome) * orders(position.left)
+            self.values[node] = _whole_if_it_is(worth.numerator, worth.denominator)
         elif node in self.events:
             self._improve(node)
             self.values[node] = self.worths(node)[self.best[node]]
@@ -160,55 +239,46 @@ class Graph:
                 [node for node in component if node in self.events and self._improve(node)]
             )
 
-    def _spread(self) -> dict[Outcome, Fraction]:
-        """Carry the weight forwards from the start to the endings."""
-        played = [self.played(node) for node in range(len(self.states))] if self.best else None
-        targets = [[target for target, _ in moves] for moves in played] if played else self.targets
-        weights: defaultdict[int, Weight] = defaultdict(int, {0: 1})
-        endings: defaultdict[Position, Weight] = defaultdict(int)
-        self.reached: list[int] = []
+    def _spread(self) -> Endings:
+        """Carry weight forwards from the start: one for each total that has been set aside."""
+        targets = list(self.targets)
+        for node, move in self.best.items():
+            targets[node] = [targets[node][move]]
+        first = self.space.openings[0].edge.gain
+        weights: defaultdict[int, dict[int, Weight]] = defaultdict(dict, {0: {0: 1}})
+        endings: Endings = defaultdict(int)
+        handed: dict[State, Weight] = {}
+        self._reached: list[int] = []
         for component in reversed(list(components(targets))):
-            self._meter.look()
-            self.reached += component
-            if len(component) > 1 or component[0] in targets[component[0]]:
-                weights.update(self._visits(component, weights))
-            for node in component:
-                if self.states[node][0].kind is Awaits.NOTHING:
-                    endings[self.states[node][0]] += weights[node]
-            for node, weight in [(node, weights[node]) for node in component]:
-                for target, ways in self.played(node):
-                    weights[target] += weight * ways
-            for node in component:
-                del weights[node]
-        return distribution(endings)
+            self._reached += component
+            if is_loop(component, targets):  # and so there are no totals
+                arriving = {node: weights[node].get(0, 0) for node in component}
+                weights |= {node: {0: n} for node, n in self._visits(component, arriving).items()}
+            for node, totals in [(node, weights.pop(node)) for node in component]:
+                position = self.states[node][0]
+                self._meter.count(0, len(totals) * len(targets[node]) / 4)
+                if node in self._handed:
+                    handed[self.states[node]] = totals[0] * orders(position.left)
+                elif position.kind is Awaits.NOTHING:
+                    for total, weight in totals.items():
+                        endings[plus(position.outcome, first + total), position.left] += weight
+                self._pass_on(node, totals, weights)
+        if self._native and (mass := sum(handed.values())):
+            chances = {state: Fraction(weight) / mass for state, weight in handed.items()}
+            for outcome, chance in self._native.spread(chances):
+                endings[plus(outcome, first), 0] += chance * mass
+        return endings
 
-    def _spread_with_gains(self) -> dict[Outcome, Fraction]:
-        """The same with no loops, and a weight for each total that has been set aside."""
-        weights: defaultdict[int, dict[int, Weight]] = defaultdict(dict)
-        weights[0][self.space.openings[0].edge.gain] = 1
-        endings: dict[Position, Weight] = {}
-        self.reached = []
-        for (node,) in reversed(list(components(self.targets))):
-            if node not in weights:
-                continue
-            self.reached.append(node)
-            position, totals = self.states[node][0], weights.pop(node)
-            self._meter.count(0, len(totals) * len(self.targets[node]) / 4)
-            if isinstance(score := position.outcome, int):
-                endings |= {
-                    replace(position, outcome=score + total): weight
-                    for total, weight in totals.items()
-                }
-            gains = self._gains.get(node) or [0] * len(self.targets[node])
-            for move in [self.best[node]] if node in self.best else range(len(gains)):
-                into, ways, gain = (
-                    weights[self.targets[node][move]],
-                    self.weights[node][move],
-                    gains[move],
-                )
-                for total, weight in totals.items():
-                    into[total + gain] = into.get(total + gain, 0) + weight * ways
-        return distribution(endings)
+    def _pass_on(
+        self, node: int, totals: dict[int, Weight], weights: dict[int, dict[int, Weight]]
+    ) -> None:
+        targets, gains = self.targets[node], self._gains.get(node)
+        for move in [self.best[node]] if node in self.best else range(len(targets)):
+            into, ways, gain = weights[targets[move]], self.weights[node][move], 0
+            if gains:
+                gain = gains[move]
+            for total, weight in totals.items():
+                into[total + gain] = into.get(total + gain, 0) + weight * ways
 
     def _visits(self, component: list[int], arriving: dict[int, Weight]) -> dict[int, Weight]:
         sources: dict[int, defaultdict[int, Weight]] = {
@@ -219,3 +289,17 @@ class Graph:
                 if target in sources:
                     sources[target][node] += weight
         return solve(component[::-1], lambda node: (arriving[node], sources[node]), self._meter)
+
+
+def _then_from(nodes: list[int], first: int, states: list[State]) -> Iterator[int]:
+    """The nodes, and then all from the `first` on, though the list of states grows meanwhile."""
+    yield from nodes
+    while first < len(states):
+        yield first
+        first += 1
+
+
+def _whole_if_it_is(numerator: int, denominator: int) -> Weight:
+    """Since integers add up much faster than fractions."""
+    whole, rest = divmod(numerator, denominator)
+    return Fraction(numerator, denominator) if rest else whole

@@ -26,6 +26,7 @@ from longodds.compiler.native.resuming import encode_scripts
 from longodds.compiler.passes.liveness import backwards
 from longodds.engines.compiled import CompiledDealer
 from longodds.engines.exact.budget import Meter
+from longodds.engines.exact.edges import Edges
 from longodds.engines.exact.enumeration import Distribution
 from longodds.engines.exact.space import Space
 from longodds.model.cards import Card
@@ -69,9 +70,7 @@ class Hands:
 
     def __init__(self, referee: Referee, program: Program, meter: Meter) -> None:
         self._referee, self._program, self._meter = referee, program, meter
-        self._space = Space(
-            program, Symmetry.finest(program.faces), "first", referee.max_steps, meter
-        )
+        self._edges = Edges(program, Symmetry.finest(program.faces), referee.max_steps, meter)
         self._kernel: Kernel | None = None
         self.played = 0
 
@@ -98,19 +97,17 @@ class Hands:
 
     def _once_dealt(self, script: Script, cards: list[Card]) -> Hashable | None:
         """The position just after the last card has joined its list, if it does so at once."""
-        space = self._space
-        space.open(_alone((*script, *cards[:-1])))
-        position = space.start[0]
-        values, row = space.values(position), _list_that_gets(position.stop, self._program)
+        edges, symmetry = self._edges, self._edges.symmetry
+        position = Space(edges, "first", self._meter, _alone((*script, *cards[:-1]))).start[0]
+        values, row = edges.values(position), _list_that_gets(position.stop, self._program)
         held: dict[Value | None, Held] = dict(zip(saved(position.stop), values, strict=True))
         if row not in held:
             return None
-        card = MaskedCard(space.symmetry, *space.symmetry.cell(cards[-1]))
+        card = MaskedCard(symmetry, *symmetry.cell(cards[-1]))
         held[row].items.append(card)
-        freezer = Freezer(
-            space.symmetry, space.bags[position.stop], self._program.tells_copies_apart
-        )
-        return position.stop, tuple(map(freezer.freeze, values))
+        bags = edges.paces[position.stop].bags
+        freezer = Freezer(symmetry, bags, self._program.tells_copies_apart)
+        return position.stop, freezer.freeze_all(values)
 
     def count(self, script: Script) -> Distribution:
         hand = self.after(script)

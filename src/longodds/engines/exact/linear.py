@@ -40,6 +40,10 @@ def components(successors: Sequence[Sequence[int]]) -> Iterator[list[int]]:
                 low[path[-1][0]] = min(low[path[-1][0]], low[node])
 
 
+def is_loop(component: list[int], successors: Sequence[Sequence[int]]) -> bool:
+    return len(component) > 1 or component[0] in successors[component[0]]
+
+
 def solve(
     order: list[int],
     row_of: Callable[[int], tuple[Weight, dict[int, Weight]]],

@@ -1,23 +1,27 @@
 """Counting by merging states, with masks that get finer until the rule is content."""
 
 from collections.abc import Iterator
-from functools import partial
+from dataclasses import dataclass, replace
 
 from longodds.compiler.ir import ops
 from longodds.compiler.ir.program import Program
+from longodds.compiler.ir.types import Variable
 from longodds.compiler.masked.symmetry import RANK, SUIT, LookedCloser, Symmetry
 from longodds.compiler.masked.undecided import ReadAgain
 from longodds.compiler.orders.bags import find_bags
+from longodds.compiler.orders.folds import Folds
 from longodds.compiler.orders.waiting import Waiting
 from longodds.compiler.passes.running_totals import find_running_totals
 from longodds.engines.exact.aims import Aim
 from longodds.engines.exact.beliefs import Beliefs
 from longodds.engines.exact.blame import blame
 from longodds.engines.exact.budget import Meter, OverBudget
+from longodds.engines.exact.edges import Edges
 from longodds.engines.exact.enumeration import LEAKY_SHUFFLE
-from longodds.engines.exact.graph import Graph, TotalsInLoop
+from longodds.engines.exact.graph import Graph
 from longodds.engines.exact.result import ExactResult, counted_result
 from longodds.engines.exact.space import Space
+from longodds.engines.exact.states import KeepTotals
 from longodds.engines.exact.strategies import BeliefStrategy, GraphStrategy
 from longodds.engines.exact.sweep import sweep
 from longodds.errors import Refusal
@@ -26,16 +30,32 @@ from longodds.model.games import Setup
 from longodds.model.source import Line
 from longodds.reporting import notice
 
-TOTALS_WORK = 200_000  # after which a count starts again with any running total set aside
+SMALL_WORK = 200_000  # after which a count starts again, if it can set things aside
 
 
-class _HasTotals(BaseException):
+class _IsLarge(BaseException):
     pass
 
 
-def _look_for_totals(program: Program) -> None:
-    if find_running_totals(program):
-        raise _HasTotals
+@dataclass(frozen=True)
+class _Attempt:
+    """How to count. Each restart changes one of these, and never back again.
+
+    Small counts set nothing aside, so a strategy's table shows their totals and lists as they are.
+    """
+
+    program: Program
+    symmetry: Symmetry
+    is_large: bool = False
+    keeps_totals: bool = False
+
+    @property
+    def totals(self) -> dict[ops.Exit, Variable]:
+        return {} if self.keeps_totals else find_running_totals(self.program)
+
+    def restart_if_it_helps(self) -> None:
+        if self.totals or (not self.symmetry.relabels and Folds(self.program).shorten_any()):
+            raise _IsLarge
 
 
 def by_merging(
@@ -44,50 +64,69 @@ def by_merging(
     if player == "best" and (leak := _choice_after_shuffle(program)):
         raise Refusal(f"{leak}: {LEAKY_SHUFFLE}")
     hidden = _face_down_before_choice(program) if player == "best" else None
-    symmetry = _first_symmetry(program, player, hidden is not None)
     is_swept = only_draws(program) and not program.uses(ops.Choose)
     versions = _versions(program, player, setup.start is not None)
-    version = next(versions)
-    # Small counts keep their totals, which then show in the strategy's table.
-    sets_aside = False
-    if not (is_swept or hidden or setup.start):
-        meter.alarms.append((TOTALS_WORK, partial(_look_for_totals, program)))
+    attempt = _Attempt(
+        next(versions),
+        _first_symmetry(program, player, hidden is not None),
+        keeps_totals=bool(is_swept or hidden or setup.start),
+    )
+
+    def grow() -> None:
+        nonlocal attempt
+        attempt = replace(attempt, is_large=True)  # for any later restart too
+        attempt.restart_if_it_helps()
+
+    meter.alarms.append((SMALL_WORK, grow))
     while True:
-        meter.states, graph, beliefs = 0, None, None
-        totals = find_running_totals(version) if sets_aside else None
-        space = Space(version, symmetry, player, step_limit, meter, hidden is not None, totals)
+        meter.states = 0
+        edges = Edges(
+            attempt.program,
+            attempt.symmetry,
+            step_limit,
+            meter,
+            watches=hidden is not None,
+            totals=attempt.totals if attempt.is_large else None,
+            sums_up=attempt.is_large,
+        )
         try:
-            space.open(setup.start)
-            space.probe()
-            if not is_swept:
-                beliefs = Beliefs(space, meter) if hidden else None
-                graph = Graph(space, meter, Aim.of(setup, minimize), beliefs)
-            distribution = graph.distribution if graph else sweep(space, meter)
-            break
+            return _count(setup, edges, player, minimize, meter, is_swept)
         except LookedCloser as closer:
-            symmetry = closer.symmetry
-        except (_HasTotals, TotalsInLoop) as reason:
-            sets_aside = isinstance(reason, _HasTotals)
+            attempt = replace(attempt, symmetry=closer.symmetry)
         except ReadAgain:
-            version = next(versions)
+            attempt = replace(attempt, program=next(versions))
+        except KeepTotals:
+            attempt = replace(attempt, keeps_totals=True)
+        except _IsLarge:
+            continue
         except OverBudget as refusal:
             ways = f". {hidden}: best play weighs every way that this face-down card may lie"
-            raise OverBudget(f"{refusal}{ways if hidden else ''}. {blame(space, meter)}") from None
+            raise OverBudget(f"{refusal}{ways if hidden else ''}. {blame(edges, meter)}") from None
+
+
+def _count(
+    setup: Setup, edges: Edges, player: str, minimize: bool, meter: Meter, is_swept: bool
+) -> ExactResult:
+    space = Space(edges, player, meter, setup.start)
+    space.probe()
+    beliefs = Beliefs(space, meter) if edges.watches else None
+    graph = None if is_swept else Graph(space, meter, Aim.of(setup, minimize), beliefs)
+    distribution = graph.distribution if graph else sweep(space, meter)
     if beliefs and beliefs.dice_tell:
         notice(
             "best play sees how many sides a die has, and here that depends on a face-down card. "
             "For chance that the player does not see, draw face down from deck.another(...)"
         )
-    follow = BeliefStrategy if hidden else GraphStrategy
-    chooses = any(position.kind is Awaits.CHOICE for position in space.positions.values())
+    follow = BeliefStrategy if beliefs else GraphStrategy
+    chooses = any(position.kind is Awaits.CHOICE for position in edges.positions)
     return counted_result(
         setup,
         distribution,
         player if chooses else None,
         minimize,
         states=meter.states,
-        symmetry=str(symmetry) + "; the running total is set aside" * bool(totals),
-        strategy=follow(setup, graph) if graph and graph.events else None,
+        symmetry=str(edges.symmetry) + "; the running total is set aside" * bool(edges.totals),
+        strategy=follow(setup, graph) if graph and graph.has_picks else None,
     )
 
 
@@ -112,7 +151,9 @@ def _first_symmetry(program: Program, player: str, hides: bool) -> Symmetry:
     if hides and (faces.further or program.puts_back):
         return Symmetry.finest(faces)  # a card that is seen twice may give away a hidden one
     if hides or faces.further:
-        return Symmetry.coarsest(faces, may_relabel=False)
+        # A joker or a guest takes the first suit's slot, whichever suit is there by then.
+        is_ambiguous = faces.has_odd_cards and faces.pack.suits > 1
+        return Symmetry.coarsest(faces, may_relabel=not (hides or is_ambiguous))
     guesses = () if player == "first" else (SUIT,) if faces.pack.jokers else (RANK, SUIT)
     return Symmetry.coarsest(faces, guesses)
 

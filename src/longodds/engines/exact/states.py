@@ -8,10 +8,10 @@ just multiplies by the number of such cards.
 from __future__ import annotations
 
 import math
-from collections.abc import Hashable
+from collections import defaultdict
 from dataclasses import dataclass, field
 from fractions import Fraction
-from typing import NamedTuple
+from functools import cache
 
 from longodds.compiler.ir import ops
 from longodds.compiler.masked.freezing import Frozen
@@ -28,39 +28,80 @@ BITS = 16
 FULL = (1 << BITS) - 1
 
 
+@dataclass(slots=True)
+class Family:
+    """Positions that differ only in how many cards are left.
+
+    `edges` are those that hold while there are plenty, each with how many cards it decides, and how
+    many are undecided after it.
+    """
+
+    positions: dict[int, Position]
+    edges: dict[Event, tuple[Edge, int, int]]
+
+
 @dataclass(eq=False, slots=True)
 class Position:
     kind: Awaits
     stop: ops.Exit
     variables: Frozen
     left: int  # in the deck, with those that are undecided
-    ways: int  # how many choices, numbers or cards it waits for one of
-    held: tuple[frozenset[int], ...]  # the slots that the variables mention
+    ways: int  # how many choices, numbers or cards of a further deck it waits for one of
+    family: Family
+    held: tuple[frozenset[int], ...] = (frozenset(),) * 2  # relabelled slots that it mentions
+    alike: tuple[tuple[int, ...], ...] = ((), ())  # the first slot that each can trade places with
     guess: int | None = None  # RANK or SUIT, if the choice is taken as a guess at one
     outcome: Outcome = LEFT_OUT  # if the game is over
     seen: int | None = None  # as in a stretch
     undecided: int = 0
     edges: dict[Event, Edge] = field(default_factory=dict)
 
+    def with_cards(self, left: int) -> Position:
+        """Another of its family."""
+        sibling = Position(self.kind, self.stop, self.variables, left, self.ways, self.family)
+        sibling.held, sibling.alike, sibling.guess = self.held, self.alike, self.guess
+        sibling.outcome, sibling.seen, sibling.undecided = self.outcome, self.seen, self.undecided
+        return sibling
 
-class Edge(NamedTuple):
+    @property
+    def leads_to_starts(self) -> bool:
+        """Whether it is the one start that is put before several."""
+        return self.kind is Awaits.NUMBER and not self.ways
+
+
+@dataclass(slots=True)
+class Edge:
     target: Position
     plans: tuple[Plan, Plan]
-    returned: list[tuple[int, int]]
+    returned: tuple[Cell, ...]
     scale: Weight
-    sights: tuple[Hashable, ...]  # what the player sees on the way, if that is watched
+    sights: tuple[int, ...]  # what the player sees on the way, if that is watched
     gain: int  # of score, if a running total is set aside
 
 
 State = tuple[Position, Counts]
 Move = tuple[Event, Weight, State]
+Endings = defaultdict[tuple[Outcome, int], Weight]  # by the outcome and the number of cards left
 
 
-def distribution(endings: dict[Position, Weight]) -> dict[Outcome, Fraction]:
+class KeepTotals(Exception):
+    """The running total cannot be set aside after all, as where a state can come round again."""
+
+
+@cache
+def orders(cards: int) -> int:
+    return math.factorial(cards)
+
+
+def plus(outcome: Outcome, total: int) -> Outcome:
+    """With the total that was set aside, if there was one."""
+    return outcome + total if total and isinstance(outcome, int) else outcome
+
+
+def distribution(endings: Endings) -> dict[Outcome, Fraction]:
     orders: dict[Outcome, Weight] = {}
-    fewest = min(position.left for position in endings)
-    for position, weight in endings.items():
-        scaled = weight * math.perm(position.left, position.left - fewest)
-        orders[position.outcome] = orders.get(position.outcome, 0) + scaled
+    fewest = min(left for _, left in endings)
+    for (outcome, left), weight in endings.items():
+        orders[outcome] = orders.get(outcome, 0) + weight * math.perm(left, left - fewest)
     every = sum(orders.values())
     return {outcome: Fraction(weight) / every for outcome, weight in orders.items() if weight}

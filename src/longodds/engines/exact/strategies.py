@@ -9,7 +9,7 @@ from longodds.engines.exact.automaton import Turn, flatten
 from longodds.engines.exact.beliefs import Belief
 from longodds.engines.exact.enumeration import Enumeration, History
 from longodds.engines.exact.graph import Graph
-from longodds.engines.exact.states import BITS, FULL, Edge, Event
+from longodds.engines.exact.states import BITS, FULL, Edge, Event, State
 from longodds.engines.exact.wording import deck_words, slot_words, variable_words
 from longodds.errors import BadInput
 from longodds.model.cards import Card
@@ -24,7 +24,7 @@ _IMPOSSIBLE = "those cards cannot come up in this game"
 class GraphStrategy(Strategy):
     def __init__(self, setup: Setup, graph: Graph) -> None:
         self.setup, self._graph = setup, graph
-        self._turns: dict[tuple[int, Event], Turn] = {}
+        self._turns: dict[tuple[State, Event], Turn] = {}
         _, deck, edge = graph.space.openings[0]  # with nothing face down, there is but one
         self._opening = self._cross(list(deck), edge, {})
 
@@ -32,37 +32,34 @@ class GraphStrategy(Strategy):
         return _GraphFollower(self)
 
     def automaton(self) -> Automaton | None:
-        if self.setup.start or self._graph.space.symmetry.faces.further:
+        symmetry = self._graph.space.symmetry
+        if self.setup.start or symmetry.faces.further or symmetry.in_parts:
             return None
         return flatten(self._graph, self._turn, self._opening)
 
-    def _turn(self, node: int, event: Event) -> Turn:
+    def _turn(self, state: State, event: Event) -> Turn:
         """Follow an event. One that the graph joined with its mirror image first trades slots."""
-        if (node, event) not in self._turns:
-            space, state = self._graph.space, self._graph.states[node]
-            position, deck = state[0], list(state[1])
-            draws = position.kind is Awaits.CARD
-            slots = dict(enumerate(event)) if draws and isinstance(event, tuple) else {}
+        if (state, event) not in self._turns:
+            space, position, deck = self._graph.space, state[0], list(state[1])
+            slots = dict(enumerate(event)) if isinstance(event, tuple) else {}
             if position.guess is not None and isinstance(event, int):
                 slots = {position.guess: event}
             trades = {
-                side: (slot, _leader(space.decks.distinct(side, state), slot))
-                for side, slot in slots.items()
+                side: (slot, space.decks.leaders(side, state)[slot]) for side, slot in slots.items()
             }
-            counted = event
-            if position.guess is not None:
-                counted = trades[position.guess][1]
-            elif draws:
-                counted = trades[RANK][1], trades[SUIT][1]
-                if not deck[counted[RANK]] >> BITS * counted[SUIT] & FULL:
-                    raise BadInput("a card is drawn that the deck does not hold")
-                deck[counted[RANK]] -= 1 << BITS * counted[SUIT]
-            self._turns[node, event] = self._cross(deck, space.edge(position, counted), trades)
-        return self._turns[node, event]
+            counted = event if position.guess is None else trades[position.guess][1]
+            if isinstance(event, tuple):
+                counted = rank, suit = trades[RANK][1], trades[SUIT][1]
+                if position.kind is Awaits.CARD:
+                    if not deck[rank] >> BITS * suit & FULL:
+                        raise BadInput("a card is drawn that the deck does not hold")
+                    deck[rank] -= 1 << BITS * suit
+            self._turns[state, event] = self._cross(deck, space.edge(position, counted), trades)
+        return self._turns[state, event]
 
     def _cross(self, deck: list[int], edge: Edge, trades: dict[int, tuple[int, int]]) -> Turn:
         space = self._graph.space
-        node = self._graph.numbers[space.decks.follow(list(deck), edge)]
+        state = space.decks.follow(list(deck), edge)
         space.decks.give_back(deck, edge)
         suits = space.decks.suit_order(deck, edge)
         deck = space.decks.reordered(deck, suits) if suits else deck
@@ -78,24 +75,24 @@ class GraphStrategy(Strategy):
                 one, other = trades[side]
                 new[one], new[other] = new[other], new[one]
             moves.append(new)
-        return Turn(node, moves, edge.gain)
+        return Turn(state, moves, edge.gain)
 
     def table(self) -> Iterator[Situation]:
         graph, space = self._graph, self._graph.space
-        for node in sorted(set(graph.reached) & graph.events.keys()):
-            position, deck = graph.states[node]
-            event = graph.best_event(node)
+        for state in (state for state in graph.reached() if state[0].kind is Awaits.CHOICE):
+            position, deck = state
+            event = graph.best_event(state)
             choice = str(event)
             if position.guess is not None:
                 choice = (
                     f"the pick for {slot_words(space.symmetry, position.guess, event) or 'any'}"
                 )
             yield Situation(
-                space.line(position).number,
+                position.stop.at.number,
                 "; ".join(sorted(variable_words(space, position))),
                 deck_words(space, deck),
                 choice,
-                graph.mean(node),
+                graph.mean(state),
             )
 
 
@@ -111,8 +108,7 @@ class _GraphFollower:
         self._passed = len(start.scripts[0][0]) if start else 0  # events before the opening
 
     def _go(self, turn: Turn) -> None:
-        self._node, moves, _ = turn
-        self._position = self._graph.states[self._node][0]
+        self._state, moves, _ = turn
         for side, new in enumerate(moves):
             if new:
                 self._slots[side] = {
@@ -126,25 +122,27 @@ class _GraphFollower:
             self._passed -= 1
             return
         if isinstance(sight, Card):
-            row = self._graph.space.symmetry.faces.row(sight)
+            symmetry = self._graph.space.symmetry
+            row = symmetry.member(symmetry.faces.row(sight), sight.suit)
             event: Event = self._slots[RANK][row], self._slots[SUIT][sight.suit]
         else:
             event = sight.number - 1 if isinstance(sight, Roll) else self._events()[sight.choice]
-        turn = self._strategy._turn(self._node, event)
+        turn = self._strategy._turn(self._state, event)
         self._total += turn.gain
         self._go(turn)
 
     def best(self) -> int:
-        return self._events().index(self._graph.best_event(self._node))
+        return self._events().index(self._graph.best_event(self._state))
 
     def means(self) -> list[Fraction]:
-        turns = (self._strategy._turn(self._node, event) for event in self._events())
-        return [self._total + turn.gain + self._graph.mean(turn.node) for turn in turns]
+        turns = (self._strategy._turn(self._state, event) for event in self._events())
+        return [self._total + turn.gain + self._graph.mean(turn.state) for turn in turns]
 
     def _events(self) -> list[int] | range:
         """The event for each real choice."""
-        guess = self._position.guess
-        return range(self._position.ways) if guess is None else list(self._slots[guess].values())
+        position = self._state[0]
+        guess = position.guess
+        return range(position.ways) if guess is None else list(self._slots[guess].values())
 
 
 class BeliefStrategy(Strategy):
@@ -157,9 +155,10 @@ class BeliefStrategy(Strategy):
     def table(self) -> Iterator[Situation]:
         """Only what is the same however the face-down cards lie is shown."""
         graph = self._graph
-        for node in sorted(set(graph.reached) & graph.events.keys()):
-            belief = graph.states[node][0]
-            assert isinstance(belief, Belief)
+        for state in graph.reached():
+            belief = state[0]
+            if not isinstance(belief, Belief) or belief.kind is not Awaits.CHOICE:
+                continue
             positions = {position for (position, _), _ in belief.members}
             known = set.intersection(*(variable_words(graph.space, one) for one in positions))
             decks = [deck for (_, deck), _ in belief.members]
@@ -167,14 +166,14 @@ class BeliefStrategy(Strategy):
                 belief.stop.at.number,
                 "; ".join(sorted(known)),
                 deck_words(graph.space, *decks),
-                str(graph.best_event(node)),
-                graph.mean(node),
+                str(graph.best_event(state)),
+                graph.mean(state),
             )
 
 
 class _BeliefFollower:
     def __init__(self, graph: Graph) -> None:
-        self._graph, self._belief = graph, graph.states[0][0]
+        self._graph, self._belief = graph, graph.start[0]
 
     def follow(self, sight: Sight) -> None:
         assert isinstance(self._belief, Belief)
@@ -195,11 +194,11 @@ class _BeliefFollower:
         return Glimpse(self._graph.space.symmetry.cell(card))
 
     def best(self) -> int:
-        return self._graph.best_event(self._graph.numbers[self._belief, ()])
+        return self._graph.best_event((self._belief, ()))
 
     def means(self) -> list[Fraction]:
-        graph = self._graph
-        return [graph.mean(node) for node in graph.targets[graph.numbers[self._belief, ()]]]
+        assert isinstance(self._belief, Belief)
+        return [self._graph.mean((belief, ())) for belief in self._belief.onward.values()]
 
 
 class ReplayStrategy(Strategy):
@@ -232,7 +231,3 @@ class _ReplayFollower:
         if self._history not in self._enumeration.means:
             raise BadInput(_IMPOSSIBLE)
         return self._enumeration.means[self._history]
-
-
-def _leader(groups: dict[int, list[int]], slot: int) -> int:
-    return next(leader for leader, alike in groups.items() if slot in alike)

@@ -11,19 +11,20 @@ from longodds.engines.exact.states import BITS, FULL, Counts, Position
 
 
 def variable_words(space: Space, position: Position) -> set[str]:
-    pairs = zip(saved(position.stop), space.values(position), strict=True)
+    pairs = zip(saved(position.stop), space.edges.values(position), strict=True)
+    stand_ins = space.edges.paces[position.stop].stand_ins
     return {
-        f"{variable.name} = {_words(value)}"
+        f"{variable.name} {'like' if variable.type.only in stand_ins else '='} {_words(value)}"
         for variable, value in pairs
         if variable.name and not isinstance(value, Shape)
-        if variable is not space.totals.get(position.stop)
+        if variable is not space.edges.totals.get(position.stop)
     }
 
 
 def slot_words(symmetry: Symmetry, side: int, slot: int) -> str:
     axis = symmetry.axes[side]
     if axis.apart and len(axis.slots[slot]) > 1:
-        return f"{('rank', 'suit')[side]} #{slot + 1}"
+        return f"{'card' if symmetry.in_parts else ('rank', 'suit')[side]} #{slot + 1}"
     return symmetry.name(side, axis.slots[slot])
 
 

@@ -1,0 +1,76 @@
+"""One list for all those that have the same summary: the first of them that is met."""
+
+from collections.abc import Callable, Hashable
+from dataclasses import replace
+from functools import partial
+
+from longodds.compiler.ir.ops import Block
+from longodds.compiler.ir.program import Program
+from longodds.compiler.ir.types import Shape
+from longodds.compiler.masked.freezing import Freezer, Frozen, StandIn, thaw_all
+from longodds.compiler.masked.stepper import Endless, Stepper
+from longodds.compiler.masked.stretch import Stretch
+from longodds.compiler.masked.symmetry import Symmetry
+from longodds.compiler.masked.values import Deferred, Thing
+from longodds.compiler.orders.folds import Fold, Folds, Summary
+
+Items = tuple[Frozen, ...]
+_DEEPEST = 3  # of lists that are made from lists
+
+
+class StandIns:
+    """There are none where ranks or suits are relabelled, which would change what each means."""
+
+    def __init__(
+        self, program: Program, symmetry: Symmetry, step_limit: int, look: Callable[[], None]
+    ) -> None:
+        self._folds, self._symmetry, self._step_limit = Folds(program), symmetry, step_limit
+        blocks = [block for fold in self._folds.all for block in fold.blocks]
+        self._stepper = Stepper(replace(program, blocks=blocks), look, False) if blocks else None
+        self._at: dict[Block, dict[Shape, StandIn]] = {}
+        self._found: dict[Hashable, Items] = {}  # by a list's items
+        self._first: dict[Hashable, Items] = {}  # by what its summary comes to
+        self._depth = 0
+
+    def at(self, block: Block) -> dict[Shape, StandIn]:
+        if block not in self._at:
+            summaries = {} if self._symmetry.relabels else self._folds.summaries(block)
+            self._at[block] = {
+                shape: partial(self._stand_in, shape, summary)
+                for shape, summary in summaries.items()
+            }
+        return self._at[block]
+
+    def _stand_in(self, shape: Shape, summary: Summary, items: Items) -> Items:
+        key = shape, summary, items
+        if key not in self._found:
+            if self._depth == _DEEPEST or not all(map(_stands_alone, items)):
+                return items
+            self._depth += 1
+            try:
+                states = tuple(self._fold(fold, shape, items) for fold in summary.folds)
+                comes_to = shape, summary, states, min(len(items), summary.longest)
+                self._found[key] = self._first.setdefault(comes_to, items)
+            except (Deferred, Endless):  # in a walk that this game may never make
+                self._found[key] = items
+            finally:
+                self._depth -= 1
+        return self._found[key]
+
+    def _fold(self, fold: Fold, shape: Shape, items: Items) -> Hashable:
+        stretch = Stretch(self._symmetry, 0, self._step_limit)
+        assert self._stepper
+        self._stepper.resume(
+            stretch, fold.entry, [], Thing(shape, [], thaw_all(items, self._symmetry))
+        )
+        assert stretch.stop
+        stand_ins = self.at(fold.exits[stretch.stop])
+        freezer = Freezer(self._symmetry, frozenset(), False, False, True, stand_ins)
+        return stretch.stop, freezer.freeze_all(stretch.values)
+
+
+def _stands_alone(item: Frozen) -> bool:
+    """Whether it means the same in any position. A card that is named twice does not."""
+    if type(item) is not tuple:
+        return True
+    return item[:1] not in (("again",), ("promise",)) and all(map(_stands_alone, item))

@@ -1,0 +1,24 @@
+"""Whether a game goes on alike however many cards are left, so long as there are plenty."""
+
+import math
+
+from longodds.compiler.ir import ops
+from longodds.compiler.ir.program import Program
+from longodds.compiler.ir.types import Constant
+
+
+def plenty_of_cards(program: Program) -> float:
+    """From how many up the rule cannot tell the number. Infinite if it always may."""
+    counts = {op.dest for op in program.ops() if isinstance(op, ops.CardsLeft)}
+    most = 0.0
+    for op in program.ops():
+        if isinstance(op, ops.Pause) and counts.intersection(op.targets[0].live):
+            return math.inf
+        is_draw = isinstance(op, ops.Chance) and op.source.gives_cards and not op.source.further
+        if is_draw or counts.isdisjoint(op.args):
+            continue
+        bounds = [arg.value for arg in op.args if isinstance(arg, Constant)]
+        if not (isinstance(op, ops.Compare) and bounds and isinstance(bounds[0], int | float)):
+            return math.inf
+        most = max(most, bounds[0])
+    return most + 1

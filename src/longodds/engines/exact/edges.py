@@ -1,0 +1,306 @@
+"""From each position to the next: running the rule on masked cards, as seldom as may be.
+
+An edge is run once for all the positions that differ only in how many cards are left, and once for
+all the ranks or suits that could trade places.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Hashable, Mapping
+from dataclasses import dataclass, field
+from fractions import Fraction
+from functools import partial
+
+from longodds.compiler.ir import ops
+from longodds.compiler.ir.program import Program, Unsupported
+from longodds.compiler.ir.types import Shape, Variable
+from longodds.compiler.masked.freezing import Freezer, Frozen, StandIn, thaw_all
+from longodds.compiler.masked.masks import MaskedCard, face
+from longodds.compiler.masked.stand_ins import StandIns
+from longodds.compiler.masked.stepper import Endless, Stepper, saved
+from longodds.compiler.masked.stretch import Cell, Stretch, cells_in
+from longodds.compiler.masked.symmetry import RANK, SUIT, Symmetry
+from longodds.compiler.masked.values import Deferred, Held
+from longodds.compiler.orders.bags import find_bags
+from longodds.compiler.orders.waiting import Decide
+from longodds.compiler.passes.cards_left import plenty_of_cards
+from longodds.engines.exact.budget import Meter
+from longodds.engines.exact.decks import Decks, alike_after, traded
+from longodds.engines.exact.states import Edge, Event, Family, Position
+from longodds.errors import Refusal, RuleError
+from longodds.model.chance import ROLL, Awaits
+from longodds.model.misplays import NOT_OUT, Misplay
+from longodds.model.outcomes import LEFT_OUT, Outcome, read_reports, read_value
+from longodds.model.sights import Roll
+
+_EDGE_WORK, _SHARED_EDGE_WORK, _LONG_LOOP_WORK = 20, 5, 10_000
+
+
+@dataclass(frozen=True, slots=True)
+class Pace:
+    """What is the same each time that the rule stops at one op."""
+
+    kind: Awaits
+    is_watched: bool = False
+    bags: frozenset[Shape] = frozenset()
+    stand_ins: Mapping[Shape, StandIn] = field(default_factory=dict)
+    total: int | None = None  # the place of the running total among the saved variables
+
+
+class Edges:
+    """With `watches`, each edge tells what the player sees on it, by number in `sights`.
+
+    With `totals`, those variables are kept at 0, and each edge tells what it adds to the score.
+    With `sums_up`, one list stands in for all those that the rule can no longer tell from it.
+    """
+
+    def __init__(
+        self,
+        program: Program,
+        symmetry: Symmetry,
+        step_limit: int,
+        meter: Meter,
+        *,
+        watches: bool = False,
+        totals: Mapping[ops.Exit, Variable] | None = None,
+        sums_up: bool = False,
+    ) -> None:
+        self.program, self.symmetry, self.totals = program, symmetry, totals or {}
+        self.decks = Decks(symmetry)
+        self.positions: list[Position] = []
+        self.sights: list[Hashable] = []
+        self._meter, self.watches, self._step_limit = meter, watches, step_limit
+        look = partial(meter.count, 0, _LONG_LOOP_WORK)
+        self._stepper = Stepper(program, look, watches)
+        self._numbers_cards = program.tells_copies_apart and symmetry.faces.has_copies
+        self._plenty = plenty_of_cards(program)
+        self._families: dict[Hashable, Family] = {}
+        self._sight_numbers: dict[Hashable, int] = {}
+        leading = program.leading_to(ops.Choose)
+        pauses = (op for op in program.ops() if isinstance(op, ops.Pause))
+        self.before_choices = {
+            op for op in pauses if type(op) is ops.Choose or op.targets[0] in leading
+        }
+        self.paces = self._paces(StandIns(program, symmetry, step_limit, look) if sums_up else None)
+
+    def _paces(self, stand_ins: StandIns | None) -> dict[ops.Exit, Pace]:
+        bags, paces = find_bags(self.program), {}
+        for stop in (block.exit for block in self.program.blocks):
+            paces[stop] = Pace(Awaits.NOTHING)
+            if isinstance(stop, ops.Pause):
+                paces[stop] = Pace(
+                    _awaited(stop),
+                    self.watches and stop in self.before_choices,
+                    bags[stop],
+                    stand_ins.at(stop.targets[0]) if stand_ins else {},
+                    saved(stop).index(self.totals[stop]) if stop in self.totals else None,
+                )
+        return paces
+
+    def values(self, position: Position) -> list[Held]:
+        return thaw_all(position.variables, self.symmetry)
+
+    def opening(self, events: list[Held], returned: list[Cell]) -> Edge:
+        """From the start, through these events. The cards put back before the last are listed."""
+        numbered = self.watches and self.program.shows_cards and not self.symmetry.is_finest
+        size, seen = self.symmetry.pack.size, 0 if numbered else None
+        stretch = Stretch(self.symmetry, size, self._step_limit, seen)
+        try:
+            self._stepper.start(stretch)
+            for event in events:
+                returned += [(card.rank_slot, card.suit_slot) for card in stretch.returned]
+                stretch.returned.clear()
+                pause, ways = stretch.stop, int(stretch.argument)
+                assert isinstance(pause, ops.Pause)
+                if isinstance(pause, ops.Choose) and self.watches:
+                    stretch.offer(ways)
+                self._resume(stretch, pause, list(stretch.values), event, ways)
+            return self._arrive(stretch)
+        except _MISHAPS as error:
+            raise self._explained(error, stretch) from None
+
+    def edge(self, position: Position, event: Event) -> Edge:
+        edge = position.edges.get(event)
+        if edge is None:
+            if event in position.family.edges:
+                edge = self._from_sibling(position, event)
+            if edge is None and self.symmetry.relabels:
+                edge = self._from_mirror(position, event)
+            edge = position.edges[event] = edge or self._run(position, event)
+        return edge
+
+    def _from_sibling(self, position: Position, event: Event) -> Edge | None:
+        edge, drawn, undecided = position.family.edges[event]
+        target, left = edge.target, position.left - drawn
+        if left - undecided < self._plenty:
+            return None
+        self._meter.work += _SHARED_EDGE_WORK
+        if left not in target.family.positions:
+            self._add(target.with_cards(left))
+        return Edge(target.family.positions[left], edge.plans, (), 1, edge.sights, edge.gain)
+
+    def _from_mirror(self, position: Position, event: Event) -> Edge | None:
+        """By way of the first slot that this one could trade places with."""
+        slots = enumerate(event) if isinstance(event, tuple) else [(position.guess, event)]
+        for side, slot in slots:
+            firsts = side is not None and position.alike[side]
+            if side is not None and firsts and (first := firsts[slot]) != slot:
+                mirror: Event = first
+                if isinstance(event, tuple):
+                    mirror = (first, event[SUIT]) if side == RANK else (event[RANK], first)
+                self._meter.work += _SHARED_EDGE_WORK + len(firsts) / 4
+                return traded(self.edge(position, mirror), side, slot, first)
+        return None
+
+    def _run(self, position: Position, event: Event) -> Edge:
+        pause, symmetry, undecided = position.stop, self.symmetry, position.undecided
+        assert isinstance(pause, ops.Pause)
+        result: Held = event
+        if position.guess is not None and isinstance(event, int):
+            result = face(symmetry, position.guess, event, -(position.guess == RANK), True)
+        left = position.left - undecided
+        stretch = Stretch(symmetry, left, self._step_limit, position.seen, undecided)
+        try:
+            held = thaw_all(position.variables, symmetry)
+            self._resume(stretch, pause, held, result, position.ways)
+            edge = self._arrive(stretch)
+        except _MISHAPS as error:
+            raise self._explained(error, stretch) from None
+        if stretch.left >= self._plenty and not stretch.returned:
+            position.family.edges[event] = edge, position.left - edge.target.left, stretch.undecided
+        return edge
+
+    def _resume(
+        self, stretch: Stretch, pause: ops.Pause, held: list[Held], event: Held, ways: int
+    ) -> None:
+        source = pause.source if isinstance(pause, ops.Chance) else None
+        if isinstance(pause, Decide):
+            held[-1].draw.card = MaskedCard(self.symmetry, *event)
+            stretch.undecided -= 1
+        elif source and source.gives_cards:
+            if source.further:
+                event = cells_in(held[-1]).index(event)
+                card = held[-1].items[event]
+            else:
+                card = event = MaskedCard(self.symmetry, *event)
+                stretch.left -= 1
+            if self.watches:
+                stretch.lay(card, source.seen)
+        elif source is ROLL and self.watches:
+            stretch.sights.append(Roll(ways, event + 1))
+        self._stepper.resume(stretch, pause, held, event)
+
+    def _explained(self, error: Exception, stretch: Stretch) -> Exception:
+        at = self._stepper.line_of(error) or (stretch.stop and stretch.stop.at)
+        assert at
+        if isinstance(error, Endless):
+            return Refusal(f"{at}: some games pass the step limit, so there is no exact answer")
+        if isinstance(error, Misplay):
+            return RuleError(f"{at}, for some order of the cards: {error}")
+        cause = str(error) if isinstance(error, Deferred) else "values are nested very deeply"
+        return Unsupported(at, cause)
+
+    def _arrive(self, stretch: Stretch) -> Edge:
+        stop, left = stretch.stop, stretch.left + stretch.undecided
+        assert stop
+        pace, gain = self.paces[stop], 0
+        if pace.kind is Awaits.NOTHING:
+            target, plans = self._ending(stop, _outcome(stretch), left), self.decks.no_labels
+        else:
+            ways = 1 if pace.kind is Awaits.CARD else int(stretch.argument)
+            if pace.kind is Awaits.CHOICE and pace.is_watched:
+                stretch.offer(ways)
+            values = stretch.values
+            if pace.total is not None:
+                gain = int(values[pace.total])
+                values = (*values[: pace.total], 0, *values[pace.total + 1 :])
+            variables, freezer = self._frozen(values, stop, pace)
+            self._meter.work += freezer.work
+            plans, seen = self.decks.plans(freezer), stretch.seen if pace.is_watched else None
+            family = self._family((stop, variables, ways, seen, stretch.undecided))
+            if left not in family.positions:
+                position = Position(pace.kind, stop, variables, left, ways, family)
+                if self.symmetry.relabels:
+                    position.held = tuple(frozenset(side.values()) for side in freezer.labels)
+                    position.alike = tuple(map(alike_after, plans))
+                position.guess = self._guessed_side(ways) if pace.kind is Awaits.CHOICE else None
+                position.seen, position.undecided = seen, stretch.undecided
+                self._add(position)
+            target = family.positions[left]
+        self._meter.spend(_EDGE_WORK + self._step_limit - stretch.steps)
+        sights = tuple(map(self._sight_number, stretch.sights)) if stretch.sights else ()
+        if not stretch.returned:
+            return Edge(target, plans, (), 1, sights, gain)
+        self._check_returned(stretch)
+        returned = tuple((card.rank_slot, card.suit_slot) for card in stretch.returned)
+        scale = Fraction(1, math.perm(left, len(returned)))
+        return Edge(target, plans, returned, scale, sights, gain)
+
+    def _frozen(
+        self, values: tuple[Held, ...], stop: ops.Exit, pace: Pace
+    ) -> tuple[Frozen, Freezer]:
+        freezer = Freezer(
+            self.symmetry,
+            pace.bags,
+            self._numbers_cards,
+            pace.is_watched,
+            isinstance(stop, Decide),
+            pace.stand_ins,
+        )
+        variables = freezer.freeze_all(values)
+        if not freezer.unshared:
+            return variables, freezer
+        freezer.seal()
+        return self._frozen(values, stop, pace)
+
+    def _ending(self, stop: ops.Exit, outcome: Outcome, left: int) -> Position:
+        family = self._family((outcome,))
+        if left not in family.positions:
+            self._add(Position(Awaits.NOTHING, stop, (), left, 0, family, outcome=outcome))
+        return family.positions[left]
+
+    def _family(self, key: Hashable) -> Family:
+        family = self._families.get(key)
+        if family is None:
+            family = self._families[key] = Family({}, {})
+        return family
+
+    def _add(self, position: Position) -> None:
+        position.family.positions[position.left] = position
+        self.positions.append(position)
+
+    def _sight_number(self, sight: Hashable) -> int:
+        number = self._sight_numbers.setdefault(sight, len(self.sights))
+        if number == len(self.sights):
+            self.sights.append(sight)
+        return number
+
+    def _guessed_side(self, choices: int) -> int | None:
+        axes = self.symmetry.axes
+        return next(
+            (side for side in self.symmetry.picks if len(axes[side].first_slots) == choices), None
+        )
+
+    def _check_returned(self, stretch: Stretch) -> None:
+        twice = len({*map(id, stretch.returned)}) < len(stretch.returned)
+        if stretch.left > self.symmetry.pack.size or (twice and not self.symmetry.faces.has_copies):
+            raise Misplay(NOT_OUT)
+
+
+_MISHAPS = (Endless, Deferred, Misplay, RecursionError)
+
+
+def _outcome(stretch: Stretch) -> Outcome:
+    if isinstance(stretch.stop, ops.Return):
+        return read_value(int(stretch.argument))
+    return read_reports(stretch.reports) if isinstance(stretch.stop, ops.Finish) else LEFT_OUT
+
+
+def _awaited(stop: ops.Pause) -> Awaits:
+    """Only a card from the game's own deck counts as one. A further deck is among the variables."""
+    if isinstance(stop, Decide):
+        return Awaits.CARD
+    if isinstance(stop, ops.Chance):
+        return Awaits.CARD if stop.source.gives_cards and not stop.source.further else Awaits.NUMBER
+    return Awaits.CHOICE

@@ -1,0 +1,252 @@
+"""The graph of a large game with no loops, compiled and on all cores. `graph.py` is its plain twin.
+
+The rule's steps stay in Python, as a table of nodes and moves that is filled in as they are needed.
+All the states of a node share a denominator, so their values and weights are whole numbers.
+"""
+
+import math
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Mapping
+from fractions import Fraction
+from typing import NamedTuple
+
+import numpy as np
+
+from longodds.compiler.native import graphs
+from longodds.compiler.native.graphs import NODE_BITS, Job
+from longodds.engines.exact.budget import Meter
+from longodds.engines.exact.linear import components, is_loop
+from longodds.engines.exact.packing import NO_CARDS, Node, Packing, Way
+from longodds.engines.exact.space import Space
+from longodds.engines.exact.states import KeepTotals, State, Weight, plus
+from longodds.engines.exact.store import Array, Store, as_limbs, from_limbs, with_room
+from longodds.model.chance import Awaits
+from longodds.model.outcomes import Outcome
+
+_LINKS_AT_ONCE = 1 << 19
+_MOST_TOTALS = 5000  # from the lowest to the highest that a node may have set aside
+_WORK_A_MOVE, _WORK_A_LINK = 12, 0.1
+
+
+class _Move(NamedTuple):
+    """Its chance, for each card that allows it, is `ways` in `out_of`."""
+
+    place: int
+    target: int
+    ways: int
+    out_of: int
+    gain: int
+
+
+class NativeGraph:
+    """All that can follow the `roots`. If it `has_loops`, it can do no more."""
+
+    def __init__(self, space: Space, meter: Meter, roots: list[State]) -> None:
+        self._space, self._meter, self._packing = space, meter, Packing(space)
+        self._store = Store(self._packing.bits, meter)
+        self._arrays = self._store.arrays
+        self._nodes: list[Node] = []
+        self._node_numbers: dict[Node, int] = {}
+        self._moves: list[list[_Move]] = []  # of each node, as far as they are known
+        self._ways: list[tuple[int, Way]] = []  # of all the nodes in turn, each with its node
+        self._listed = self._links = 0  # nodes that are in the arrays, and links
+        self._arrays[Job.NODES] = np.zeros((1, graphs.NODE_WORDS), np.int64)
+        self._arrays[Job.MOVES] = np.zeros((1, graphs.MOVE_WORDS), np.int64)
+        self._arrays[Job.CHANGES] = np.zeros((1, self._store.words), np.uint64)
+        self._arrays[Job.FIRST_LINKS] = np.zeros(1, np.int64)
+        self._arrays[Job.LINKS] = np.zeros(1, np.uint32)
+        numbers, fresh = self._enter(roots)
+        self._roots = dict(zip(roots, numbers.tolist(), strict=True))
+        first = list(range(1, len(self._nodes) + 1))
+        self._numbers = self._explore(fresh)
+        targets = [first, *([move.target + 1 for move in moves] for moves in self._moves)]
+        groups = list(components(targets))[:-1]
+        self.has_loops = any(is_loop(group, targets) for group in groups)
+        self._last_first = [group[0] - 1 for group in groups]
+        self._arrays[Job.PICKS] = np.zeros(self._store.size, np.uint32)
+
+    def _enter(self, states: list[State]) -> tuple[Array, Array]:
+        """Their numbers, and those among them that are new."""
+        packed = map(self._packing.pack, states)
+        keys = (deck << NODE_BITS | self._node_number(node) for node, deck in packed)
+        numbers = np.zeros(len(states), np.uint32)
+        return numbers, self._store.number(as_limbs(keys, self._store.words), numbers)
+
+    def _node_number(self, node: Node) -> int:
+        number = self._node_numbers.setdefault(node, len(self._nodes))
+        if number == len(self._nodes):
+            self._nodes.append(node)
+            self._moves.append([])
+        return number
+
+    def _explore(self, wave: Array) -> Array:
+        """Gives the numbers of all the states."""
+        waves = [wave]
+        for wave in waves:
+            self._list_nodes()
+            sizes = self._arrays[Job.NODES][self._store.nodes_of(wave), graphs.MOVES]
+            cuts = np.flatnonzero(np.diff(np.cumsum(sizes) // _LINKS_AT_ONCE)) + 1
+            parts = zip(np.split(wave, cuts), np.split(sizes, cuts), strict=True)
+            fresh = np.concatenate([self._expand(*part) for part in parts])
+            waves += [fresh] * bool(len(fresh))
+        return np.concatenate(waves)
+
+    def _list_nodes(self) -> None:
+        """Put the new nodes in the arrays, with moves that are yet to be followed."""
+        first, rows = len(self._ways), []
+        for number in range(self._listed, len(self._nodes)):
+            node = self._nodes[number]
+            ways = self._packing.ways(node)
+            rows.append((len(self._ways), len(ways), self._space.is_picked(node[0]), 1))
+            self._ways += [(number, way) for way in ways]
+            self._meter.count(0, 3 + len(ways) / 2)
+        moves = [(NODE_BITS + way.shift, way.mask, 0, 0) for _, way in self._ways[first:]]
+        for name, start, new in ((Job.NODES, self._listed, rows), (Job.MOVES, first, moves)):
+            self._arrays[name] = with_room(self._arrays[name], start + len(new))
+            self._arrays[name][start : start + len(new)] = new or 0
+        self._arrays[Job.CHANGES] = with_room(self._arrays[Job.CHANGES], len(self._ways))
+        self._listed = len(self._nodes)
+
+    def _expand(self, numbers: Array, sizes: Array) -> Array:
+        """Link these states, which have so many moves each, and give the new ones."""
+        arrays, first, links = self._arrays, self._links, int(sizes.sum())
+        self._links += links
+        self._meter.count(len(numbers), links * _WORK_A_LINK)
+        arrays[Job.FIRST_LINKS] = with_room(arrays[Job.FIRST_LINKS], self._store.size)
+        arrays[Job.FIRST_LINKS][numbers] = first + np.cumsum(sizes) - sizes
+        arrays[Job.LINKS] = with_room(arrays[Job.LINKS], self._links)
+        keys = arrays[Job.KEYS] = np.zeros((links, self._store.words), np.uint64)
+        self._store.run(graphs.EXPAND, numbers, first_key=first)
+        wanted = np.flatnonzero(arrays[Job.MOVES][: len(self._ways), graphs.STAGE] == graphs.WANTED)
+        if len(wanted):
+            stages, changes = zip(*map(self._follow, wanted.tolist()), strict=True)
+            arrays[Job.MOVES][wanted, graphs.STAGE] = stages
+            arrays[Job.CHANGES][wanted] = as_limbs(changes, self._store.words)
+            self._store.run(graphs.EXPAND, numbers, first_key=first)
+        return self._store.number(keys, arrays[Job.LINKS][first:])
+
+    def _follow(self, place: int) -> tuple[int, int]:
+        """A move's stage, and what it adds to a state or, at an ending, turns it into."""
+        self._meter.count(0, _WORK_A_MOVE)
+        number, way = self._ways[place]
+        position = self._nodes[number][0]
+        node, change, edge = self._packing.follow(self._nodes[number], way)
+        target, times = self._node_number(node), way.times
+        out_of = times.denominator * (position.left if position.kind is Awaits.CARD else 1)
+        self._moves[number].append(_Move(place, target, times.numerator, out_of, edge.gain))
+        if node[0].kind is Awaits.NOTHING:
+            return graphs.ENDS, NO_CARDS << NODE_BITS | target
+        return graphs.GOES_ON, (change << NODE_BITS) + target - number
+
+    def _by_depth(self) -> list[Array]:
+        """The states in groups, each of which leads only to those before it. Endings are first."""
+        depths = [0] * len(self._nodes)
+        for node in self._last_first:
+            depths[node] = max([depths[move.target] + 1 for move in self._moves[node]], default=0)
+        of_states = np.array(depths, np.min_scalar_type(max(depths)))
+        of_states = of_states[self._store.nodes_of(self._numbers)]
+        in_order = self._numbers[np.argsort(of_states, kind="stable")]
+        return np.split(in_order, np.cumsum(np.bincount(of_states))[:-1])
+
+    def seek(self, worth: Callable[[Outcome], Weight], sign: int) -> None:
+        """Find best play. The loops seek the highest value, so all values carry the sign."""
+        units, most = [1] * len(self._nodes), [0] * len(self._nodes)
+        factors, addends, worths = [0] * len(self._ways), [0] * len(self._ways), {}
+        for node in self._last_first:
+            moves = self._moves[node]
+            self._meter.count(0, 2 * len(moves))
+            if not moves:
+                score = worth(self._nodes[node][0].outcome)
+                units[node], most[node] = score.denominator, abs(score.numerator)
+                worths[node] = sign * score.numerator
+                continue
+            units[node] = unit = math.lcm(*[move.out_of * units[move.target] for move in moves])
+            most[node] = max([most[move.target] + abs(move.gain) for move in moves])
+            for place, target, ways, out_of, gain in moves:
+                share = unit // out_of * ways
+                factors[place], addends[place] = share // units[target], share * gain * sign
+        limbs = (max(units) * (max(most) + 1)).bit_length() // 64 + 1
+        self._meter.reserve(8 * limbs * self._store.size)
+        self._values = self._arrays[Job.AMOUNTS] = np.zeros((self._store.size, limbs), np.uint64)
+        self._arrays[Job.FACTORS] = as_limbs(factors, limbs)
+        self._arrays[Job.ADDENDS] = as_limbs(addends, limbs)
+        endings, *groups = self._by_depth()
+        ended = self._store.nodes_of(endings).tolist()
+        self._values[endings] = as_limbs([worths[node] for node in ended], limbs)
+        for group in groups:
+            self._store.run(graphs.EVALUATE, group, limbs)
+        self._units = [sign * unit for unit in units]
+
+    def value(self, state: State) -> tuple[int, int]:
+        """Its mean under best play, as a numerator and a denominator."""
+        number = self._roots.get(state) or int(self._enter([state])[0][0])
+        node = int(self._arrays[Job.STATES][number, 0]) & (1 << NODE_BITS) - 1
+        return from_limbs(self._values[number]), self._units[node]
+
+    def spread(self, chances: Mapping[State, Fraction]) -> Iterator[tuple[Outcome, Fraction]]:
+        """Each ending's chance, from those of the roots."""
+        numbers = np.array([self._roots[root] for root in chances], np.int64)
+        root_nodes = self._store.nodes_of(numbers).tolist()
+        units, totals = self._plan_spread(zip(root_nodes, chances.values(), strict=True))
+        limbs = max(units.values()).bit_length() // 64 + 1
+        factors, arrays = [0] * len(self._ways), self._arrays
+        for node, unit in units.items():
+            arrays[Job.NODES][node, graphs.TOTALS] = len(totals[node])
+            for place, target, ways, out_of, gain in self._moves[node]:
+                factors[place] = units[target] // (unit * out_of) * ways
+                if slide := totals[node].start + gain - totals[target].start:
+                    arrays[Job.MOVES][place, graphs.SLIDE] = slide
+        sizes = arrays[Job.NODES][self._store.nodes_of(self._numbers), graphs.TOTALS]
+        places = arrays[Job.PLACES] = np.zeros(self._store.size, np.int64)
+        places[self._numbers] = np.cumsum(sizes) - sizes
+        self._meter.count(0, int(sizes.sum()) * _WORK_A_LINK)
+        self._meter.reserve(8 * limbs * int(sizes.sum()))
+        weights = arrays[Job.AMOUNTS] = np.zeros((sizes.sum(), limbs), np.uint64)
+        arrays[Job.FACTORS] = as_limbs(factors, limbs)
+        arrays[Job.REACHED] = np.zeros(self._store.size, np.uint8)
+        arrays[Job.REACHED][numbers] = 1
+        starts = zip(root_nodes, chances.values(), strict=True)
+        firsts = [units[node] // chance.denominator * chance.numerator for node, chance in starts]
+        weights[places[numbers] - [totals[node].start for node in root_nodes]] = as_limbs(
+            firsts, limbs
+        )
+        endings, *groups = self._by_depth()
+        for group in reversed(groups):
+            self._store.run(graphs.SPREAD, group, limbs)
+        for number, node in zip(endings, self._store.nodes_of(endings).tolist(), strict=True):
+            for place, total in enumerate(totals.get(node, ()), places[number]):
+                if weight := from_limbs(weights[place]):
+                    yield plus(self._nodes[node][0].outcome, total), Fraction(weight, units[node])
+        del arrays[Job.AMOUNTS]
+
+    def _plan_spread(
+        self, starts: Iterator[tuple[int, Fraction]]
+    ) -> tuple[dict[int, int], dict[int, range]]:
+        """For each node that may be reached, a denominator, and the totals that it may have."""
+        units: defaultdict[int, int] = defaultdict(lambda: 1)
+        totals: dict[int, range] = {}
+        for node, chance in starts:
+            units[node], totals[node] = math.lcm(units[node], chance.denominator), range(1)
+        for node in (node for node in reversed(self._last_first) if node in totals):
+            self._meter.count(0, 3 * len(self._moves[node]))
+            ours = totals[node]
+            if ours.stop - ours.start > _MOST_TOTALS:
+                raise KeepTotals
+            for _, target, _, out_of, gain in self._moves[node]:
+                units[target] = math.lcm(units[target], units[node] * out_of)
+                low, high = ours.start + gain, ours.stop + gain
+                theirs = totals.get(target, range(low, high))
+                totals[target] = range(min(low, theirs.start), max(high, theirs.stop))
+        return units, totals
+
+    @property
+    def size_reached(self) -> int:
+        return int(np.count_nonzero(self._arrays[Job.REACHED]))
+
+    def reached(self) -> Iterator[State]:
+        """The states that the spread got to, earliest first."""
+        for group in reversed(self._by_depth()):
+            keys = self._arrays[Job.STATES][group[self._arrays[Job.REACHED][group] > 0]]
+            for key in sorted(map(from_limbs, keys)):
+                deck, node = divmod(key, 1 << NODE_BITS)
+                yield self._packing.unpack(self._nodes[node], deck)
