@@ -69,7 +69,7 @@ ICEPOOL_FORMS = {
 
 
 def against_icepool():
-    """icepool remembers its answers, so each of its rounds is in a new process, after its import."""
+    """icepool remembers its answers, so each of its rounds is in a new process."""
     for name, form in ICEPOOL_FORMS.items():
 
         def ours(name=name):

@@ -101,9 +101,9 @@ def test_the_native_sweep_equals_the_plain_one(source, deck, monkeypatch):
 def test_odds_picks_its_method_by_work_and_not_by_the_clock(monkeypatch):
     rule = define("def rule(deck): return sum(card.rank for card in deck.deal(4))")
     clock = itertools.count()
-    monkeypatch.setattr(budget.time, "monotonic", lambda: next(clock) * 0.01)
+    monkeypatch.setattr(budget.time, "monotonic", lambda: next(clock) * 0.05)
     assert longodds.odds(rule).method == "exact"
-    assert next(clock) > 500  # as on a machine that took over five seconds
+    assert next(clock) > 100  # as on a machine that took over five seconds
 
 
 @pytest.mark.parametrize("batch", BATCHES)

@@ -165,6 +165,14 @@ def cluster(tmp_path_factory):
             process.wait()
 
 
+def test_lookahead_and_a_policy_give_the_same_counts_on_a_cluster(cluster):
+    policy = define("def rule(options, view): return options[-1]")
+    for player in ({"player": "lookahead", "effort": 100}, {"player": policy}):
+        run = {"games": 200, "seed": 1, **player}
+        far = longodds.simulate("golf", cluster=cluster[0], **run)
+        assert far.counts == longodds.simulate("golf", **run).counts
+
+
 def test_workers_may_die_and_join(cluster):
     client, workers, add_worker, _ = cluster
 

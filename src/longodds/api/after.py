@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Any, TypeVar
 
 from longodds.api.arguments import read_choices
-from longodds.compiler.pipeline import may_choose
+from longodds.compiler.pipeline import offers_choices
 from longodds.engines.exact.aims import names_a_win
 from longodds.errors import BadInput, Refusal
 from longodds.model.games import Setup
@@ -73,7 +73,7 @@ def under_way(
         setup, read_seen(typed_text(after or ""), setup), read_choices(choices), max_steps
     )
     started = setup.from_start(retracer.start(retracer.trails()))
-    if not may_choose(setup):
+    if not offers_choices(setup):
         return started, None
     try:
         trails = retracer.trails(to_choice=True)

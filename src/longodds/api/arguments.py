@@ -3,16 +3,12 @@
 import re
 from collections.abc import Mapping, Sequence
 
-from longodds.compiler.pipeline import may_choose
 from longodds.errors import BadInput, nearest
 from longodds.inputs import Count, whole
-from longodds.model.games import Setup
 from longodds.model.streams import MAX_DEAL, MAX_SEED
-from longodds.reporting import notice
 from longodds.runtime.threads import MAX_THREADS
 
 Options = Mapping[str, object]
-PLAYERS = ("first", "random", "best")
 
 
 def optional(value: Count | None, name: str, least: int, most: int) -> int | None:
@@ -41,13 +37,6 @@ def one_of(value: str | None, name: str, known: Sequence[str]) -> str | None:
             f"{name} must be one of {', '.join(known)}, not {value!r}.{nearest(str(value), known)}"
         )
     return value
-
-
-def read_player(player: str | None, setup: Setup) -> str:
-    if player is None and may_choose(setup):
-        others = " or ".join(PLAYERS[1:])
-        notice(f"the player always takes the first choice; --player may also be {others}")
-    return one_of(player, "player", PLAYERS) or "first"
 
 
 def read_choices(choices: str | Sequence[int] | None) -> list[int]:

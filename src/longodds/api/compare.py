@@ -6,24 +6,22 @@ from fractions import Fraction
 from typing import Any
 
 from longodds.api.arguments import (
-    PLAYERS,
     Options,
-    one_of,
     read_max_steps,
-    read_player,
     read_seed,
     read_threads,
 )
 from longodds.api.exact import by_formula, count_or_advise
 from longodds.api.games import GameName, find_game
 from longodds.api.odds import BRIEF, SIMULATION_SECONDS, refuse_secrets
-from longodds.compiler.pipeline import may_choose
+from longodds.api.players import Who, looking_ahead, or_first, read_effort, seated
+from longodds.compiler.pipeline import may_choose, offers_choices
 from longodds.engines.compare.pairing import Paired, PairedResult
 from longodds.engines.compare.rows import Over, Row, read_rows
 from longodds.engines.exact.budget import Budget, worth_counting
 from longodds.engines.exact.engine import count
 from longodds.engines.exact.formula import Wants
-from longodds.engines.simulate.job import Job
+from longodds.engines.simulate.job import LOOKAHEAD, Job
 from longodds.engines.vetting import give_notices, note_cards_seen_early, winning_scores
 from longodds.errors import BadInput, Refusal
 from longodds.inputs import Count, FilePath
@@ -50,7 +48,8 @@ def compare(
     packs: Count | None = None,
     deck: DeckList | None = None,
     jokers: Count | None = None,
-    player: str | None = None,
+    player: Who | None = None,
+    effort: Count | None = None,
     minimize: bool = False,
     games: Count | None = None,
     seed: Count | None = None,
@@ -70,9 +69,11 @@ def compare(
     workers, aim = read_threads(threads), _read_target(target)
     with listening(Once()):
         found = read_rows([*map(find_game, (game, *others))], over, options or {}, table, player)
-        for row in found.rows:
-            one_of(row.player, "player", PLAYERS)
+        for place, row in enumerate(found.rows):
             give_notices(row.setup)
+            who, setup, _ = seated(row.player, row.setup)
+            found.rows[place] = replace(row, setup=setup, player=who)
+        trials = read_effort(effort, *(row.player for row in found.rows))
         by_wins = all(winning_scores(row.setup) is not None for row in found.rows)
         if str(target).strip().endswith("%") and not by_wins:
             raise BadInput("these rows are compared by their means, so give target with no %")
@@ -80,7 +81,7 @@ def compare(
             raise BadInput(f"target is a chance here, such as 30% or 0.3, not {target}")
         rows, results = _count_rows(found.rows, minimize, steps)
         jobs = tuple(
-            _job(row, minimize, steps)
+            _job(row, minimize, steps, trials)
             for row, known in zip(rows, results, strict=True)
             if not known
         )
@@ -129,7 +130,7 @@ def _count_rows(
         is_hopeless = len(results) >= _TRIES and not any(results[-_TRIES:])
         results.append(_count(row, _GLANCE if is_hopeless else BRIEF, minimize, steps))
         if results[-1] is None and row.player is None and may_choose(row.setup):
-            fixed = [replace(one, player=read_player(one.player, one.setup)) for one in rows]
+            fixed = [replace(one, player=or_first(one.player, one.setup)) for one in rows]
             return _count_rows(fixed, minimize, steps)
     if best := next((one for one in results if one and one.strategy), None):
         note_cards_seen_early(best.setup)
@@ -138,11 +139,13 @@ def _count_rows(
 
 def _count(row: Row, budget: Budget, minimize: bool, steps: int | None) -> Result | None:
     setup = row.setup
+    if row.player == LOOKAHEAD and offers_choices(setup):
+        return None
     try:
         if formula := by_formula(setup, Wants(), None, None):
             return formula
         if worth_counting(setup):
-            return count(setup, row.player or "best", budget, minimize, steps)
+            return count(setup, _counted_as(row), budget, minimize, steps)
     except Refusal:
         pass
     if row.player == "best" and may_choose(setup):
@@ -150,10 +153,14 @@ def _count(row: Row, budget: Budget, minimize: bool, steps: int | None) -> Resul
     return None
 
 
-def _job(row: Row, minimize: bool, steps: int | None) -> Job:
+def _counted_as(row: Row) -> str:
+    return row.player if row.player in ("first", "random") else "best"
+
+
+def _job(row: Row, minimize: bool, steps: int | None, effort: int | None) -> Job:
     refuse_secrets(row.setup)
-    player = "random" if row.player == "random" else "first"
-    return Job(row.setup, player, steps, minimize=minimize)
+    player = row.player if row.player in ("random", LOOKAHEAD) else "first"
+    return looking_ahead(Job(row.setup, player, steps, minimize=minimize), effort)
 
 
 def _less(one: Quantity | None, other: Quantity | None, paired: Estimate | None) -> Quantity | None:

@@ -5,24 +5,25 @@ from dataclasses import replace
 
 from longodds.api.after import Crossroads, Seen, SomeResult, under_way
 from longodds.api.arguments import (
-    PLAYERS,
     Options,
-    one_of,
     read_choices,
     read_max_steps,
 )
 from longodds.api.games import GameName, find_game
+from longodds.api.players import Who, seated
 from longodds.compiler.pipeline import may_choose
 from longodds.engines.exact.budget import Budget, Meter, OverBudget
 from longodds.engines.exact.engine import count
 from longodds.engines.exact.formula import Formula, Wants
 from longodds.engines.exact.result import ExactResult
 from longodds.engines.exact.sizing import smaller_deck
-from longodds.engines.vetting import give_notices, note_cards_seen_early
+from longodds.engines.simulate.job import LOOKAHEAD
+from longodds.engines.vetting import give_notices, gives_a_view, note_cards_seen_early
 from longodds.errors import BadInput, Refusal
 from longodds.inputs import Count, positive, whole
 from longodds.model.games import DeckList, Setup
-from longodds.reporting import notice
+from longodds.reporting import Silence, listening, notice
+from longodds.results.chart import Cell
 from longodds.results.result import Result, read_streak
 from longodds.results.strategy import Strategy
 
@@ -36,7 +37,7 @@ def exact(
     packs: Count | None = None,
     deck: DeckList | None = None,
     jokers: Count | None = None,
-    player: str | None = None,
+    player: Who | None = None,
     minimize: bool = False,
     distribution: bool = False,
     explain: bool = False,
@@ -64,12 +65,15 @@ def exact(
         whole(max_states, "max_states", 1),
         whole(max_memory, "max_memory", 1),
     )
-    policy = one_of(player, "player", PLAYERS) or "best"
+    if player == LOOKAHEAD:
+        raise Refusal("lookahead can only be simulated. exact counts best play, or your own policy")
     steps, crossroads = read_max_steps(max_steps), None
     if after is not None:
         if ask is not None:
             raise BadInput("after gives advice too, so give it or ask, not both")
         setup, crossroads = under_way(setup, after, choices, steps)
+    who, setup, crossroads = seated(player, setup, crossroads)
+    policy = who or "best"
     result = by_formula(setup, Wants(distribution, explain), played, won)
     if result is None:
         result = count_or_advise(setup, policy, budget, minimize, steps)
@@ -82,7 +86,25 @@ def exact(
         raise BadInput("there is no strategy to show: this answer involves no best play")
     if asked and result.strategy:
         result = replace(result, advice=result.strategy.ask(ask or "", read_choices(choices)))
+    if strategy and result.strategy:
+        result = replace(result, chart=_chart(result.strategy, budget, minimize, steps))
     return replace(result, shows_strategy=strategy).with_streak(played, won)
+
+
+def _chart(
+    strategy: Strategy, budget: Budget, minimize: bool, max_steps: int | None
+) -> tuple[Cell, ...]:
+    """Where no card is hidden, views play no part in the count, and so it takes another."""
+    cells, setup = strategy.chart(), strategy.setup
+    if cells is None and gives_a_view(setup, max_steps):
+        shown = replace(setup, shows_offers=True, origin=None)
+        try:
+            with listening(Silence()):
+                again = count(shown, "best", budget, minimize, max_steps).strategy
+            cells = again.chart() if again else None
+        except Refusal as refusal:
+            notice(f"the strategy is not grouped by view, since {refusal}")
+    return tuple(cells or ())
 
 
 def count_or_advise(
@@ -102,7 +124,8 @@ def with_exact_advice(
     """Later choices are made as in `result`."""
     if result.strategy:
         return crossroads.added_to(result, result.strategy.advice(crossroads.sights))
-    player, minimize, meter = result.player or "first", result.low_is_better, Meter(budget)
+    player = "random" if result.player == "random" else "first"
+    minimize, meter = result.low_is_better, Meter(budget)
 
     def answer(setup: Setup) -> Result:
         return count(

@@ -5,22 +5,21 @@ from dataclasses import replace
 
 from longodds.api.after import Crossroads, Seen, under_way
 from longodds.api.arguments import (
-    PLAYERS,
     Options,
-    one_of,
     read_max_steps,
-    read_player,
     read_seed,
     read_threads,
 )
 from longodds.api.exact import by_formula, count_or_advise, with_exact_advice
 from longodds.api.games import GameName, find_game
+from longodds.api.players import Who, looking_ahead, read_effort, seated
 from longodds.api.simulate import how_sampled, sampled_advice
-from longodds.compiler.pipeline import may_choose
+from longodds.compiler.pipeline import may_choose, offers_choices
 from longodds.engines.exact.budget import Budget, OverBudget, worth_counting
 from longodds.engines.exact.engine import count
 from longodds.engines.exact.formula import Wants
-from longodds.engines.simulate.job import Job, Overview
+from longodds.engines.simulate.job import LOOKAHEAD, Job, Overview
+from longodds.engines.solve.beside import open_play_if_cheap
 from longodds.engines.vetting import give_notices, note_cards_seen_early, why_unrepeatable
 from longodds.errors import Refusal
 from longodds.inputs import Count
@@ -45,7 +44,8 @@ def odds(
     packs: Count | None = None,
     deck: DeckList | None = None,
     jokers: Count | None = None,
-    player: str | None = None,
+    player: Who | None = None,
+    effort: Count | None = None,
     minimize: bool = False,
     distribution: bool = False,
     explain: bool = False,
@@ -60,6 +60,7 @@ def odds(
 ) -> Result:
     """The best answer to be had within seconds: a formula, else an exact count, else simulation.
 
+    Choices are made by best play if that can be counted, and else by lookahead.
     `games`, `seed` and `threads` apply if it comes to simulation. `after` lists the cards and rolls
     seen, and `choices` the picks, for the odds from there.
     """
@@ -67,22 +68,15 @@ def odds(
     give_notices(setup)
     goal, start, steps = Goal.read(games, None, None), read_seed(seed), read_max_steps(max_steps)
     workers = read_threads(threads)
-    policy = one_of(player, "player", PLAYERS) or "best"
-    setup, crossroads = under_way(setup, after, choices, steps)
-    wants = Wants(distribution, explain, approximation=True)
-    result: Result | None = by_formula(setup, wants, played, won)
-    if overview := setup.game.extra(Overview):
-        result = overview.answer(setup, goal.games, start, workers)
-    if result is None and worth_counting(setup):
-        try:
-            result = count(setup, policy, BRIEF, minimize, steps)
-        except OverBudget:
-            result = None
-        except Refusal as refusal:
-            if player is None and may_choose(setup):
-                notice(f"there is no best play to give. {refusal}")
-    if result is None and player == "best":
-        result = count_or_advise(setup, policy, Budget(), minimize, steps)
+    who, setup, crossroads = seated(player, *under_way(setup, after, choices, steps))
+    trials, overview = read_effort(effort, who or LOOKAHEAD), setup.game.extra(Overview)
+    result: Result | None = by_formula(
+        setup, Wants(distribution, explain, approximation=True), played, won
+    )
+    if overview and who != LOOKAHEAD and not setup.game.policy:
+        result = overview.answer(setup, goal.games, start, workers, trials)
+    if result is None and not (who == LOOKAHEAD and offers_choices(setup)):
+        result = _counted(setup, who, minimize, steps)
     if result is not None:
         if result.method == "exact" and result.play == "best":
             note_cards_seen_early(setup)
@@ -90,13 +84,40 @@ def odds(
             result = with_exact_advice(result, crossroads, Budget(), steps)
         return result.with_streak(played, won)
     refuse_secrets(setup)
-    if crossroads:
-        job = Job(setup, player or "first", steps, minimize=minimize)
-        result = _with_sampled_advice(job, crossroads, goal, start, workers, player is None)
+    is_ours = who is None and may_choose(setup)  # and so best play has just been tried
+    job = Job(setup, LOOKAHEAD if is_ours else who or "first", steps, minimize=minimize)
+    job = looking_ahead(job, trials, may_count=not is_ours)
+    if crossroads and not job.strategy:
+        result = _with_sampled_advice(job, crossroads, goal, start, workers, who is None)
     else:
-        job = Job(setup, read_player(player, setup), steps, minimize=minimize)
         result = run(job, goal, start, workers, SIMULATION_SECONDS)
+    if crossroads and job.strategy:
+        result = crossroads.added_to(result, job.strategy.advice(crossroads.sights))
+    if is_ours:
+        result = _as_a_bound(result, job, workers)
     return result.with_streak(played, won)
+
+
+def _counted(setup: Setup, player: str | None, minimize: bool, steps: int | None) -> Result | None:
+    policy = player if player in ("first", "random") else "best"
+    try:
+        if worth_counting(setup):
+            return count(setup, policy, BRIEF, minimize, steps)
+    except OverBudget:
+        pass
+    except Refusal as refusal:
+        if player is None and may_choose(setup):
+            notice(f"there is no best play to give. {refusal}")
+    return count_or_advise(setup, policy, Budget(), minimize, steps) if player == "best" else None
+
+
+def _as_a_bound(result: Result, job: Job, threads: int | None) -> Result:
+    remark = "Best play could not be counted. It does at least this well: this is a lower bound"
+    ceiling = None
+    if result.seed is not None and result.stopped != "interrupt":
+        ceiling = open_play_if_cheap(job.setup, job.minimize, job.max_steps, result.seed, threads)
+    remark += ", and open play is an upper one." if ceiling else "."
+    return replace(result, remarks=(*result.remarks, remark), related=(*filter(None, [ceiling]),))
 
 
 def _with_sampled_advice(

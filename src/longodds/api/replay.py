@@ -7,18 +7,18 @@ from longodds.api.arguments import (
     Options,
     read_choices,
     read_max_steps,
-    read_player,
 )
 from longodds.api.deals import read_table
 from longodds.api.exact import best_strategy
 from longodds.api.games import GameName, find_game
+from longodds.api.players import Who, looking_ahead, or_first, read_effort, seated
 from longodds.engines.replay.replay import Replay
 from longodds.engines.replay.watch import watch_game
+from longodds.engines.simulate.job import Job
 from longodds.engines.vetting import give_notices
 from longodds.errors import BadInput
 from longodds.inputs import Count, FilePath
 from longodds.model.games import DeckList
-from longodds.model.players import SEATS
 
 
 def replay(
@@ -29,7 +29,8 @@ def replay(
     cards: str | Iterable[object] | None = None,
     file: FilePath | None = None,
     after: Seen | None = None,
-    player: str | None = None,
+    player: Who | None = None,
+    effort: Count | None = None,
     choices: str | Sequence[int] | None = None,
     minimize: bool = False,
     options: Options | None = None,
@@ -48,15 +49,16 @@ def replay(
     setup = find_game(game).setup(options, ranks, suits, packs, deck, jokers)
     give_notices(setup, silences_print=False)
     start, number, order = read_table(setup, seed, deal, cards, file)
-    policy = read_player(player or (None if choices is None else "first"), setup)
     steps = read_max_steps(max_steps)
     picks = read_choices(choices)
     if after is not None:
         if order is not None:
             raise BadInput("after plays on with a numbered deal, so give no other cards")
         setup, picks = under_way(setup, after, choices, steps)[0], []
+    who, setup, _ = seated(player or (None if choices is None else "first"), setup)
+    policy, trials = or_first(who, setup), read_effort(effort, who)
     best = best_strategy(setup, minimize, steps) if policy == "best" else None
-    if best and order and len(order) < setup.pack.size:
-        raise BadInput("best play is worked out for the whole deck, so list every card")
-    seat = best.seat if best else SEATS.get(policy, SEATS["first"])
-    return watch_game(setup, start, number, order, picks, seat, steps)
+    job = looking_ahead(Job(setup, policy, steps, None, minimize, best), trials)
+    if (job.strategy or job.effort) and order and len(order) < setup.pack.size:
+        raise BadInput(f"{policy} play is worked out for the whole deck, so list every card")
+    return watch_game(setup, start, number, order, picks, job.seat, steps)

@@ -10,12 +10,12 @@ from longodds.api.arguments import (
     Options,
     one_of,
     read_max_steps,
-    read_player,
     read_seed,
     read_threads,
 )
 from longodds.api.exact import best_strategy
 from longodds.api.games import GameName, find_game
+from longodds.api.players import Who, looking_ahead, or_first, read_effort, seated
 from longodds.engines.simulate.job import BACKENDS, Job
 from longodds.engines.vetting import give_notices
 from longodds.errors import Refusal
@@ -26,6 +26,8 @@ from longodds.results.strategy import Advice
 from longodds.runtime.goals import Goal
 from longodds.runtime.run import run
 
+LOOKAHEAD_SECONDS = 30  # if nothing else ends the run
+
 
 def simulate(
     game: GameName,
@@ -35,7 +37,8 @@ def simulate(
     threads: Count | None = None,
     precision: float | str | None = None,
     seconds: float | str | None = None,
-    player: str | None = None,
+    player: Who | None = None,
+    effort: Count | None = None,
     minimize: bool = False,
     options: Options | None = None,
     ranks: Count | None = None,
@@ -59,6 +62,9 @@ def simulate(
     and `seconds`, or at Ctrl-C, which gives the result so far. `checkpoint` is a file to save to
     and go on from. `cluster` is a Dask scheduler's address, or a `dask.distributed.Client`.
     `after` lists the cards and rolls seen, and `choices` the picks, to play on from there.
+
+    `player` is "first", "random", "best", "lookahead" with its `effort`, or a policy: a function
+    of `(options, view)` that returns one of the options.
     """
     if one_of(device, "device", ("cpu", "gpu")) == "gpu":
         raise Refusal("this version of longodds has no GPU back end; the CPU gives the same counts")
@@ -67,14 +73,16 @@ def simulate(
     goal = Goal.read(games, precision, seconds)
     read_streak(played, won)
     workers = read_threads(threads)
-    policy, steps = read_player(player, setup), read_max_steps(max_steps)
+    steps = read_max_steps(max_steps)
     engine, start = one_of(backend, "backend", BACKENDS), read_seed(seed)
-    setup, crossroads = under_way(setup, after, choices, steps)
+    who, setup, crossroads = seated(player, *under_way(setup, after, choices, steps))
+    policy, trials = or_first(who, setup), read_effort(effort, who)
     strategy = best_strategy(setup, minimize, steps) if policy == "best" else None
-    job = Job(setup, policy, steps, engine, minimize, strategy)
-    result = run(job, goal, start, workers, None, checkpoint, cluster)
-    if crossroads and strategy:
-        result = crossroads.added_to(result, strategy.advice(crossroads.sights))
+    job = looking_ahead(Job(setup, policy, steps, engine, minimize, strategy), trials)
+    patience = LOOKAHEAD_SECONDS if job.effort else None
+    result = run(job, goal, start, workers, patience, checkpoint, cluster)
+    if crossroads and job.strategy:
+        result = crossroads.added_to(result, job.strategy.advice(crossroads.sights))
     elif crossroads and result.stopped != "interrupt":
         with suppress(KeyboardInterrupt):  # the odds themselves are in
             advice = sampled_advice(job, crossroads, result.games, result.seed, workers, cluster)
@@ -99,5 +107,8 @@ def sampled_advice(
 
 
 def how_sampled(job: Job, games: int, seed: int) -> str:
-    later = "at random" if job.player == "random" else "by taking the first"
+    ways = {"random": "at random", "lookahead": "by lookahead"}
+    later = (
+        "by the policy" if job.setup.game.policy else ways.get(job.player, "by taking the first")
+    )
     return f"Each option had {games:,} deals of seed {seed}, with any later choice made {later}."

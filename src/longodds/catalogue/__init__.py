@@ -3,9 +3,8 @@
 from dataclasses import replace
 from importlib import import_module
 
-from longodds.catalogue import checks, choice_words, layouts
+from longodds.catalogue import checks, layouts
 from longodds.engines.exact.budget import Countable
-from longodds.engines.replay.narrator import ChoiceWords
 from longodds.model.games import Game, Variants, as_game
 from longodds.model.layouts.layout import Dealing
 
@@ -58,10 +57,8 @@ _VARIANTS = {
 }
 _EXTRAS: dict[str, tuple[object, ...]] = {
     "one-handed": (Countable(12),),
-    "aces-up": (Countable(12), ChoiceWords(choice_words.gap_fillers), Dealing(layouts.aces_up)),
+    "aces-up": (Countable(12), Dealing(layouts.aces_up)),
     "patience-sorting": (Countable(16),),
-    "red-black": (ChoiceWords(choice_words.turn_or_stop),),
-    "card-guessing": (ChoiceWords(choice_words.guesses),),
     "clock": (Dealing(layouts.clock, whole_deck=True),),
     "first-ace": (Dealing(check=checks.first_ace_cards),),
     "opening-hand": (Dealing(check=checks.opening_hand_cards),),
@@ -69,12 +66,8 @@ _EXTRAS: dict[str, tuple[object, ...]] = {
     "blackjack": (Countable(24), Dealing(check=checks.blackjack_cards)),
     "baccarat": (Dealing(check=checks.baccarat_cards),),
     "mulligan": (Dealing(check=checks.mulligan_cards),),
-    "golf": (
-        Countable(12),
-        ChoiceWords(choice_words.top_cards),
-        Dealing(layouts.golf, check=checks.golf_cards),
-    ),
-    "black-hole": (Countable(12), ChoiceWords(choice_words.top_cards), Dealing(layouts.black_hole)),
+    "golf": (Countable(12), Dealing(layouts.golf, check=checks.golf_cards)),
+    "black-hole": (Countable(12), Dealing(layouts.black_hole)),
 }
 
 

@@ -1,4 +1,15 @@
+from typing import NamedTuple
+
 from longodds.model import Card, Deck, Player, game
+
+
+class Move(NamedTuple):
+    card: Card
+    source: int
+    gap: int
+
+    def __str__(self) -> str:
+        return f"{self.card} to pile {self.gap + 1}"
 
 
 @game(title="Aces Up", wins=0, low_is_better=True, score="cards left")
@@ -31,13 +42,17 @@ def beats(card: Card, other: Card) -> bool:
 
 
 def fill_gap(piles: list[list[Card]], fill: str, player: Player) -> bool:
-    gaps = [pile for pile in piles if not pile]
-    sources = [pile for pile in piles if len(pile) > 1 and (fill == "choose" or pile[-1].rank == 1)]
-    if not gaps or not sources:
+    if all(piles):
         return False
-    if fill == "choose":
-        source, gap = divmod(player.choose(len(sources) * len(gaps)), len(gaps))
-        gaps[gap].append(sources[source].pop())
-    else:
-        gaps[-1].append(sources[0].pop())
+    gaps = [place for place, pile in enumerate(piles) if not pile]
+    moves = [
+        Move(pile[-1], place, gap)
+        for place, pile in enumerate(piles)
+        if len(pile) > 1 and (fill == "choose" or pile[-1].rank == 1)
+        for gap in (gaps if fill == "choose" else gaps[-1:])
+    ]
+    if not moves:
+        return False
+    move = player.choose(moves, view=piles) if fill == "choose" else moves[0]
+    piles[move.gap].append(piles[move.source].pop())
     return True

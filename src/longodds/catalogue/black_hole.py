@@ -1,4 +1,14 @@
-from longodds.model import Deck, Player, game
+from typing import NamedTuple
+
+from longodds.model import Card, Deck, Player, game
+
+
+class Play(NamedTuple):
+    card: Card
+    fan: int
+
+    def __str__(self) -> str:
+        return f"Play {self.card}"
 
 
 @game(title="Black Hole", wins=0, low_is_better=True, score="cards left")
@@ -12,7 +22,11 @@ def black_hole(deck: Deck, player: Player) -> int:
     hole = 1
     while True:
         above, below = hole % deck.ranks + 1, hole - 1 or deck.ranks
-        playable = [fan for fan in fans if fan and fan[-1].rank in (above, below)]
-        if not playable:
+        moves = [
+            Play(fan[-1], place)
+            for place, fan in enumerate(fans)
+            if fan and fan[-1].rank in (above, below)
+        ]
+        if not moves:
             return sum(len(fan) for fan in fans)
-        hole = playable[player.choose(len(playable))].pop().rank
+        hole = fans[player.choose(moves, view=fans).fan].pop().rank

@@ -16,7 +16,8 @@ def blackjack(
     bet = 1
     while total(hand) < 21 and bet == 1:
         moves = ["stand", "hit", "double"] if len(hand) == 2 else ["stand", "hit"]
-        move = player.choose(moves, view=(total(hand), is_soft(hand), pips(dealer[0])))
+        kind = "soft" if is_soft(hand) else "hard"
+        move = player.choose(moves, view=(kind, total(hand), pips(dealer[0])))
         if move == "stand":
             break
         hand.append(deck.draw())

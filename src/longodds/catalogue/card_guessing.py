@@ -7,7 +7,7 @@ def card_guessing(deck: Deck, player: Player) -> int:
     of the Zener test: five cards of each of five symbols."""
     right = 0
     while deck.left:
-        guess = player.choose(deck.ranks) + 1
+        guess = player.choose(range(1, deck.ranks + 1))
         if deck.draw().rank == guess:
             right += 1
     return right

@@ -1,4 +1,16 @@
-from longodds.model import Deck, Player, game
+from typing import NamedTuple
+
+from longodds.model import Card, Deck, Player, game
+
+TURN = "Turn the stock"
+
+
+class Play(NamedTuple):
+    card: Card
+    column: int
+
+    def __str__(self) -> str:
+        return f"Play {self.card}"
 
 
 @game(title="Golf", wins=0, low_is_better=True, score="cards left")
@@ -9,9 +21,18 @@ def golf(deck: Deck, player: Player, *, columns: int = 7, depth: int = 5) -> int
     piles = [[deck.draw() for _ in range(depth)] for _ in range(columns)]
     waste = deck.draw()
     while any(piles):
-        playable = [pile for pile in piles if pile and abs(pile[-1].rank - waste.rank) == 1]
-        if not playable and not deck.left:
+        moves: list[Play | str] = [
+            Play(pile[-1], column)
+            for column, pile in enumerate(piles)
+            if pile and abs(pile[-1].rank - waste.rank) == 1
+        ]
+        if moves:
+            if deck.left:
+                moves.append(TURN)
+            move = player.choose(moves, view=(piles, waste))
+            waste = piles[move.column].pop() if isinstance(move, Play) else deck.draw()
+        elif deck.left:
+            waste = deck.draw()
+        else:
             break
-        choice = player.choose(len(playable) + (deck.left > 0)) if playable else 0
-        waste = playable[choice].pop() if choice < len(playable) else deck.draw()
     return sum(len(pile) for pile in piles)

@@ -52,7 +52,13 @@ def lower(setup: Setup, size: int | None = None) -> Program:
 
 
 def may_choose(setup: Setup) -> bool:
-    """False only when no game with these options can reach `player.choose`."""
+    """Whether there may be a choice that the game has no policy for."""
+    game = setup.game
+    return not (game.policy or game.variants.first_is_policy) and offers_choices(setup)
+
+
+def offers_choices(setup: Setup) -> bool:
+    """False only when no game with these options can leave a choice to an engine."""
     if not setup.game.takes_player:
         return False
     outcome = analyse(setup).outcome

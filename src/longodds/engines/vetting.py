@@ -11,16 +11,22 @@ from weakref import WeakKeyDictionary
 from longodds.compiler.ir import ops
 from longodds.compiler.ir.program import Program
 from longodds.compiler.pipeline import analyse
+from longodds.model.deck import table_of
 from longodds.model.games import Setup
 from longodds.model.outcomes import LeftOut, Value, first_value
+from longodds.model.players import RandomPlayer
 from longodds.model.reach import Reach
+from longodds.model.sights import Offer, Sight
 from longodds.model.source import code_of, codes, first_line
 from longodds.reference import trials
 from longodds.reference.purity import Memory, outside_influence
+from longodds.reference.referee import Referee, deal_name, deck_for
 from longodds.reference.unread import draw_that_is_read_late
 from longodds.reporting import notice
 from longodds.results.result import TRUE_WINS
 from longodds.runtime import hash_order
+
+_VIEWED_DEALS = 50
 
 
 @dataclass(frozen=True)
@@ -130,3 +136,15 @@ def _may_hash_text(reach: Reach) -> bool:
         or any(isinstance(thing, set | frozenset) for thing in things)
         or any(step.opname == "BUILD_SET" for code in inner for step in dis.get_instructions(code))
     )
+
+
+def gives_a_view(setup: Setup, max_steps: int | None) -> bool:
+    """Whether some choice has one, in a few games played at random."""
+    referee, sights = Referee(setup, max_steps), list[Sight]()
+    with referee.seated():
+        for deal in range(_VIEWED_DEALS):
+            deck = deck_for(setup, 0, deal)
+            table_of(deck).sights = sights
+            referee.play(deck, RandomPlayer(0, deal), deal_name(0, deal))
+    offers = (sight.contents for sight in sights if isinstance(sight, Offer))
+    return any(isinstance(contents, tuple) and contents[1] is not None for contents in offers)

@@ -71,6 +71,8 @@ class Deck:
         card = self._cards[drawn]
         if face_down or table.face_down or table.sights is not None:
             table.lay(card, face_down)
+        if table.diary:
+            table.diary.draw(card, self._sources[bool(face_down)])
         return card
 
     def deal(self, count: int, *, face_down: bool = False) -> list[Card]:
@@ -92,6 +94,8 @@ class Deck:
             raise Misplay(f"deck.roll needs 1 to {MAX_BOUND:,} sides, not {sides}")
         number = self._table.roll(index(sides))
         self._table.see(Roll(index(sides), number))
+        if self._table.diary:
+            self._table.diary.rolls.append(number - 1)
         return number
 
     def given(self, condition: object) -> None:

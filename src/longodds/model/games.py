@@ -49,6 +49,16 @@ class Variants:
     small: Mapping[str, object] = field(default_factory=dict)  # that suit a deck of six
     solving: Mapping[str, object] = field(default_factory=dict)  # that hand over every choice
     takes_jokers: bool = True
+    first_is_policy: bool = False  # so that it stands in for random and best play too
+
+
+@dataclass(frozen=True)
+class Policy:
+    """The user's own player. If it `joins_late`, the first picks are those of a game under way."""
+
+    function: FunctionType
+    name: str
+    joins_late: bool = False
 
 
 @dataclass(frozen=True)
@@ -71,6 +81,7 @@ class Game:
     variants: Variants = Variants()
     extras: tuple[object, ...] = ()
     declared: Mapping[str, Option] | None = None  # the defaults, if `rule` is a copy with others
+    policy: Policy | None = None
 
     def extra(self, kind: type[Extra]) -> Extra | None:
         return next((extra for extra in self.extras if isinstance(extra, kind)), None)
@@ -81,7 +92,7 @@ class Game:
 
     @property
     def defaults(self) -> dict[str, Option]:
-        return dict(self.declared or self.rule.__kwdefaults__ or {})
+        return dict(self.rule.__kwdefaults__ or {} if self.declared is None else self.declared)
 
     def setup(
         self,
@@ -133,10 +144,18 @@ class Game:
         held = self.rule.__kwdefaults__ or {}
         if all(held[name] is one for name, one in functions.items()):
             return self
-        rule = self.rule
+        return self._with_defaults(functions)
+
+    def played_by(self, policy: Policy) -> Game:
+        return replace(self, policy=policy)._with_defaults({})
+
+    def _with_defaults(self, functions: Mapping[str, object]) -> Game:
+        """A policy is among them too, under a name that no option can have."""
+        rule, policy = self.rule, {"the policy": self.policy.function} if self.policy else {}
         copy = FunctionType(code_of(rule), rule.__globals__, closure=rule.__closure__)
         copy.__module__, copy.__doc__ = rule.__module__, rule.__doc__
-        copy.__dict__, copy.__kwdefaults__ = vars(rule), self.defaults | functions
+        copy.__dict__ = vars(rule)
+        copy.__kwdefaults__ = {**(rule.__kwdefaults__ or {}), **functions, **policy}
         return replace(self, rule=copy, declared=self.defaults)
 
 
@@ -162,6 +181,11 @@ class Setup:
     start: Start | None = None  # if the game is already under way
     varied: frozenset[str] = frozenset()  # options that other runs will give other values
     origin: Setup | None = None  # the same game from its beginning, which compiles alike
+    shows_offers: bool = False  # so compiled code describes each one, even with no card face down
+
+    def played_by(self, policy: Policy, joins_late: bool) -> Setup:
+        game = self.game.played_by(replace(policy, joins_late=joins_late))
+        return replace(self, game=game, origin=None)
 
     def from_start(self, start: Start) -> Setup:
         """A formula, kernel or narrator knows only whole games."""

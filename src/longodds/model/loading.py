@@ -16,16 +16,25 @@ _neighbours: set[str] = set()  # modules that rule files imported from their own
 
 
 def load_game(file: str, function: str | None) -> Game:
-    functions = _functions(file)
     if function is not None:
-        if function not in functions:
-            hint = nearest(function, functions) or f" It has: {', '.join(functions) or 'none'}"
-            raise BadInput(f"{file} has no function {function}.{hint}")
-        return as_game(functions[function], name=function, address=f"{file}:{function}")
+        return as_game(load_function(file, function), name=function, address=f"{file}:{function}")
+    functions = _functions(file)
     names = _game_names(file, functions)
     if len(names) > 1:
         raise BadInput(f"{file} holds {', '.join(names)}. Name one, as in {file}:{names[0]}")
     return as_game(functions[names[0]], name=names[0], address=file)
+
+
+def load_function(file: str, name: str, beside: FunctionType | None = None) -> FunctionType:
+    """If the file is that of the function `beside` it, it is not run again, so that the two share
+    their classes."""
+    loaded = beside.__globals__ if beside and beside.__module__ == _MODULE else {}
+    is_loaded = loaded.get("__file__") == str(Path(file).resolve())
+    functions = _functions_in(loaded) if is_loaded else _functions(file)
+    if name not in functions:
+        hint = nearest(name, functions) or f" It has: {', '.join(functions) or 'none'}"
+        raise BadInput(f"{file} has no function {name}.{hint}")
+    return functions[name]
 
 
 def load_games(file: str) -> list[Game]:
@@ -87,6 +96,10 @@ def _functions(file: str) -> dict[str, FunctionType]:
             origin = Path(getattr(sys.modules[name], "__file__", None) or "")
             if origin == top.with_suffix(".py") or top in origin.parents:
                 _neighbours.add(name)
+    return _functions_in(namespace)
+
+
+def _functions_in(namespace: dict[str, object]) -> dict[str, FunctionType]:
     return {name: value for name, value in namespace.items() if isinstance(value, FunctionType)}
 
 

@@ -2,13 +2,16 @@
 
 from collections import deque
 from collections.abc import Callable, Sequence
+from itertools import islice
 from operator import index
+from types import FunctionType
 from typing import Any, SupportsIndex, TypeVar, overload
 
-from longodds.model.cards import Pack
-from longodds.model.deck import Deck
+from longodds.model.cards import Card, Pack
+from longodds.model.deck import Deck, table_of
 from longodds.model.misplays import NOT_OPTIONS, Misplay
 from longodds.model.sights import Pick
+from longodds.model.source import first_line
 from longodds.model.streams import MAX_BOUND, PLAYER, Stream
 from longodds.model.table import Table
 
@@ -44,6 +47,8 @@ class Player:
         choice = table.pick(choices, self._pick)
         if table.sights is not None:
             table.see(Pick(choice))
+        if table.diary:
+            table.diary.picks.append(choice)
         return choice
 
     def _pick(self, choices: int) -> int:
@@ -62,6 +67,26 @@ class RandomPlayer(Player):
 
     def _overruled(self) -> None:
         self._stream.below(1)
+
+
+class PolicyPlayer(Player):
+    def __init__(self, policy: FunctionType, deck: Deck) -> None:
+        self._policy, self._table = policy, table_of(deck)
+
+    def _pick(self, choices: int) -> int:
+        options, view = self._table.offered
+        offered = range(choices) if options is None else options
+        pick = self._policy(offered, view)
+        if not isinstance(pick, int | float | str | tuple | Card):  # two piles may be equal
+            for place, option in enumerate(offered):
+                if option is pick:
+                    return place
+        if pick not in offered:
+            raise Misplay(
+                f"the policy {self._policy.__name__} ({first_line(self._policy)}) returned "
+                f"{pick!r:.60}, which is not one of the options: {list(islice(offered, 20))!r:.200}"
+            )
+        return offered.index(pick)
 
 
 Seat = Callable[[Deck, int, int], Player]  # seats a player at a deck, given the seed and deal

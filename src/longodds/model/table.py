@@ -6,6 +6,7 @@ from typing import Any
 from longodds.model import streams
 from longodds.model.cards import Card, Pack
 from longodds.model.chance import Source
+from longodds.model.diary import Diary
 from longodds.model.misplays import SHOWS_FACE_DOWN, Misplay
 from longodds.model.sights import Offer, Sight, describe
 from longodds.model.streams import Stream
@@ -16,7 +17,17 @@ _FIRST_SETTLED = 8
 class Table:
     """Chance comes from deal `deal` of `seed`. A subclass may take it from elsewhere."""
 
-    __slots__ = ("_deal", "_seed", "_streams", "face_down", "further", "home", "sights")
+    __slots__ = (
+        "_deal",
+        "_seed",
+        "_streams",
+        "diary",
+        "face_down",
+        "further",
+        "home",
+        "offered",
+        "sights",
+    )
     fixes_order = True  # as opposed to deciding each card as it is drawn
 
     def __init__(self, home: Pack, seed: int = 0, deal: int = 0) -> None:
@@ -25,6 +36,8 @@ class Table:
         self.further: list[Pack] = []  # of each further deck so far
         self.face_down: dict[int, Card] = {}  # by id, since equal cards may lie either way
         self.sights: list[Sight] | None = None  # whoever wants them kept puts a list here
+        self.diary: Diary | None = None  # and likewise
+        self.offered: tuple[Sequence[Any] | None, object] = None, None  # options and a view
 
     def stream(self, purpose: int) -> Stream:
         if purpose not in self._streams:
@@ -72,10 +85,15 @@ class Table:
         """Turning a card that is already face up shows nothing."""
         if id(card) in self.face_down:
             self.lay(card, False)
+            if self.diary:
+                self.diary.turn(card)
 
     def offer(self, choices: int, options: Sequence[object] | None, view: object) -> None:
+        self.offered = options, view
         if self.face_down or self.sights is not None:
             self.see(Offer(choices, describe((options, view), self._face_up), options))
+        if self.diary:
+            self.diary.offer(choices, options, view)
 
     def _face_up(self, card: Card) -> Hashable:
         if id(card) in self.face_down:
@@ -83,5 +101,5 @@ class Table:
         return card
 
 
-def bring_to_top(cards: list[Card], top: int, place: int) -> None:
+def bring_to_top(cards: list[Any], top: int, place: int) -> None:
     cards[top], cards[place] = cards[place], cards[top]

@@ -17,7 +17,11 @@ from longodds.model.source import FunctionNode, code_of, is_users, outline, synt
 def fingerprint(game: Game) -> str:
     if game.address == game.name:  # a built-in game, whose source may be tidied between releases
         return f"built-in:{game.name}"
-    text = "\n".join(meaning for _, meaning in describe(game.rule))
+    return function_fingerprint(game.rule)
+
+
+def function_fingerprint(function: FunctionType) -> str:
+    text = "\n".join(meaning for _, meaning in describe(function))
     return "sha256:" + hashlib.sha256(text.encode(errors="backslashreplace")).hexdigest()
 
 

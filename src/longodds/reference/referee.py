@@ -16,7 +16,7 @@ from longodds.model.deck import Deck, table_of
 from longodds.model.games import Setup
 from longodds.model.misplays import ConditionFailed, Misplay
 from longodds.model.outcomes import LEFT_OUT, MAX_SCORE, Outcome, read_outcome
-from longodds.model.players import SEATS, Player, Seat
+from longodds.model.players import SEATS, Player, PolicyPlayer, Seat
 from longodds.model.source import Line, codes, first_line, names_read
 from longodds.model.staged import Misstaged, Staged, StagedTable
 from longodds.model.start import ResumedTable
@@ -118,6 +118,8 @@ class Referee:
         if not self._is_seated:
             with self.seated():
                 return self.play(deck, player, deal)
+        if (policy := self.setup.game.policy) and type(player) is Player:
+            player = PolicyPlayer(policy.function, deck)
         table = player._table = table_of(deck)
         try:
             returned = self._call((deck, player) if self._takes_player else (deck,))

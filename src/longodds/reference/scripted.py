@@ -1,5 +1,6 @@
 """Playing a script of events, and stopping at the first thing that the script does not say."""
 
+import math
 from collections import Counter
 from collections.abc import Callable, MutableSequence
 from dataclasses import dataclass
@@ -59,8 +60,10 @@ class ScriptedTable(Table):
     fixes_order = False
     sights: list[Sight]
 
-    def __init__(self, home: Pack, script: Script) -> None:
+    def __init__(self, home: Pack, script: Script, picks: float = math.inf) -> None:
+        """After so many `picks`, the rest are the player's and not the script's."""
         super().__init__(home)
+        self._picks = picks
         self.sights, self._script, self._used = [], script, 0
         self.has_shuffled = self.has_put_back = False
         self._unnamed: dict[int, int] = {}  # the place in the script, by the id of its stand-in
@@ -114,7 +117,8 @@ class ScriptedTable(Table):
         return self._number(ROLL, sides) + 1
 
     def pick(self, choices: int, player: Callable[[int], int]) -> int:
-        return self._number(None, choices)
+        self._picks -= 1
+        return self._number(None, choices) if self._picks >= 0 else player(choices)
 
     def turn(self, card: Card) -> None:
         if id(card) in self._unnamed:
@@ -147,8 +151,9 @@ def play_script(
     referee: Referee, script: Script
 ) -> tuple[Outcome | Fork | Look | None, ScriptedTable]:
     """How the game ends or where it stops. None is a game past the step limit."""
-    pack = referee.setup.pack
-    table = ScriptedTable(pack, script)
+    pack, start = referee.setup.pack, referee.setup.start
+    given = len(start.choices) if start else 0
+    table = ScriptedTable(pack, script, given if referee.setup.game.policy else math.inf)
     try:
         return referee.play(Deck(pack, table=table), Player(), Story(script)), table
     except (Fork, Look) as stop:

@@ -12,6 +12,7 @@ from longodds.errors import BadInput
 from longodds.inputs import Count, whole
 from longodds.model.games import Setup, Winner
 from longodds.model.outcomes import Score, Value, plain_value, read_value, scores_among
+from longodds.results.chart import Cell
 from longodds.results.intervals import chance_estimate
 from longodds.results.quantities import Quantity
 from longodds.results.shown import FORMAT, Tabular
@@ -47,6 +48,7 @@ class _OfAnyKind:
     symmetry: str | None = None
     strategy: Strategy | None = None
     shows_strategy: bool = False
+    chart: tuple[Cell, ...] = ()
     figures: tuple[Figure, ...] = ()
     explanation: tuple[str, ...] = ()
 
@@ -73,6 +75,7 @@ class Result(_OfAnyKind, Tabular):
     method: str
     play: str = "fixed"
     player: str | None = None
+    effort: int | None = None  # of the lookahead player
     wins: frozenset[Value] | None = None
     low_is_better: bool = False
     probability: Quantity | None = None

@@ -14,6 +14,7 @@ from longodds.model.sights import Offer, Sight
 from longodds.model.spelling import typed_text
 from longodds.reference.retracing import Retracer
 from longodds.reference.typing_in import read_seen
+from longodds.results.chart import Cell
 from longodds.results.quantities import Quantity
 
 
@@ -74,6 +75,10 @@ class Strategy(ABC):
     @abstractmethod
     def table(self) -> Iterator[Situation]:
         """Each situation that best play can meet, earliest first."""
+
+    def chart(self) -> list[Cell] | None:
+        """By the view of each choice, or None if views were not followed in counting it."""
+        return None
 
     def automaton(self) -> Automaton | None:
         return None

@@ -61,7 +61,7 @@ def run(
         else:
             workers = stack.enter_context(process_workers(work, dealer, threads))
         if goal == Goal():
-            games = max(DEFAULT_GAMES[dealer.backend], resumed)
+            games = max(DEFAULT_GAMES[dealer.backend if dealer.parallel else "python"], resumed)
             goal = Goal(games, patience, first_game_seconds=FIRST_GAME_SECONDS)
         if store and not stored:
             store.save(start, tally)

@@ -4,7 +4,6 @@ from collections.abc import Callable
 from types import FrameType
 from typing import Any
 
-from longodds.catalogue.accordion.rule import matches
 from longodds.engines.replay.narrator import Narrator
 from longodds.engines.replay.replay import Moment, Pile
 from longodds.model.cards import Card
@@ -28,14 +27,7 @@ class AccordionNarrator(Narrator):
 
             return watched
 
-        def picking(pick_gap: Callable[..., Any]) -> Callable[..., Any]:
-            def watched(piles: list[Card], place: int, *rest: object) -> Any:
-                self._place = place
-                return pick_gap(piles, place, *rest)
-
-            return watched
-
-        return {"move": moving, "pick_gap": picking}
+        return {"move": moving}
 
     def look(self, frames: list[FrameType]) -> None:
         """The row says it all."""
@@ -44,15 +36,7 @@ class AccordionNarrator(Narrator):
         self._piles.append([card])
         self._show(Moment(f"deal {card}", card.name), len(self._piles) - 1)
 
-    def offer(self, choices: int) -> list[str]:
-        tops, place = [pile[-1] for pile in self._piles], self._place
-        return [
-            f"{tops[place]} onto {tops[place - gap]}, {gap} to its left"
-            for gap in self.setup.options["reach"]
-            if gap <= place and matches(tops[place], tops[place - gap])
-        ]
-
-    def chose(self, choice: int, choices: int) -> None:
+    def chose(self, option: object) -> None:
         """The move that follows shows the choice."""
 
     def _show(self, moment: Moment, marked: int) -> None:

@@ -1,4 +1,15 @@
+from typing import NamedTuple
+
 from longodds.model import Card, Deck, Player, game
+
+
+class Leap(NamedTuple):
+    card: Card
+    onto: Card
+    gap: int
+
+    def __str__(self) -> str:
+        return f"{self.card} onto {self.onto}, {self.gap} to its left"
 
 
 @game(title="Accordion", wins=1, low_is_better=True, score="piles")
@@ -31,7 +42,7 @@ def pick_gap(
     if not gaps:
         return 0
     if prefer == "choose" and len(gaps) > 1:
-        return gaps[player.choose(len(gaps))]
+        return player.choose([Leap(top, piles[place - gap], gap) for gap in gaps], view=piles).gap
     return max(gaps) if prefer == "far" else min(gaps)
 
 

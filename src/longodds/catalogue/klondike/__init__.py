@@ -1,4 +1,4 @@
-"""Klondike: a simple policy as the rule, and a solver for open play."""
+"""Klondike: a rule whose first choice is a simple policy, a strong player, and a solver."""
 
 from dataclasses import replace
 
@@ -9,11 +9,12 @@ from longodds.catalogue.klondike_dead.formula import dead_formula
 from longodds.engines.exact.budget import Countable
 from longodds.engines.exact.formula import Wants
 from longodds.engines.replay.narrator import Narration
-from longodds.engines.simulate.job import Job, Overview
+from longodds.engines.simulate.job import LOOKAHEAD, Job, Overview, TunedLookahead
 from longodds.engines.solve.job import Solving
 from longodds.engines.solve.solver import Limits, Solver, TunedSolver
 from longodds.model.games import Setup, Variants, Wording, as_game
 from longodds.model.layouts.layout import Dealing
+from longodds.model.players import Seat
 from longodds.results.quantities import Estimate
 from longodds.results.result import Result
 from longodds.results.sampled import SampledResult
@@ -21,6 +22,7 @@ from longodds.runtime.goals import Goal
 from longodds.runtime.run import run
 
 _SOLVED, _PLAYED, _QUICK_POSITIONS = 2000, 200_000, 500_000
+_LOOKED_AHEAD, _LOW_EFFORT = 200, 200
 
 
 def _solver(setup: Setup, limits: Limits) -> Solver:
@@ -29,8 +31,15 @@ def _solver(setup: Setup, limits: Limits) -> Solver:
     return KlondikeSolver(setup, limits)
 
 
-def _three_figures(
-    setup: Setup, games: int | None, seed: int | None, threads: int | None
+def _lookahead(setup: Setup, effort: int) -> Seat | None:
+    from longodds.catalogue.klondike.lookahead import Planner
+    from longodds.catalogue.klondike.searching import can_search
+
+    return Planner(setup, effort).seat if can_search(setup) else None
+
+
+def _four_figures(
+    setup: Setup, games: int | None, seed: int | None, threads: int | None, effort: int | None
 ) -> Result:
     winnable = run(Solving(setup, Limits(_QUICK_POSITIONS)), Goal(games or _SOLVED), seed, threads)
     if winnable.stopped == "interrupt":
@@ -39,7 +48,12 @@ def _three_figures(
     layout = {name: setup.options[name] for name in ("draw", "columns")}
     dead_game = replace(klondike_dead.GAME, name="klondike-dead", address="klondike-dead")
     dead = dead_formula(dead_game.setup(layout, setup.pack.ranks), Wants())
-    return replace(_split_undecided(winnable), related=(*filter(None, [dead]), policy))
+    player = Job(setup, LOOKAHEAD, effort=effort or _LOW_EFFORT)
+    strong = run(player, Goal(min(games or _LOOKED_AHEAD, _LOOKED_AHEAD)), winnable.seed, threads)
+    found = _split_undecided(winnable)
+    remark = "Lookahead is at a low effort here. simulate --player lookahead wins more."
+    remarks = found.remarks + (remark,) * (effort is None)
+    return replace(found, related=(*filter(None, [dead]), policy, strong), remarks=remarks)
 
 
 def _split_undecided(winnable: SampledResult) -> SampledResult:
@@ -57,12 +71,15 @@ GAME = as_game(
     wording=Wording(
         policy="a simple policy that sees no hidden card: foundations, then runs, then the waste"
     ),
-    variants=Variants(prepare=klondike_dead.check_layout, small={"columns": 2}),
+    variants=Variants(
+        prepare=klondike_dead.check_layout, small={"columns": 2}, first_is_policy=True
+    ),
     extras=(
         Dealing(layouts.klondike, whole_deck=True),
         Countable(8),
         Narration(KlondikeNarrator),
         TunedSolver(_solver),
-        Overview(_three_figures),
+        TunedLookahead(_lookahead),
+        Overview(_four_figures),
     ),
 )

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from longodds.catalogue.klondike.rule import takes
+from longodds.catalogue.klondike.rule import FOUNDATION, TURN, WASTE, Move, View, takes
 from longodds.engines.replay.replay import Layout, Moment, Pile
 from longodds.model.cards import Card
 from longodds.model.games import Setup
@@ -24,15 +24,21 @@ def lay_out(cards: Sequence[Card], columns: int) -> tuple[list[list[Card]], list
 class Board:
     """Each move checks that it is legal. With `with_moves`, it also adds a moment to `story`."""
 
-    def __init__(self, setup: Setup, cards: Sequence[Card], with_moves: bool = True) -> None:
+    def __init__(self, setup: Setup, view: View, stock: list[Card], with_moves: bool) -> None:
+        """The view's columns have their hidden cards too."""
         self._pack, self._with_moves = setup.pack, with_moves
         self._draw, self._worry_back = setup.options["draw"], setup.options["worry_back"]
-        self.columns, self.stock = lay_out(cards, setup.options["columns"])
-        self.hidden = [len(column) - 1 for column in self.columns]
-        self.waste: list[Card] = []
-        self.heights = [0] * setup.pack.suits
+        self.columns, self.stock = [*map(list, view.columns)], list(stock)
+        self.hidden, self.waste, self.heights = [*view.hidden], [*view.waste], [*view.heights]
         self.story: list[Moment] = []
+        self.made: list[Move | str] = []
         self._tell("The deal")
+
+    @classmethod
+    def dealt(cls, setup: Setup, cards: Sequence[Card], with_moves: bool = True) -> "Board":
+        columns, stock = lay_out(cards, setup.options["columns"])
+        hidden = [len(column) - 1 for column in columns]
+        return cls(setup, View(columns, hidden, [], [0] * setup.pack.suits), stock, with_moves)
 
     @property
     def won(self) -> bool:
@@ -48,6 +54,7 @@ class Board:
         return next((place for place, fits in enumerate(fitting) if fits), None)
 
     def turn(self) -> None:
+        self.made.append(TURN)
         if self.stock:
             self.waste += self.stock[: self._draw]
             del self.stock[: self._draw]
@@ -63,37 +70,51 @@ class Board:
                 self.turn()
 
     def send_up(self, card: Card) -> None:
-        if card.rank != self.heights[card.suit] + 1:
-            raise IllegalMove(f"{card} is not next on its foundation")
-        run, source = self._lift(card)
-        if len(run) > 1:
-            raise IllegalMove(f"{card} is covered")
-        self.heights[card.suit] += 1
-        self._tell(f"{card} from {source} to its foundation", card)
+        self.make(Move(card, self._source_of(card), FOUNDATION))
 
     def build(self, card: Card) -> None:
         """Move a card, and any on top of it, to the first column that takes it."""
         target = self.target_for(card)
         if target is None:
             raise IllegalMove(f"no column takes {card}")
+        self.make(Move(card, self._source_of(card), target))
+
+    def _source_of(self, card: Card) -> int:
+        if self.waste[-1:] == [card]:
+            return WASTE
+        if self._worry_back and card.rank == self.heights[card.suit]:
+            return FOUNDATION
+        place = self.column_of(card)
+        if place is None:
+            raise IllegalMove(f"{card} is out of reach")
+        return place
+
+    def make(self, move: Move) -> None:
+        self.made.append(move)
+        card, target = move.card, move.target
+        if target == FOUNDATION and card.rank != self.heights[card.suit] + 1:
+            raise IllegalMove(f"{card} is not next on its foundation")
+        run, source = self._lift(card, move.source)
+        if target == FOUNDATION:
+            if len(run) > 1:
+                raise IllegalMove(f"{card} is covered")
+            self.heights[card.suit] += 1
+            self._tell(f"{card} from {source} to its foundation", card)
+            return
         column = self.columns[target]
         onto = f"onto {column[-1]} in" if column else "to the empty"
-        run, source = self._lift(card)
         column += run
         cards = f"{card} and the {len(run) - 1} on it" if len(run) > 1 else card
         self._tell(f"{cards} from {source} {onto} column {target + 1}", card)
 
-    def _lift(self, card: Card) -> tuple[list[Card], str]:
-        if self.waste[-1:] == [card]:
+    def _lift(self, card: Card, place: int) -> tuple[list[Card], str]:
+        if place == WASTE:
             return [self.waste.pop()], "the waste"
-        if self._worry_back and card.rank == self.heights[card.suit]:
+        if place == FOUNDATION:
             self.heights[card.suit] -= 1
             return [card], "its foundation"
-        place = self.column_of(card)
-        if place is None:
-            raise IllegalMove(f"{card} is out of reach")
         column = self.columns[place]
-        run = column[column.index(card) :]
+        run = column[column.index(card, self.hidden[place]) :]
         del column[-len(run) :]
         self.hidden[place] = max(min(self.hidden[place], len(column) - 1), 0)
         return run, f"column {place + 1}"

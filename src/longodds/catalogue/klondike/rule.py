@@ -1,61 +1,120 @@
-from longodds.model import Card, Deck, game
+from typing import NamedTuple
+
+from longodds.model import Card, Deck, Player, game
+
+WASTE, FOUNDATION = -1, -2  # places, beside the columns from 0 up
+TURN = "Turn the stock"
+
+
+class Move(NamedTuple):
+    """A card, with any that lie on it."""
+
+    card: Card
+    source: int
+    target: int
+
+    def __str__(self) -> str:
+        place = "its foundation" if self.target == FOUNDATION else f"column {self.target + 1}"
+        return f"{self.card} to {place}"
+
+
+class View(NamedTuple):
+    columns: list[list[Card]]  # the face-up cards of each
+    hidden: list[int]  # how many lie under them
+    waste: list[Card]
+    heights: list[int]  # of the foundations, by suit
 
 
 @game(title="Klondike")
-def klondike(deck: Deck, *, draw: int = 3, columns: int = 7, worry_back: bool = True) -> bool:
+def klondike(
+    deck: Deck, player: Player, *, draw: int = 3, columns: int = 7, worry_back: bool = True
+) -> bool:
     """Build down in alternating colours, and move every card up to the foundations. This simple
     policy sees no hidden card. It takes the first of: a card to its foundation; a column's
     face-up cards onto another; the waste card onto a column; a turn of the stock. It gives up
     after a whole pass with no move, and never takes a card back from a foundation."""
+    # That policy is the first choice. Any other player may split a run or take a card back too.
     hidden: list[list[Card]] = [[] for _ in range(columns)]
     shown: list[list[Card]] = [[] for _ in range(columns)]
     for row in range(columns):
-        for column in range(row, columns):
-            (shown if column == row else hidden)[column].append(deck.draw())
-    stock = [deck.draw() for _ in range(deck.left)]
+        shown[row].append(deck.draw())
+        for column in range(row + 1, columns):
+            hidden[column].append(deck.draw(face_down=True))
+    stock = deck.deal(deck.left, face_down=True)
     waste: list[Card] = []
-    heights = [0] * deck.suits
+    foundations: list[list[Card]] = [[] for _ in range(deck.suits)]
+    view = View(shown, [len(under) for under in hidden], waste, [0] * deck.suits)
     idle_passes = 0
-    while idle_passes < 2:
-        if go_up(shown, waste, heights) or build(hidden, shown, waste, deck.ranks):
-            idle_passes = 0
-            for column in range(columns):
-                if hidden[column] and not shown[column]:
-                    shown[column].append(hidden[column].pop())
+    while idle_passes < 2 and sum(view.heights) < deck.size:
+        moves = usual_moves(view, deck.ranks)
+        usual = len(moves)
+        moves.append(TURN)
+        moves += other_moves(shown, foundations if worry_back else [], deck.ranks)
+        move = player.choose(moves, view=view)
+        if isinstance(move, Move):
+            idle_passes = 0 if move in moves[:usual] else idle_passes
+            make(move, view, foundations)
+            if move.source >= 0 and hidden[move.source] and not shown[move.source]:
+                shown[move.source].append(deck.turn(hidden[move.source].pop()))
+                view.hidden[move.source] -= 1
         elif stock:
-            waste += stock[:draw]
+            waste += [deck.turn(card) for card in stock[:draw]]
             del stock[:draw]
         else:
-            stock, waste = waste, stock
+            stock += waste
+            waste.clear()
             idle_passes += 1
-    return sum(heights) == deck.size
+    return sum(view.heights) == deck.size
 
 
-def go_up(shown: list[list[Card]], waste: list[Card], heights: list[int]) -> bool:
-    for place in range(len(shown) + 1):
-        pile = shown[place] if place < len(shown) else waste
-        if pile and pile[-1].rank == heights[pile[-1].suit] + 1:
-            heights[pile.pop().suit] += 1
-            return True
-    return False
+def usual_moves(view: View, king: int) -> list[Move | str]:
+    columns, hidden, waste, heights = view
+    moves: list[Move | str] = []
+    for source, run in enumerate(columns):
+        if run and run[-1].rank == heights[run[-1].suit] + 1:
+            moves.append(Move(run[-1], source, FOUNDATION))
+    if waste and waste[-1].rank == heights[waste[-1].suit] + 1:
+        moves.append(Move(waste[-1], WASTE, FOUNDATION))
+    for source, run in enumerate(columns):
+        if run and (hidden[source] or run[0].rank != king):
+            add_builds(moves, run[0], source, columns, king)
+    if waste:
+        add_builds(moves, waste[-1], WASTE, columns, king)
+    return moves
 
 
-def build(hidden: list[list[Card]], shown: list[list[Card]], waste: list[Card], king: int) -> bool:
-    for under, run in zip(hidden, shown, strict=False):
-        if run and (under or run[0].rank != king):
-            for target in shown:
-                if takes(target, run[0], king):
-                    target += run
-                    run.clear()
-                    return True
-    for target in shown:
-        if waste and takes(target, waste[-1], king):
-            target.append(waste.pop())
-            return True
-    return False
+def other_moves(
+    columns: list[list[Card]], foundations: list[list[Card]], king: int
+) -> list[Move | str]:
+    moves: list[Move | str] = []
+    for source, run in enumerate(columns):
+        for place in range(1, len(run)):
+            add_builds(moves, run[place], source, columns, king)
+    for pile in foundations:
+        if pile:
+            add_builds(moves, pile[-1], FOUNDATION, columns, king)
+    return moves
+
+
+def add_builds(
+    moves: list[Move | str], card: Card, source: int, columns: list[list[Card]], king: int
+) -> None:
+    for target, column in enumerate(columns):
+        if takes(column, card, king):
+            moves.append(Move(card, source, target))
 
 
 def takes(column: list[Card], card: Card, king: int) -> bool:
     if not column:
         return card.rank == king
     return card.rank + 1 == column[-1].rank and card.red != column[-1].red
+
+
+def make(move: Move, view: View, foundations: list[list[Card]]) -> None:
+    card, source, target = move
+    foundation = foundations[card.suit]
+    pile = view.columns[source] if source >= 0 else view.waste if source == WASTE else foundation
+    place = pile.index(card) if source >= 0 else len(pile) - 1
+    (foundation if target == FOUNDATION else view.columns[target]).extend(pile[place:])
+    del pile[place:]
+    view.heights[card.suit] = len(foundation)

@@ -191,6 +191,7 @@ def _next_move(stack: Words, depth: int, dice: int) -> int:
 def _search(
     tableau: Words,
     stock: Words,
+    position: Words,
     ranks: int,
     draw: int,
     worry_back: bool,
@@ -203,7 +204,8 @@ def _search(
 ) -> tuple[int, int, int]:
     """Gives the verdict, the positions visited, and for a win the number of moves in `stack`.
 
-    `tableau[column, row]` and `stock` hold card numbers. A `style` above 0 varies the move order.
+    `tableau[column, row]` and `stock` hold card numbers, and `position` has the face-up cards, the
+    upcoming ones and the size of the waste. A `style` above 0 varies the move order.
     `table` must be zeros, with room to spare. `place` is for each card's column or talon place.
     It gives up once the word at the address `stop` is set.
     One function, so that the position stays in registers.
@@ -211,16 +213,21 @@ def _search(
     columns = len(tableau)
     every, kings = (1 << 4 * ranks) - 1, 15 << 4 * (ranks - 1)
     # `counts` has four bits for each column's unmoved cards, then the same in mixed radix.
-    shown = bottoms = counts = 0
+    anchors = bottoms = counts = 0
     for column in range(columns):
-        for row in range(column + 1):
+        unmoved = tableau[column, job.UNMOVED]
+        for row in range(unmoved):
             place[tableau[column, row]] = column
-        shown, bottoms = shown | 1 << tableau[column, column], bottoms | 1 << tableau[column, 0]
-        counts += (column + 1) * (1 << 4 * column | _RADIX[column] << 32)
+        if unmoved:
+            anchors |= 1 << tableau[column, unmoved - 1]
+            bottoms |= 1 << tableau[column, 0]
+        counts += unmoved * (1 << 4 * column | _RADIX[column] << 32)
     for number in range(len(stock)):
         place[stock[number]] = number
     # `upcoming` is the next card of each suit. `owed` is a card just brought down, or -1.
-    anchors, upcoming, talon, waste, owed = shown, 15, (1 << len(stock)) - 1, 0, -1
+    shown, upcoming, waste = position[0] | anchors, position[1], position[2]
+    talon, owed = (1 << len(stock)) - 1, -1
+    waste = 0 if waste % draw == 0 or waste == len(stock) else waste
     depth, positions, kind, verdict = 0, 0, -1, LOST
 
     while upcoming & every:
@@ -299,8 +306,9 @@ def _search(
 def _do_job(address: int) -> int:
     words = numba.carray(_pointer(address), job.JOB_WORDS)
     verdict, positions, depth = _search(
-        numba.carray(_pointer(words[job.TABLEAU]), (words[job.COLUMNS], job.MAX_COLUMNS)),
+        numba.carray(_pointer(words[job.TABLEAU]), (words[job.COLUMNS], job.UNMOVED + 1)),
         numba.carray(_pointer(words[job.STOCK]), words[job.STOCK_CARDS]),
+        numba.carray(_pointer(address + 8 * job.FACE_UP), 3),
         words[job.RANKS],
         words[job.DRAW],
         words[job.WORRY_BACK] != 0,

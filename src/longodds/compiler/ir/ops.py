@@ -231,6 +231,12 @@ class CardsLeft(Op):
     gives = INT
 
 
+class IsScripted(Op):
+    """Whether the game is still on its way to the position that it is played from."""
+
+    gives, pure = BOOL, False
+
+
 class PutBack(Op):
     takes, pure = (Operand.PLAYING_CARD,), False
 

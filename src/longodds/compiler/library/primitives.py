@@ -143,6 +143,14 @@ def hides_cards() -> bool:
     """Whether the rule draws any card face down."""
 
 
+def policy() -> Value:
+    """The user's own player, or None."""
+
+
+def is_scripted() -> bool:
+    """Whether the next pick was made before the policy took over."""
+
+
 def turn(card: Value) -> None: ...
 def show(scalar: Value) -> None: ...
 def show_mark(sign: str) -> None: ...

@@ -17,6 +17,7 @@ from longodds.compiler.library.primitives import (
     insert,
     is_constant,
     is_on_every_card,
+    is_scripted,
     item,
     leave_out,
     length,
@@ -24,6 +25,7 @@ from longodds.compiler.library.primitives import (
     make_card,
     misplay,
     new,
+    policy,
     put_back,
     read_card,
     remove,
@@ -233,4 +235,19 @@ def _decide(choices: int, options: Value, view: Value) -> int:
     if hides_cards():  # or else the player knows all that these could tell
         show_all(options)
         show_all(view)
-    return choose(choices)
+    if policy() is None or is_scripted():
+        return choose(choices)
+    offered = range(choices) if options is None else options
+    return _place_of(policy()(offered, view), offered)
+
+
+def _place_of(pick: Value, options: Value) -> int:
+    """The twin of `PolicyPlayer._pick`. Equal scalars are alike, so only objects need `is`."""
+    if not isinstance(pick, (int, float, str, tuple, Card)):
+        for place, option in enumerate(options):
+            if option is pick:
+                return place
+    for place, option in enumerate(options):
+        if option == pick:
+            return place
+    misplay("the policy's pick is not one of the options")

@@ -95,6 +95,9 @@ class Face:
     def __radd__(self, other: Any) -> Any:
         return self + other if type(other) is int else self._combine(_added_to, other)
 
+    def __mul__(self, other: Any) -> Any:
+        return self if type(other) is int and other == 1 else self._combine(operator.mul, other)
+
     def __sub__(self, other: Any) -> Any:
         return self + -other if type(other) is int else self._combine(operator.sub, other)
 
@@ -117,7 +120,8 @@ def _teach_face() -> None:
 
     arithmetic = "mul truediv floordiv mod pow lshift rshift and or xor".split()
     for name in [*arithmetic, "lt", "le", "gt", "ge"]:
-        setattr(Face, f"__{name}__", binary(getattr(operator, f"__{name}__")))
+        if name != "mul":
+            setattr(Face, f"__{name}__", binary(getattr(operator, f"__{name}__")))
     for name in [*arithmetic, "sub"]:
         setattr(Face, f"__r{name}__", reflected(getattr(operator, f"__{name}__")))
     for action in (int, float, str, len, operator.index):

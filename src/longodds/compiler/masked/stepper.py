@@ -256,6 +256,8 @@ class _Writer:
                 return f"is_undecided({args[0]})"
             case waiting.Decided():
                 return f"decided({args[0]})"
+            case ops.IsScripted():
+                return "stretch.is_scripted"
             case ops.Stir():
                 return "0"
             case ops.CardsLeft():

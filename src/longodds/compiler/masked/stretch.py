@@ -30,6 +30,7 @@ class Stretch:
     steps: int
     seen: int | None = None  # how many cards the player has seen, if they are numbered
     undecided: int = 0  # cards that have left the deck, but may still be any of those in it
+    is_scripted: bool = False  # whether an opening has more events to come
     returned: list[Held] = field(default_factory=list)  # the cards that were put back
     stop: ops.Exit | None = None
     argument: Held = None  # the score, or the number of things that may happen

@@ -5,6 +5,7 @@ save it at a choice and resume that snapshot as often as need be.
 """
 
 import sys
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Protocol
 
@@ -25,7 +26,7 @@ from longodds.compiler.native.operations import (
 from longodds.compiler.native.resuming import ResumedTable, encode_scripts
 from longodds.compiler.native.snapshots import Snapshots
 from longodds.compiler.native.statics import TooLarge
-from longodds.compiler.native.table import FaceDown, Table
+from longodds.compiler.native.table import FaceDown, FewFaceDown, Table
 from longodds.compiler.native.workspace import HEAP_BYTES, SPARE_BYTES, Givens, HostCalls
 from longodds.model.chance import DRAW, ROLL
 from longodds.model.games import Setup
@@ -34,12 +35,13 @@ from longodds.model.source import Line
 
 _COLLECT_BYTES = 1 << 17
 _TIDY_TEXTS = "tidy_texts"
-_FROM_TABLE = (ops.CardsLeft, ops.MakeCard, ops.Stir, ops.Setting)
+_FROM_TABLE = (ops.CardsLeft, ops.MakeCard, ops.Stir, ops.Setting, ops.IsScripted)
 
 
 class Player(Protocol):
     def see(self, card: Word) -> None: ...
     def see_roll(self, side: Word) -> None: ...
+    def show(self, op: ops.Show | ops.ShowMark, bits: list[Word]) -> None: ...
     def choose(self, choices: Word, pause: ops.Choose) -> Word: ...
 
 
@@ -91,7 +93,9 @@ class NativeGame:
             self._record = snapshots.start_record(code, heap, heap + HEAP_BYTES + SPARE_BYTES)
             self._snapshots = Snapshots(code, self.layout, self._record, saves, self._ops.objects)
 
-    def start(self, seed: Word, deal: Word, size: int, table: type[Table] | None = None) -> Table:
+    def start(
+        self, seed: Word, deal: Word, size: int, table: Callable[..., Table] | None = None
+    ) -> Table:
         code, heap = self.code, self._ops.heap
         code.barrier()
         if self._makes_texts:
@@ -103,7 +107,13 @@ class NativeGame:
         self.table = table(
             code, self.program, self.layout, self._space, size, (seed, deal), self._saves, deferred
         )
-        self._face_down = FaceDown(code, deferred) if self._follows_face_down else None
+        self._face_down: FaceDown | FewFaceDown | None = None
+        if self._follows_face_down:
+            bits = self.layout.cards.face_bits + self.layout.cards.copy_bits
+            are_few = bits <= FewFaceDown.MOST_BITS
+            self._face_down = (
+                FewFaceDown(code, deferred, bits) if are_few else FaceDown(code, deferred)
+            )
         return self.table
 
     def play(self, player: Player, scorer: Scorer) -> Word:
@@ -147,6 +157,9 @@ class NativeGame:
             encode_scripts(setup.start, coding) if setup.start else [],
             [setup.options[name] for name in sorted(setup.varied)],
         )
+
+    def give_up_if(self, condition: Word) -> None:
+        self._ops.end_if(condition, UNFINISHED)
 
     @property
     def texts_are_filling(self) -> Word:
@@ -251,12 +264,16 @@ class NativeGame:
                 return self.table.make_card(*bits)
             case ops.Stir(stream):
                 return self.table.streams[stream].below(bits[0])
+            case ops.IsScripted():
+                return self.table.is_scripted.to("i64")
             case ops.Setting(name):
                 return self._space[workspace.SETTINGS + sorted(self._setup.varied).index(name)]
         return self.table.deck.left
 
     def _act(self, op: ops.Op) -> None:
         bits = [self._ops.read(arg).bits for arg in op.args]
+        if isinstance(op, ops.Show | ops.ShowMark):
+            self._player.show(op, bits)
         match op:
             case ops.Tick():
                 self._steps_left.value -= 1
@@ -309,7 +326,7 @@ class NativeGame:
             return self._ops.objects.get_item(shape_of(op.args[1]), bits[1], place).bits
 
         if source.further:
-            event = self.table.take(bits[0], card_at)
+            event = self.table.take(source, bits[0], card_at)
         else:
             event = self.table.chance(source, bits[0])
         if source.gives_cards and self._face_down:

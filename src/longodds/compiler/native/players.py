@@ -22,6 +22,9 @@ class FirstPlayer:
     def see_roll(self, side: Word) -> None:
         """Nor to the dice."""
 
+    def show(self, op: ops.Show | ops.ShowMark, bits: list[Word]) -> None:
+        """Nor to what is on offer."""
+
     def choose(self, choices: Word, pause: ops.Choose) -> Word:
         return choices.beside(0)
 
@@ -34,7 +37,7 @@ class RandomPlayer(FirstPlayer):
         return self._stream.below(choices)
 
 
-class BestPlayer:
+class BestPlayer(FirstPlayer):
     """A walk through the strategy's table."""
 
     def __init__(self, game: NativeGame, automaton: Automaton, address: Word) -> None:

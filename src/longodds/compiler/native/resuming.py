@@ -81,13 +81,17 @@ class ResumedTable(Table):
         cards[0], cards[place] = cards[place], cards[0]
         return self.deck.draw()
 
-    def take(self, ways: Word, card_at: Callable[[Word], Word]) -> Word:
+    def take(self, source: Source, ways: Word, card_at: Callable[[Word], Word]) -> Word:
         return self._scripted(
             lambda face: self._find(face, card_at), lambda: self._dice.below(ways)
         )
 
     def pick(self, player: Callable[[], Word]) -> Word:
         return self._scripted(_itself, player)
+
+    @property
+    def is_scripted(self) -> Word:
+        return self._words[self._cursor.value].differs(_END)
 
     def _find(self, face: Word, card_at: Callable[[Word], Word]) -> Word:
         place = self._code.slot(0)

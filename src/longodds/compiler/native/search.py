@@ -13,6 +13,7 @@ from longodds.compiler.ir.types import INT, Type
 from longodds.compiler.native.game import Native, NativeGame
 from longodds.compiler.native.llvm import ENTRY, Memory, Module, Word
 from longodds.compiler.native.operations import STOPPED, UNFINISHED, Operations
+from longodds.compiler.native.players import FirstPlayer
 from longodds.model.games import Setup
 from longodds.model.outcomes import MAX_SCORE
 
@@ -28,7 +29,7 @@ _FIRST_SLOTS = 1 << 10
 _MIX = -0x61C8864680B583EB
 
 
-class Searcher:
+class Searcher(FirstPlayer):
     """Stops at the first score in `wins`; otherwise finds the best, the highest for `sign` 1.
 
     Where a game reports its outcome, `judge` makes a score of the first value and its divisor.
@@ -104,12 +105,6 @@ class Searcher:
         job[POSITIONS] = self._positions.value
         code.give(verdict.value)
         return game.finish()
-
-    def see(self, card: Word) -> None:
-        """The whole deal is known already."""
-
-    def see_roll(self, side: Word) -> None:
-        """And so are the dice."""
 
     def report(self, op: ops.Report, operations: Operations) -> None:
         with self.code.when(self._judged.value.equals(UNFINISHED)):

@@ -45,12 +45,16 @@ class Table:
     def chance(self, source: Source, ways: Word) -> Word:
         return self.deck.draw() if source.gives_cards else self.streams[source.stream].below(ways)
 
-    def take(self, ways: Word, card_at: Callable[[Word], Word]) -> Word:
+    def take(self, source: Source, ways: Word, card_at: Callable[[Word], Word]) -> Word:
         """The place of the card that is drawn from a further deck."""
         return ways.beside(0)
 
     def pick(self, player: Callable[[], Word]) -> Word:
         return player()
+
+    @property
+    def is_scripted(self) -> Word:
+        return self._code.constant(0, "i1")
 
     def make_card(self, row: Word, suit: Word) -> Word:
         card = row | suit << self._coding.rank_bits
@@ -102,3 +106,20 @@ class FaceDown:
     def check(self, card: Word) -> None:
         with self._code.counting(0, self._count.value) as place:
             self._code.jump_if(self._cards[place].equals(card), self._deferred, rarely=True)
+
+
+class FewFaceDown:
+    """The same, as a flag for each card's code, where those are few."""
+
+    MOST_BITS = 9
+
+    def __init__(self, code: Code, deferred: str, bits: int) -> None:
+        self._code, self._deferred = code, deferred
+        self._flags = code.stack("i8", max(1 << bits, 2), "flags")
+        code.clear(self._flags, 1 << bits)
+
+    def lay(self, card: Word, face_up: bool) -> None:
+        self._flags[card] = int(not face_up)
+
+    def check(self, card: Word) -> None:
+        self._code.jump_if(self._flags[card].differs(0), self._deferred, rarely=True)

@@ -26,7 +26,7 @@ def text_length(text: Word) -> Word:
     return text.memory("i64")[LETTERS]
 
 
-def _letters(text: Word) -> Memory:
+def letters(text: Word) -> Memory:
     return text.memory("i64").after(TEXT_HEADER).viewed("i32")
 
 
@@ -35,7 +35,7 @@ def find_text(code: Code) -> None:
     area, text = code.parameters
     table, length, mixed = area.memory("i64").after(_TABLE), text_length(text), code.slot(1)
     with code.counting(0, length) as at:
-        mixed.value = (mixed.value + _letters(text)[at].to("i64")) * _MIX
+        mixed.value = (mixed.value + letters(text)[at].to("i64")) * _MIX
     slot = code.slot(mixed.value >> 40)
     with code.loop() as vacant:
         slot.value &= _SLOTS - 1
@@ -43,7 +43,7 @@ def find_text(code: Code) -> None:
         code.jump_if(other.equals(0), vacant)
         with code.when(text_length(other).equals(length)):
             with code.counting(0, length) as at:
-                code.jump_if(_letters(other)[at].differs(_letters(text)[at]), differs)
+                code.jump_if(letters(other)[at].differs(letters(text)[at]), differs)
             code.give(other)
         code.place(differs)
         slot.value += 1
@@ -72,8 +72,8 @@ def join_texts(code: Code) -> None:
     with code.when(lengths[0] + lengths[1] > MAX_LETTERS):
         code.give(0)
     text.memory("i64")[LETTERS] = lengths[0] + lengths[1]
-    code.copy(_letters(text), _letters(left), lengths[0] * 4)
-    code.copy(_letters(text).after(lengths[0]), _letters(right), lengths[1] * 4)
+    code.copy(letters(text), letters(left), lengths[0] * 4)
+    code.copy(letters(text).after(lengths[0]), letters(right), lengths[1] * 4)
     code.give(code.call(code.module.once(keep_text, 1), area))
 
 

@@ -36,13 +36,19 @@ def dissolve(program: Program) -> None:
     """Turn the fields of such objects into variables, so that nothing is left to allocate."""
     live = live_on_entry(program.blocks)
     _let_change_counts_lapse(program, live)
+    fields = _dissolve_outermost(program, live)
     # An iterator inside another, as in `map`, seems to be alive twice until the outer one has gone.
-    while any(
-        _may_dissolve(inner)
-        for slot in _dissolve_outermost(program, live)
-        for inner in slot.type.shapes
-    ):
-        live = live_on_entry(program.blocks)
+    while any(_may_dissolve(inner) for slot in fields for inner in slot.type.shapes):
+        fields = _dissolve_outermost(program, live_on_entry(program.blocks))
+        first = program.blocks[0]
+        # A field of one that is made late may be saved at a pause before then.
+        early = live_on_entry(program.blocks)[first] if fields else set()
+        if blanks := [
+            ops.Clear(dest=one, at=first.exit.at) for one in fields.values() if one in early
+        ]:
+            program.blocks.insert(
+                0, ops.Block([*blanks, ops.Jump(targets=(first,), at=first.exit.at)])
+            )
 
 
 def _may_dissolve(shape: Shape) -> bool:
@@ -62,9 +68,23 @@ def _dissolve_outermost(program: Program, live: Live) -> dict[Slot, Variable]:
     for shape in Type.of(going).shapes:
         shape.dissolved = True
         variables |= {slot: Variable(slot.type, _name(slot)) for slot in shape.stored_fields}
+    fresh = _fresh_starts(program, live, going)
     for block in program.blocks:
-        block.ops = [new for op in block.ops for new in _without_object(op, going, variables)]
+        block.ops = [
+            new for op in block.ops for new in _without_object(op, going, fresh, variables)
+        ]
     return variables
+
+
+def _fresh_starts(program: Program, live: Live, going: set[Shape]) -> set[ops.Op]:
+    """The ops after which no older object of their result's shape is wanted."""
+    reach, found = Reach(), set[ops.Op]()
+    for block in program.blocks:
+        for op, after in backwards(block, live):
+            if isinstance(op, ops.New | ops.Clear) and op.dest and op.dest.type.only in going:
+                if not any(shape_of(op.dest) in reach.of(one) for one in after - {op.dest}):
+                    found.add(op)
+    return found
 
 
 def _name(slot: Slot) -> str:
@@ -72,8 +92,10 @@ def _name(slot: Slot) -> str:
     return name if name.isidentifier() and not name.startswith("_") else ""
 
 
-def _without_object(op: ops.Op, going: set[Shape], variables: dict[Slot, Variable]) -> list[ops.Op]:
-    if isinstance(op, ops.New) and op.dest and shape_of(op.dest) in going:
+def _without_object(
+    op: ops.Op, going: set[Shape], fresh: set[ops.Op], variables: dict[Slot, Variable]
+) -> list[ops.Op]:
+    if op in fresh and op.dest:
         blanks = [variables[slot] for slot in shape_of(op.dest).stored_fields]
         return [op, *(ops.Clear(dest=blank, at=op.at) for blank in blanks)]
     if (

@@ -79,7 +79,7 @@ class Paired:
         models: list[Setup] = []
         for place, job in enumerate(self.jobs):
             number = job.setup.options.get(name)
-            if type(number) is not int or job.strategy:
+            if type(number) is not int or job.strategy or job.effort:
                 continue
             setup = replace(job.setup, varied=frozenset({name}))
             model = next((one for one in models if _differ_only_in(name, one, setup)), None)

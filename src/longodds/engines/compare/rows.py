@@ -25,7 +25,7 @@ _FORM = "over is a name and its values, as in health=5..8 or player=first,random
 class Row:
     label: str
     setup: Setup
-    player: str | None
+    player: Any  # a name, a policy or None
 
 
 @dataclass
@@ -41,7 +41,7 @@ def read_rows(
     over: Over | None,
     options: Mapping[str, object],
     table: dict[str, Any],
-    player: str | None,
+    player: Any,
 ) -> Rows:
     """`table` holds the deck's arguments. Each option goes to the games that have it."""
     name, values = ("", [None]) if over is None else _read_over(over)

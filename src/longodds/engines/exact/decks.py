@@ -139,7 +139,9 @@ def alike_after(plan: Plan) -> tuple[int, ...]:
 def traded(edge: Edge, side: int, one: int, other: int) -> Edge:
     """As it would be if two slots had traded places before it."""
     trade = {one: other, other: one}.get
-    plan = [([*map(trade, kept, kept)], [*map(trade, run, run)]) for kept, run in edge.plans[side]]
+    plan = [
+        ([*map(trade, kept, kept)], sorted(map(trade, run, run))) for kept, run in edge.plans[side]
+    ]
     if side == RANK:
         returned = tuple((trade(rank, rank), suit) for rank, suit in edge.returned)
         return replace(edge, plans=(plan, edge.plans[SUIT]), returned=returned)

@@ -107,8 +107,10 @@ class Edges:
         size, seen = self.symmetry.pack.size, 0 if numbered else None
         stretch = Stretch(self.symmetry, size, self._step_limit, seen)
         try:
+            stretch.is_scripted = bool(events)
             self._stepper.start(stretch)
-            for event in events:
+            for done, event in enumerate(events, 1):
+                stretch.is_scripted = done < len(events)
                 returned += [(card.rank_slot, card.suit_slot) for card in stretch.returned]
                 stretch.returned.clear()
                 pause, ways = stretch.stop, int(stretch.argument)

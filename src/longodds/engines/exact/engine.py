@@ -29,6 +29,7 @@ def count(
     setup: Setup, player: str, budget: Budget, minimize: bool = False, max_steps: int | None = None
 ) -> ExactResult:
     minimize = minimize or setup.game.low_is_better
+    player = "first" if setup.game.variants.first_is_policy else player
     referee = Referee(setup, max_steps)
     analyse(setup)  # before the clock starts
     meter = Meter(budget)

@@ -43,7 +43,7 @@ class Graph:
         self, space: Space, meter: Meter, aim: Aim, beliefs: Beliefs | None = None
     ) -> None:
         self.space, self._meter, self._moves = space, meter, (beliefs or space).moves
-        self.start = (beliefs or space).start
+        self.start, self.sign = (beliefs or space).start, aim.sign
         self.states = [self.start]
         self.numbers: dict[State, int] = {self.start: 0}
         self.targets: list[list[int]] = [[]]
@@ -165,6 +165,11 @@ class Graph:
         mass = position.mass if isinstance(position, Belief) else orders(position.left)
         return Fraction(self.values[node]) / mass
 
+    def share(self, belief: Belief, onward: Belief) -> Weight:
+        """The weight of the move from the one to the other."""
+        node = self.numbers[belief, ()]
+        return self.weights[node][self.targets[node].index(self.numbers[onward, ()])]
+
     @property
     def size_reached(self) -> int:
         return len(self._reached) + (self._native.size_reached if self._native else 0)
@@ -249,6 +254,7 @@ class Graph:
         endings: Endings = defaultdict(int)
         handed: dict[State, Weight] = {}
         self._reached: list[int] = []
+        self.belief_weights: dict[Belief, Weight] = {}
         for component in reversed(list(components(targets))):
             self._reached += component
             if is_loop(component, targets):  # and so there are no totals
@@ -257,7 +263,9 @@ class Graph:
             for node, totals in [(node, weights.pop(node)) for node in component]:
                 position = self.states[node][0]
                 self._meter.count(0, len(totals) * len(targets[node]) / 4)
-                if node in self._handed:
+                if isinstance(position, Belief):
+                    self.belief_weights[position] = totals[0]
+                elif node in self._handed:
                     handed[self.states[node]] = totals[0] * orders(position.left)
                 elif position.kind is Awaits.NOTHING:
                     for total, weight in totals.items():

@@ -30,6 +30,7 @@ from longodds.engines.exact.edges import Edges
 from longodds.engines.exact.enumeration import Distribution
 from longodds.engines.exact.space import Space
 from longodds.model.cards import Card
+from longodds.model.games import Setup
 from longodds.model.outcomes import LEFT_OUT, MAX_SCORE, Outcome, Rounded
 from longodds.model.players import SEATS
 from longodds.model.start import Script, Start
@@ -98,7 +99,8 @@ class Hands:
     def _once_dealt(self, script: Script, cards: list[Card]) -> Hashable | None:
         """The position just after the last card has joined its list, if it does so at once."""
         edges, symmetry = self._edges, self._edges.symmetry
-        position = Space(edges, "first", self._meter, _alone((*script, *cards[:-1]))).start[0]
+        start = _alone((*script, *cards[:-1]), self._referee.setup)
+        position = Space(edges, "first", self._meter, start).start[0]
         values, row = edges.values(position), _list_that_gets(position.stop, self._program)
         held: dict[Value | None, Held] = dict(zip(saved(position.stop), values, strict=True))
         if row not in held:
@@ -127,11 +129,12 @@ class Hands:
 
     def _play(self, script: Script, hand: Hand) -> Tally:
         program, steps = self._program, self._referee.max_steps
-        setup = self._referee.setup.from_start(_alone(script))
+        start = _alone(script, self._referee.setup)
+        setup = self._referee.setup.from_start(start)
         kernel = self._kernel = self._kernel or rule_kernel(
             program, setup, steps, "first", EveryHand
         )
-        scripts = encode_scripts(_alone(script), Layout(program, program.shows_cards).cards)
+        scripts = encode_scripts(start, Layout(program, program.shows_cards).cards)
         givens = replace(kernel.native.givens, scripts=scripts, settings=hand_settings(*hand))
         kernel = replace(kernel, native=replace(kernel.native, givens=givens), collecting=_give_up)
         dealer, tally = _Dealer("compiled", kernel, setup, SEATS["first"], steps), Tally()
@@ -150,8 +153,8 @@ def _give_up() -> Kernel:
     raise NotOneHand
 
 
-def _alone(script: Script) -> Start:
-    return Start("", (), ((script, Fraction(1)),))
+def _alone(script: Script, setup: Setup) -> Start:
+    return Start("", setup.start.choices if setup.start else (), ((script, Fraction(1)),))
 
 
 def _list_that_gets(draw: ops.Exit, program: Program) -> Value | None:

@@ -64,12 +64,13 @@ def by_merging(
     if player == "best" and (leak := _choice_after_shuffle(program)):
         raise Refusal(f"{leak}: {LEAKY_SHUFFLE}")
     hidden = _face_down_before_choice(program) if player == "best" else None
+    watches = hidden is not None or setup.shows_offers
     is_swept = only_draws(program) and not program.uses(ops.Choose)
     versions = _versions(program, player, setup.start is not None)
     attempt = _Attempt(
         next(versions),
-        _first_symmetry(program, player, hidden is not None),
-        keeps_totals=bool(is_swept or hidden or setup.start),
+        _first_symmetry(program, player, watches),
+        keeps_totals=bool(is_swept or watches or setup.start),
     )
 
     def grow() -> None:
@@ -85,7 +86,7 @@ def by_merging(
             attempt.symmetry,
             step_limit,
             meter,
-            watches=hidden is not None,
+            watches=watches,
             totals=attempt.totals if attempt.is_large else None,
             sums_up=attempt.is_large,
         )

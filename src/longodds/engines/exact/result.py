@@ -24,6 +24,7 @@ from longodds.model.outcomes import (
     unlike_measures,
 )
 from longodds.reporting import notice
+from longodds.results.chart import Cell
 from longodds.results.result import Figure, Result
 from longodds.results.strategy import Strategy
 
@@ -36,6 +37,7 @@ class ExactResult(Result):
     symmetry: str | None = None
     strategy: Strategy | None = None
     shows_strategy: bool = False
+    chart: tuple[Cell, ...] = ()
     figures: tuple[Figure, ...] = ()
     explanation: tuple[str, ...] = ()
 
@@ -73,8 +75,9 @@ def counted_result(
     **known: Any,
 ) -> ExactResult:
     """From the chance of every way that a game can end. `player` is None if it has no choices."""
+    player = None if setup.game.variants.first_is_policy else player
     known |= {
-        "player": player,
+        "player": setup.game.policy.name if setup.game.policy else player,
         "play": "best" if player == "best" else "fixed",
         "low_is_better": minimize,
     }

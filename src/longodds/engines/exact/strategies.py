@@ -7,6 +7,7 @@ from longodds.compiler.masked.stretch import Glimpse
 from longodds.compiler.masked.symmetry import RANK, SUIT
 from longodds.engines.exact.automaton import Turn, flatten
 from longodds.engines.exact.beliefs import Belief
+from longodds.engines.exact.charting import chart
 from longodds.engines.exact.enumeration import Enumeration, History
 from longodds.engines.exact.graph import Graph
 from longodds.engines.exact.states import BITS, FULL, Edge, Event, State
@@ -16,6 +17,7 @@ from longodds.model.cards import Card
 from longodds.model.chance import Awaits
 from longodds.model.games import Setup
 from longodds.model.sights import Offer, Pick, Roll, Sight, with_cards
+from longodds.results.chart import Cell
 from longodds.results.strategy import Automaton, Follower, Situation, Strategy
 
 _IMPOSSIBLE = "those cards cannot come up in this game"
@@ -151,6 +153,9 @@ class BeliefStrategy(Strategy):
 
     def follower(self) -> Follower:
         return _BeliefFollower(self._graph)
+
+    def chart(self) -> list[Cell] | None:
+        return chart(self._graph, self._graph.sign)
 
     def table(self) -> Iterator[Situation]:
         """Only what is the same however the face-down cards lie is shown."""

@@ -28,7 +28,7 @@ def slot_words(symmetry: Symmetry, side: int, slot: int) -> str:
     return symmetry.name(side, axis.slots[slot])
 
 
-def _card_words(symmetry: Symmetry, rank: int, suit: int) -> str:
+def card_words(symmetry: Symmetry, rank: int, suit: int) -> str:
     return (
         " ".join(filter(None, map(slot_words, (symmetry, symmetry), (RANK, SUIT), (rank, suit))))
         or "any"
@@ -43,7 +43,7 @@ def deck_words(space: Space, *decks: Counts) -> str:
         for suit in range(len(space.symmetry.axes[SUIT].slots))
     )
     return ", ".join(
-        f"{_card_words(space.symmetry, *cell)} x{count}" for count, *cell in counts if count
+        f"{card_words(space.symmetry, *cell)} x{count}" for count, *cell in counts if count
     )
 
 
@@ -53,7 +53,7 @@ def _words(value: Held, depth: int = 0) -> str:
     if isinstance(value, MaskedCard) and value.sight == FACE_DOWN:
         return "??"
     if isinstance(value, MaskedCard):
-        return _card_words(value.symmetry, value.rank_slot, value.suit_slot)
+        return card_words(value.symmetry, value.rank_slot, value.suit_slot)
     if isinstance(value, Face):
         return (slot_words(value.symmetry, value.side, value.slot) or "any") + (
             f"{value.view:+}" if value.view else ""

@@ -1,10 +1,9 @@
 """The narrator for any rule: each card drawn, with the variables that changed."""
 
 from collections import deque
-from collections.abc import Callable, Collection
+from collections.abc import Collection
 from dataclasses import dataclass
 from types import FrameType
-from typing import Any
 
 from longodds.engines.replay.replay import Layout, Moment, Pile
 from longodds.model.cards import Card
@@ -23,7 +22,6 @@ class Narrator:
         self.moments: list[Moment] = []
         self.hidden: Collection[int] = ()  # the ids of cards that the reader must not see
         self._last_drawn: Layout = {}
-        self._variables: dict[str, Any] = {}
         self._before = {name: repr(value) for name, value in setup.options.items()}
 
     def spies(self) -> dict[str, Spy]:
@@ -48,7 +46,6 @@ class Narrator:
                 )
                 if isinstance(value, _SHOWN) and name.isidentifier() and name != "_" and not known:
                     variables.setdefault(name, value)
-        self._variables = variables
         now = {
             name: text for name, value in variables.items() if " at 0x" not in (text := repr(value))
         }
@@ -67,14 +64,11 @@ class Narrator:
         self._last_drawn = {"last drawn": [_pile([card], self.hidden)]}
         self.tell(Moment(f"draw {name or 'a card'}", name, layout=self._last_drawn))
 
-    def offer(self, choices: int) -> list[str]:
-        """Words for each choice."""
-        if words := self.setup.game.extra(ChoiceWords):
-            return words.offer(self._variables, choices)
-        return [f"Choice {pick}" for pick in range(choices)]
+    def turned(self, card: Card) -> None:
+        self.tell(Moment(f"turn {card} face up"))
 
-    def chose(self, choice: int, choices: int) -> None:
-        self.tell(Moment(f"choose {choice} (of 0 to {choices - 1})"))
+    def chose(self, option: object) -> None:
+        self.tell(Moment(f"choose {option}"))
 
     def finish(self, score: int | None) -> None:
         """Called once the game is over."""
@@ -85,13 +79,6 @@ class Narration:
     """An extra: the game's own narrator."""
 
     narrator: type[Narrator]
-
-
-@dataclass(frozen=True)
-class ChoiceWords:
-    """An extra: words for each of so many choices, from the rule's variables."""
-
-    offer: Callable[[dict[str, Any], int], list[str]]
 
 
 def _pile(cards: Collection[Card], hidden: Collection[int]) -> Pile:

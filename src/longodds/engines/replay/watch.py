@@ -63,15 +63,16 @@ class _WatchedDeck(Deck):
     def draw(self, *, face_down: bool = False) -> Card:
         self.watch.look()
         card = super().draw(face_down=face_down)
+        before = len(moments := self.watch.narrator.moments)
         self.watch.narrator.drew(card)
         details = " face down" * bool(face_down) + self.origin
-        if details and len(moments := self.watch.narrator.moments) <= MAX_MOMENTS:
+        if details and before < len(moments) <= MAX_MOMENTS:
             moments[-1].text += details
         return card
 
     def turn(self, card: Card) -> Card:
         self.watch.look()
-        self.watch.narrator.tell(Moment(f"turn {super().turn(card)} face up"))
+        self.watch.narrator.turned(super().turn(card))
         return card
 
     def roll(self, sides: int) -> int:
@@ -114,13 +115,10 @@ class _WatchedPlayer(Player):
 
     def _decide(self, choices: int, options: Sequence[object] | None, view: object) -> int:
         self._watch.look()
-        self._labels = None if options is None else [str(option) for option in options]
         choice = super()._decide(choices, options, view)
         self.made.append(choice)
-        if self._labels:
-            self._watch.narrator.tell(Moment(f"choose {self._labels[choice]}"))
-        else:
-            self._watch.narrator.chose(choice, choices)
+        numbered = f"{choice} (of 0 to {choices - 1})"
+        self._watch.narrator.chose(numbered if options is None else options[choice])
         return choice
 
     def _pick(self, choices: int) -> int:
@@ -137,7 +135,8 @@ class _WatchedPlayer(Player):
         elif self._then:
             choice = self._then._pick(choices)
         else:
-            self.offered = self._labels or self._watch.narrator.offer(choices)
+            numbered = (f"Choice {pick}" for pick in range(choices))
+            self.offered = [*map(str, self._table.offered[0] or numbered)]
             raise _Waiting
         return choice
 

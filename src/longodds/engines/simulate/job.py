@@ -2,11 +2,12 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from longodds.compiler.ir.program import Unsupported
 from longodds.compiler.native.batches import Kernel, rule_kernel
-from longodds.compiler.pipeline import lower, may_choose
+from longodds.compiler.pipeline import analyse, lower, may_choose
 from longodds.engines.exact.budget import Budget
 from longodds.engines.exact.engine import count
 from longodds.engines.measures import (
@@ -20,7 +21,8 @@ from longodds.engines.vetting import why_unrepeatable
 from longodds.errors import Refusal
 from longodds.model.games import Setup
 from longodds.model.outcomes import scores_among
-from longodds.model.players import SEATS, Seat
+from longodds.model.players import SEATS, PolicyPlayer, Seat
+from longodds.reference.fingerprint import function_fingerprint
 from longodds.reference.referee import Referee
 from longodds.reference.steps import default_step_limit
 from longodds.reporting import notice, notices_are_heard
@@ -35,6 +37,7 @@ if TYPE_CHECKING:
     from longodds.engines.compiled import CompiledDealer
 
 BACKENDS = ("python", "compiled", "vector")
+LOOKAHEAD = "lookahead"
 
 
 @dataclass(frozen=True)
@@ -45,10 +48,17 @@ class VectorKernel:
 
 
 @dataclass(frozen=True)
-class Overview:
-    """An extra: what `odds` gives if that is several figures, from the games, seed and threads."""
+class TunedLookahead:
+    """An extra: the game's own strong player at an effort, or None where it cannot play."""
 
-    answer: Callable[[Setup, int | None, int | None, int | None], Result]
+    seat: Callable[[Setup, int], Seat | None]
+
+
+@dataclass(frozen=True)
+class Overview:
+    """An extra: the several figures that `odds` gives, from its games, seed, threads and effort."""
+
+    answer: Callable[[Setup, int | None, int | None, int | None, int | None], Result]
 
 
 @dataclass(frozen=True)
@@ -61,10 +71,29 @@ class Job:
     backend: str | None = None
     minimize: bool = False
     strategy: Strategy | None = None  # for the best player, if there are choices
+    effort: int = 0  # of the lookahead player
+
+    @cached_property
+    def seat(self) -> Seat:
+        setup, policy = self.setup, self.setup.game.policy
+        if self.strategy:
+            return self.strategy.seat
+        if policy:
+            return lambda deck, seed, deal: PolicyPlayer(policy.function, deck)
+        if self.player != LOOKAHEAD:
+            return SEATS[self._simple_player]
+        tuned = setup.game.extra(TunedLookahead)
+        if tuned and (seat := tuned.seat(setup, self.effort)):
+            return seat
+        from longodds.engines.lookahead.player import Lookahead
+
+        compiles = self.backend != "python"
+        return Lookahead(setup, self.effort, self.minimize, self.step_limit, compiles).seat
 
     @property
-    def seat(self) -> Seat:
-        return self.strategy.seat if self.strategy else SEATS.get(self.player, SEATS["first"])
+    def _simple_player(self) -> str:
+        is_random = self.player == "random" and not self.setup.game.variants.first_is_policy
+        return "random" if is_random else "first"
 
     @property
     def step_limit(self) -> int:
@@ -73,7 +102,7 @@ class Job:
     def __reduce__(self) -> tuple[Any, ...]:
         """A strategy is too big to send, so a worker works it out again."""
         arguments = self.setup, self.player, self.max_steps, self.backend, self.minimize
-        return (_with_best_play if self.strategy else Job), arguments
+        return _rebuilt, (*arguments, self.strategy is not None, self.effort)
 
     def identity(self) -> dict[str, Any]:
         player = self.player + " (lowest)" * (self.player == "best" and self.minimize)
@@ -82,8 +111,13 @@ class Job:
             "player": player,
             "max_steps": self.step_limit,
         }
-        if self.player == "best":
+        if self.player in ("best", LOOKAHEAD):
             keys["minimize"] = self.minimize or self.setup.game.low_is_better
+        if self.player == LOOKAHEAD:
+            keys |= {"effort": self.effort, "counted": self.strategy is not None}
+            keys["wins"] = sorted(map(repr, self.setup.game.wins or ()))
+        if policy := self.setup.game.policy:
+            keys["player"] = f"the policy {function_fingerprint(policy.function)}"
         return setup_identity(self.setup) | keys
 
     def result(self, seed: int, tally: Tally, stopped: str) -> SampledResult:
@@ -120,13 +154,16 @@ class Job:
         elif moments and moments.games == tally.counts.total():
             mean = mean_estimate(moments, anytime)
             remarks += () if is_yes_no else mean_warnings(moments)
-        player = self.player if may_choose(self.setup) else None
+        policy, has_player = self.setup.game.policy, self.effort or may_choose(self.setup)
+        player = policy.name if policy else self.player if has_player else None
         replay_with = {"player": player, "max_steps": self.max_steps, "minimize": self.minimize}
+        replay_with["effort"] = self.effort
         return SampledResult(
             setup=self.setup,
             method="simulation",
-            play="best" if self.strategy else "fixed",
+            play="best" if self.strategy and not self.effort else "fixed",
             player=player,
+            effort=self.effort or None,
             wins=wins,
             probability=probability,
             mean=mean,
@@ -141,8 +178,10 @@ class Job:
         )
 
     def dealer(self) -> "PythonDealer | CompiledDealer":
+        if self.effort and not self.strategy:
+            return self._thinking_dealer()
         wanted = self.strategy if self.backend != "python" else None
-        player = wanted.automaton() if wanted else self.player
+        player = wanted.automaton() if wanted else self._simple_player
         if player is None and self.backend is not None:
             raise Refusal("this strategy cannot be compiled; leave out --backend")
         if self.backend == "python" or player is None:
@@ -152,7 +191,7 @@ class Job:
         setup, details = self.setup, (self.setup, self.seat, self.step_limit)
         # A tuned kernel counts no steps, so it stands in only under the default limit.
         tuned = setup.game.extra(VectorKernel)
-        if tuned and self.backend != "compiled" and self.max_steps is None:
+        if tuned and self.backend != "compiled" and not (self.max_steps or setup.game.policy):
             if setup.pack.cards and (kernel := tuned.write(setup)):
                 return CompiledDealer("vector", kernel, *details)
         if self.backend == "vector":
@@ -169,9 +208,31 @@ class Job:
             return PythonDealer(Referee(self.setup, self.step_limit), self.seat)
         return CompiledDealer("compiled", kernel, *details)
 
+    def _thinking_dealer(self) -> PythonDealer:
+        """The one real game is played in CPython. Its thousands of trial games are compiled."""
+        dealer = PythonDealer(Referee(self.setup, self.step_limit), self.seat)
+        reason = analyse(self.setup).outcome
+        if self.backend == "vector":
+            raise Refusal("no vector kernel looks ahead; leave out --backend")
+        if isinstance(reason, Unsupported) and self.backend == "compiled":
+            raise Refusal(f"cannot compile {reason}")
+        if isinstance(reason, Unsupported) and self.backend is None:
+            notice(f"looking ahead in CPython, far more slowly. Cannot compile {reason}")
+        elif self.backend != "python":
+            dealer.backend = "compiled"
+        return dealer
 
-def _with_best_play(
-    setup: Setup, player: str, max_steps: int | None, backend: str | None, minimize: bool
+
+def _rebuilt(
+    setup: Setup,
+    player: str,
+    max_steps: int | None,
+    backend: str | None,
+    minimize: bool,
+    has_strategy: bool,
+    effort: int,
 ) -> Job:
-    strategy = count(setup, player, Budget(seconds=3600), minimize, max_steps).strategy
-    return Job(setup, player, max_steps, backend, minimize, strategy)
+    strategy = None
+    if has_strategy:
+        strategy = count(setup, "best", Budget(seconds=3600), minimize, max_steps).strategy
+    return Job(setup, player, max_steps, backend, minimize, strategy, effort)

@@ -69,6 +69,19 @@ class ScriptedPlayer(Player):
         return self.script[len(self.counts) - 1]
 
 
+class _Labelling(ScriptedPlayer):
+    def __init__(self, script: Sequence[int]) -> None:
+        super().__init__(script)
+        self.labels: list[str] = []
+        self.has_labels = False
+
+    def _pick(self, choices: int) -> int:
+        pick, options = super()._pick(choices), self._table.offered[0]
+        self.labels.append(f"Choice {pick}" if options is None else str(options[pick]))
+        self.has_labels |= options is not None
+        return pick
+
+
 class _TooLong(BaseException):
     pass
 
@@ -101,15 +114,18 @@ class RuleSolver(Solver):
             verdict = WON
         elif not complete:
             verdict = UNDECIDED
+        player = _Labelling(choices)
         if with_moves and score is not None:
-            replayed = self.replay(seed, deal, order, ScriptedPlayer(choices))
+            replayed = self.replay(seed, deal, order, player)
             if replayed is None:
                 raise Refusal("the line that was found passes the step limit; raise --max-steps")
             if replayed != score:
                 raise Refusal(
                     f"the solver scored {score} where CPython scores {replayed}; please report this"
                 )
-        return Solution(verdict, positions, choices, score)
+        return Solution(
+            verdict, positions, choices, score, player.labels if player.has_labels else None
+        )
 
     @property
     def referee(self) -> Referee:

@@ -21,6 +21,7 @@ class Solution:
     positions: int
     moves: list[str] | list[int] = field(default_factory=list)
     score: Value | None = None
+    labels: list[str] | None = field(default=None, compare=False)  # of choices that have them
     _steps: list[Moment] = field(default_factory=list, repr=False)
     _cards: str | None = field(default=None, repr=False, compare=False)  # if they were typed
 

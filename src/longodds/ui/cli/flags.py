@@ -40,7 +40,8 @@ FLAGS: dict[str, tuple[str | None, str]] = {
     "threads": ("T", "cores to use (default: all)"),
     "precision": ("P", "stop at this half-width of the interval: 0.001, or 1%% of the value"),
     "seconds": ("S", "stop after this long"),
-    "player": ("WHO", "who makes the choices: first, random or best"),
+    "player": ("WHO", "first, random, best, lookahead, or a policy as rules.py:name"),
+    "effort": ("N", "trial games that lookahead plays in each real one (default: 6000)"),
     "choices": ("LIST", "the player's picks, as 0,1,1"),
     "ranks": ("N", "ranks in the deck"),
     "suits": ("N", "suits in the deck"),
@@ -74,7 +75,7 @@ FLAGS: dict[str, tuple[str | None, str]] = {
     "backend": ("NAME", "insist on python, compiled or vector"),
 }
 # A game's own option of the same name comes before these.
-_YIELDING = {"--jokers", "--after", "--over", "--target"}
+_YIELDING = {"--jokers", "--after", "--over", "--target", "--effort"}
 _YIELDING_IN = {"odds": {"--choices"}, "simulate": {"--choices"}}
 _ABOUT = "The odds of one-player card games, from a plain Python function."
 _GAME_HELP = "a built-in name, rules.py or rules.py:function"

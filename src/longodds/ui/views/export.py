@@ -24,6 +24,7 @@ def _(result: Result) -> Json:
         method=result.method,
         play=result.play,
         player=result.player,
+        effort=result.effort,
         wins=None if result.wins is None else [*map(json_value, in_order(result.wins))],
         probability=quantity(result.probability),
         mean=quantity(result.mean),
@@ -44,6 +45,7 @@ def _(result: Result) -> Json:
             }
         ),
         strategy=[row._asdict() | {"mean": quantity(row.mean)} for row in table] or None,
+        chart=[cell._asdict() for cell in result.chart] or None,
         games=result.games,
         seed=result.seed,
         backend=result.backend,

@@ -62,6 +62,10 @@ def method_text(result: Result) -> str:
 def play_text(result: Result) -> str:
     if result.play == "open":
         return OPEN_PLAY
+    if result.effort:
+        return f"Fixed play by lookahead at an effort of {result.effort:,}, seeing no hidden card."
+    if result.setup.game.policy:
+        return f"Fixed play by the policy {result.player}."
     if result.setup.game.wording.policy:
         return f"Fixed play by {result.setup.game.wording.policy}."
     if result.play == "best":
@@ -141,6 +145,11 @@ def _measure_facts(result: Result) -> list[tuple[str, str]]:
     if not is_yes_no(result):
         if result.mean is not None:
             lines.append((f"Mean {name}{scope(result)}", number_text(result.mean)))
+        lines += [
+            (f"The same with open play{scope(other)}", number_text(other.mean))
+            for other in result.related
+            if other.mean is not None and other.play == "open"
+        ]
         if result.variance is not None:
             lines.append(("Variance", number_text(result.variance)))
         if result.median is not None:
@@ -200,14 +209,14 @@ def _chance_line(result: Result, chance: Quantity) -> str:
 def _chance_label(result: Result) -> str:
     game = result.setup.game
     if result.play == "open":
-        return "Winnable deals"
+        return "Open play" if result.probability is None else "Winnable deals"
     if result.measure and is_yes_no(result):
         return f"Chance of {result.measure}"
     if names_a_win(result.wins):
         return f"Chance of a win ({', '.join(map(value_text, in_order(result.wins or ())))})"
-    return (
-        "Won by the simple policy" if game.wording.policy else f"Chance of a {game.wording.event}"
-    )
+    if game.wording.policy and not game.policy:
+        return "Won by lookahead" if result.effort else "Won by the simple policy"
+    return f"Chance of a {game.wording.event}"
 
 
 def score_text(result: Result | Replay, score: Value) -> str:

@@ -43,6 +43,7 @@ def _(solutions: Solutions) -> str:
         elif solution.score is not None:
             where = {"seed": solutions.seed, "deal": solutions.deal, "cards": solution._cards}
             more = applicable(where | {"choices": tuple(solution.moves) or None})
+            lines += [f"{place:4}. {label}" for place, label in enumerate(solution.labels or (), 1)]
             lines.append(f"Replay it: {command('replay', solutions.setup, more)}")
     return "\n".join(lines).rstrip()
 
@@ -54,6 +55,7 @@ def _(solutions: Solutions) -> Json:
             {
                 "verdict": solution.verdict,
                 "moves": solution.moves,
+                "labels": solution.labels,
                 "score": None if solution.score is None else json_value(solution.score),
                 "positions": solution.positions,
             }

@@ -1,5 +1,6 @@
 """Plain text."""
 
+import math
 import sys
 import textwrap
 from collections.abc import Sequence
@@ -7,12 +8,14 @@ from itertools import zip_longest
 
 from longodds.engines.replay.narrator import Narration
 from longodds.engines.replay.replay import Layout, Pile, Replay
+from longodds.results.chart import Cell
 from longodds.results.numbers import percent, rounded
 from longodds.results.result import Result
 from longodds.results.shown import as_text
 from longodds.ui.views import report, score_rows
 from longodds.ui.views.replaying import replays
 
+_MOST_ACROSS = 14
 BAR_WIDTH = 22
 _EIGHTHS = " ▏▎▍▌▋▊▉"
 
@@ -96,10 +99,43 @@ def _pile_text(pile: Pile) -> str:
 def _strategy_table(result: Result) -> str:
     if not (result.strategy and result.shows_strategy):
         return ""
+    if result.chart:
+        return _chart(result.chart)
     rows: list[tuple[str, ...]] = [("Line", "Variables", "Cards left", "Choose", "Mean")]
     for line, *words, mean in result.strategy.table():
         rows.append((str(line or ""), *map(str, words), rounded(mean, 6)))
     return columns(rows, right=1)
+
+
+def _chart(cells: Sequence[Cell]) -> str:
+    """The last part of the view runs across, if that makes a table that fits."""
+    heads = sorted({cell.view[-1] for cell in cells if cell.view}, key=_naturally)
+    grid: dict[tuple[str, ...], dict[str, str]] = {}
+    for cell in cells:
+        grid.setdefault(cell.view[:-1], {})[cell.view[-1] if cell.view else ""] = cell.text
+    rows: list[tuple[str, ...]] = [("View", "Choose")]
+    rows += ((" ".join(cell.view), cell.text) for cell in cells)
+    if len(heads) <= _MOST_ACROSS and all(len(cell.view) > 1 for cell in cells):
+        body = [
+            (" ".join(row), *(texts.get(one, "") for one in heads)) for row, texts in grid.items()
+        ]
+        rows = [("View", *heads), *body]
+    notes = {
+        "* The best choice depends on more than the view. This one loses least.": any(
+            cell.varies for cell in cells
+        ),
+        "a/b: the options differ under one view, and the commoner comes first.": any(
+            cell.best[1:] for cell in cells
+        ),
+    }
+    return "\n".join([columns(rows), *(note for note, applies in notes.items() if applies)])
+
+
+def _naturally(word: str) -> tuple[float, str]:
+    try:
+        return float(word), ""
+    except ValueError:
+        return math.inf, word
 
 
 def _score_table(result: Result) -> str:

@@ -83,7 +83,7 @@ def headline(result: Result) -> Json:
     if isinstance(quantity, Estimate):
         show = rounded if chance is None else percent
         how = f"95%: {show(quantity.low, 3)} to {show(quantity.high, 3)}, seed {result.seed}"
-    play = {"first": "first choice", "random": "random play"}.get(
+    play = {"first": "first choice", "random": "random play", "lookahead": "lookahead"}.get(
         result.player or "", f"{result.play} play"
     )
     return {"big": big, "label": label, "how": f"{play} · {how}"}

@@ -8,11 +8,12 @@ from fractions import Fraction
 from pathlib import Path
 from typing import Any
 
-from longodds.api.arguments import read_choices
+from longodds.api.arguments import one_of, read_choices
 from longodds.api.deals import read_table
 from longodds.api.exact import exact
 from longodds.api.flip import flip
 from longodds.api.odds import odds
+from longodds.api.players import PLAYERS
 from longodds.api.replay import replay
 from longodds.api.simulate import simulate
 from longodds.api.solve import solve
@@ -120,7 +121,7 @@ class Tasks:
     def do_simulate(self, request: Json) -> Json:
         setup, table = self._table(request)
         games = whole(request.get("games"), "games", 1, MAX_GAMES)
-        seed, player = _text(request, "seed"), _text(request, "player") or "first"
+        seed, player = _text(request, "seed"), _player(request)
         if player == "open":
             result = solve(setup.game, games=games, seed=seed, **self._table(request, True)[1])
         else:
@@ -132,7 +133,7 @@ class Tasks:
         """A deal that ends with a score in the range asked for."""
         setup, table = self._table(request)
         ends = [str(request.get(end)) for end in ("first", "last")]
-        player = _text(request, "player") or "first"
+        player = _player(request)
         goals: list[Json] = [{"games": 2000}, {"seconds": 3}]
         for goal in goals:
             result = simulate(
@@ -162,7 +163,7 @@ class Tasks:
     def do_replay(self, request: Json) -> Json:
         setup, table = self._table(request)
         where: Json = {name: _text(request, name) for name in ("seed", "deal", "cards", "choices")}
-        player = _text(request, "player") or "first"
+        player = _player(request)
         return payloads.replay_payload(replay(setup.game, player=player, **where | table))
 
     def _play(self, request: Json) -> tuple[Setup, Replay]:
@@ -247,6 +248,11 @@ class Tasks:
 
 
 TASKS = frozenset(name[3:] for name in vars(Tasks) if name.startswith("do_"))
+
+
+def _player(request: Json) -> str:
+    """Never a policy, which would let a link name any file to be run."""
+    return one_of(_text(request, "player") or "first", "player", (*PLAYERS, "open")) or "first"
 
 
 def _text(request: Json, name: str) -> str | None:

@@ -28,7 +28,7 @@ class Inferred:
 def infer(setup: Setup, size: int) -> Inferred:
     """Some facts come to light only part of the way through, and then it starts again."""
     ordered: set[Line] = set()
-    facts = TableFacts(Faces(setup.pack))
+    facts = TableFacts(Faces(setup.pack), setup.shows_offers)
     while True:
         inference = Inference(setup, size, facts, ordered)
         inference.settle()

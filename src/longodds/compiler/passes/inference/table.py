@@ -6,7 +6,7 @@ from typing import NoReturn
 
 from longodds.compiler.ir import ops
 from longodds.compiler.ir.faces import Faces
-from longodds.compiler.ir.types import CARD, INT, Constant, Scalar, Shape, Type, Value
+from longodds.compiler.ir.types import BOOL, CARD, INT, Constant, Scalar, Shape, Type, Value
 from longodds.compiler.passes.inference.graph import Position
 from longodds.compiler.passes.inference.primitives import Primitives
 from longodds.model.chance import Source
@@ -55,6 +55,15 @@ class TablePrimitives(Primitives):
 
     def _choose(self, choices: Value) -> Value:
         self._pause(ops.Choose(), INT, choices)
+
+    def _policy(self) -> Value:
+        policy = self.setup.game.policy
+        return self.constants.of(policy and policy.function)
+
+    def _is_scripted(self) -> Value:
+        policy = self.setup.game.policy
+        late = policy and policy.joins_late
+        return self.compute(ops.IsScripted(), BOOL) if late else self.constants.of(False)
 
     def _source(self, source: Value) -> Source:
         known = self._known(source)

@@ -1,0 +1,111 @@
+"""Who makes the choices: a player that is built in, or the user's own policy."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from types import FunctionType
+from typing import Any
+
+from longodds.api.after import Crossroads
+from longodds.api.arguments import optional
+from longodds.compiler.ir.program import Program
+from longodds.compiler.pipeline import analyse, may_choose, offers_choices
+from longodds.engines.exact.budget import Budget, worth_counting
+from longodds.engines.exact.engine import count
+from longodds.engines.simulate.job import LOOKAHEAD, Job
+from longodds.errors import BadInput, Refusal, nearest
+from longodds.inputs import Count
+from longodds.model.games import Policy, Setup, positional
+from longodds.model.loading import load_function
+from longodds.model.source import first_line
+from longodds.reporting import Silence, listening, notice
+
+Who = str | Callable[[Any, Any], object]
+PLAYERS = ("first", "random", "best", LOOKAHEAD)
+DEFAULT_EFFORT, UNCOMPILED_EFFORT, MAX_EFFORT = 6000, 200, 10**9
+_WORK_AN_EFFORT, _MOST_WORK = 500, 4e6  # that lookahead may spend on counting best play
+
+
+def seated(
+    player: Who | None, setup: Setup, crossroads: Crossroads | None = None
+) -> tuple[str | None, Setup, Crossroads | None]:
+    """A policy becomes part of the game, which then leaves an engine no choice to make."""
+    if player is None or player in PLAYERS:
+        return player, setup, crossroads
+    policy = _read_policy(player, setup)
+    if not offers_choices(setup):
+        notice(f"{setup.game.name} offers no choice, so {policy.name} has nothing to do")
+        return "first", setup, crossroads
+    if crossroads:
+        crossroads = replace(crossroads, setup=crossroads.setup.played_by(policy, joins_late=True))
+    return "first", setup.played_by(policy, joins_late=setup.start is not None), crossroads
+
+
+def _read_policy(player: Who, setup: Setup) -> Policy:
+    rule = setup.game.rule
+    function: object = player
+    if isinstance(player, str):
+        file, _, name = player.rpartition(":")
+        own = [key for key, one in rule.__globals__.items() if _could_be_policy(one, rule)]
+        if file.lower().endswith(".py"):
+            function = load_function(file, name, rule)
+        elif player in own:
+            function = rule.__globals__[player]
+        else:
+            raise BadInput(
+                f"player must be one of {', '.join(PLAYERS)}, or a policy as in rules.py:name, "
+                f"not {player!r}.{nearest(player, [*PLAYERS, *own])}"
+            )
+    if not isinstance(function, FunctionType):
+        raise BadInput(f"a player is a name or a plain function, not {player!r:.60}")
+    if not _takes_two(function):
+        raise BadInput(f"{first_line(function)}: {function.__name__} must take (options, view)")
+    return Policy(function, player if isinstance(player, str) else function.__name__)
+
+
+def _takes_two(function: FunctionType) -> bool:
+    most = len(positional(function))
+    return most - len(function.__defaults__ or ()) <= 2 <= most
+
+
+def _could_be_policy(thing: object, rule: FunctionType) -> bool:
+    is_beside = isinstance(thing, FunctionType) and thing.__module__ == rule.__module__
+    is_built_in = (rule.__module__ or "").startswith("longodds.")
+    return is_beside and not is_built_in and thing is not rule
+
+
+def or_first(player: str | None, setup: Setup) -> str:
+    if player is None and may_choose(setup):
+        notice(
+            "the player always takes the first choice; --player may also be random, best, "
+            "lookahead or a policy of your own"
+        )
+    if player in ("random", "best") and setup.game.variants.first_is_policy:
+        notice(f"{setup.game.name} keeps to its simple policy; --player lookahead plays it well")
+    return player or "first"
+
+
+def read_effort(effort: Count | None, *players: str | None) -> int | None:
+    if effort is not None and LOOKAHEAD not in players:
+        raise BadInput("effort is for the player lookahead")
+    return optional(effort, "effort", 1, MAX_EFFORT)
+
+
+def looking_ahead(job: Job, effort: int | None, may_count: bool = True) -> Job:
+    """The job with its effort, and with best play if that is quick to count."""
+    setup = job.setup
+    if job.player != LOOKAHEAD:
+        return job
+    if not offers_choices(setup):
+        return replace(job, player="first")
+    is_compiled = isinstance(analyse(setup).outcome, Program)
+    job = replace(job, effort=effort or (DEFAULT_EFFORT if is_compiled else UNCOMPILED_EFFORT))
+    if not (may_count and may_choose(setup) and worth_counting(setup)):
+        return job
+    work = min(job.effort * _WORK_AN_EFFORT, _MOST_WORK)
+    budget = Budget(seconds=3600, work=work)  # so that a slow machine gets the same player
+    try:
+        with listening(Silence()):
+            best = count(setup, "best", budget, job.minimize, job.max_steps)
+    except Refusal:
+        return job
+    return replace(job, strategy=best.strategy)

@@ -1,0 +1,138 @@
+"""A strong player of Klondike, who is shown the view and nothing else.
+
+It goes through the stock once, and then knows all but the face-down cards of the columns. A plan is
+a run of moves up to the next of those that is turned. Plans come from solving the position with
+the face-down cards reshuffled, and the one that is taken leaves the most reshuffles winnable.
+"""
+
+from collections import deque
+from typing import NamedTuple
+
+import numpy as np
+
+from longodds.catalogue.klondike import search_job as search
+from longodds.catalogue.klondike.board import Board
+from longodds.catalogue.klondike.rule import TURN, Move, View
+from longodds.catalogue.klondike.searching import Position, Search, number
+from longodds.model.cards import Card
+from longodds.model.deck import Deck, table_of
+from longodds.model.diary import mix
+from longodds.model.games import Setup
+from longodds.model.players import Player
+from longodds.model.streams import SHUFFLE, Stream
+
+_PLANS_A_GAME = 10  # about, to share the effort among
+_MOST_PLANS = 8
+_POSITIONS = 1000  # for each search. A win that takes more to find is seldom found in time
+_LAST_POSITIONS = 200_000  # where every card is known
+
+
+class Plan(NamedTuple):
+    moves: list[Move | str]
+    position: Position
+
+
+class Planner:
+    """Plays with about `effort` searches in each game."""
+
+    def __init__(self, setup: Setup, effort: int) -> None:
+        self._setup, self._search = setup, Search(setup)
+        self._searches = max(effort // _PLANS_A_GAME, 4)
+        self._table = np.empty(2 * _LAST_POSITIONS, np.int64)
+
+    def seat(self, deck: Deck, seed: int, deal: int) -> Player:
+        return _Player(self, deck, self._setup.pack.cards)
+
+    def plan(self, view: View, stock: list[Card], unseen: list[Card]) -> list[Move | str]:
+        """No moves if no reshuffle was won."""
+        seed = mix(*map(number, [*unseen, *stock]), len(view.waste), *view.heights)
+        plans = self._find_plans(view, stock, unseen, seed)
+        rows = np.arange(search.UNMOVED + 1) < np.array(view.hidden)[:, None]
+        numbers, wins, deal = [*map(number, unseen)], [0] * len(plans), 0
+        rounds = (len(plans) - 1).bit_length()
+        alive = list(range(len(plans)))
+        while len(alive) > 1:
+            for _ in range(max(self._searches * 3 // 4 // rounds // len(alive), 1)):
+                deal += 1
+                Stream(seed + 1 & 2**64 - 1, deal, SHUFFLE).shuffle(numbers, 0, len(numbers) - 1)
+                for place in alive:
+                    plans[place].position.tableau[rows] = numbers
+                    wins[place] += self._wins(plans[place].position, 0, _POSITIONS)
+            alive = sorted(alive, key=lambda place: -wins[place])[: (len(alive) + 1) // 2]
+        return plans[alive[0]].moves if alive else []
+
+    def _find_plans(
+        self, view: View, stock: list[Card], unseen: list[Card], seed: int
+    ) -> list[Plan]:
+        """Each from another reshuffle and move order. The commonest are first."""
+        found: dict[object, list[Plan]] = {}
+        is_known = len(unseen) < 2
+        for deal in range(3 if is_known else self._searches // 4):
+            cards = list(unseen)
+            Stream(seed, deal, SHUFFLE).shuffle(cards, 0, max(len(cards) - 1, 0))
+            runs = zip(view.hidden, view.columns, strict=True)
+            columns = [[cards.pop() for _ in range(hidden)] + run for hidden, run in runs]
+            board = Board(self._setup, view._replace(columns=columns), stock, with_moves=False)
+            if not self._wins(
+                Position.of(board), deal % 2 * deal, _LAST_POSITIONS if is_known else _POSITIONS
+            ):
+                continue
+            for move in self._search.line:
+                self._search.make(move, board)
+                if board.hidden != view.hidden and not is_known:
+                    break
+            if is_known:
+                return [Plan(board.made, Position.of(board))]
+            position = Position.of(board)
+            key = *board.hidden, position.talon.tobytes(), position.upcoming, self._phase(board)
+            found.setdefault(key, []).append(Plan(board.made, position))
+        alike = sorted(found.values(), key=len, reverse=True)[:_MOST_PLANS]
+        return [min(plans, key=lambda plan: len(plan.moves)) for plans in alike]
+
+    def _phase(self, board: Board) -> int:
+        """The size of the waste, if that changes which cards can be reached."""
+        size = len(board.waste)
+        return size if size % self._setup.options["draw"] and board.stock else 0
+
+    def _wins(self, position: Position, style: int, limit: int) -> bool:
+        table = self._table[: 2 * limit]
+        table[:] = 0
+        draw = self._setup.options["draw"]
+        return self._search.run(position, draw, style, limit, table) == search.WON
+
+
+class _Player(Player):
+    def __init__(self, planner: Planner, deck: Deck, pack: tuple[Card, ...]) -> None:
+        self._planner, self._table, self._pack = planner, table_of(deck), pack
+        self._talon: list[Card] | None = None  # in turning order, once it has all been seen
+        self._plan: deque[Move | str] = deque()
+        self._hopeless_at: int | None = None  # so many face-down cards
+
+    def _overruled(self) -> None:
+        self._plan.clear()
+        self._look()
+
+    def _look(self) -> tuple[View, list[Card]]:
+        """The view, and the cards that are not in it."""
+        view = self._table.offered[1]
+        assert isinstance(view, View)
+        seen = {card for pile in (*view.columns, view.waste) for card in pile}
+        rest = [
+            card for card in self._pack if card.rank > view.heights[card.suit] and card not in seen
+        ]
+        if len(rest) == sum(view.hidden):
+            self._talon = list(view.waste)
+        return view, rest
+
+    def _pick(self, choices: int) -> int:
+        options = list(self._table.offered[0] or ())
+        if not self._plan:
+            view, rest = self._look()
+            if self._talon is None:
+                return options.index(TURN)
+            if self._hopeless_at != sum(view.hidden):
+                stock = [card for card in self._talon if card in rest]
+                unseen = [card for card in rest if card not in stock]
+                self._plan += self._planner.plan(view, stock, unseen)
+                self._hopeless_at = None if self._plan else sum(view.hidden)
+        return options.index(self._plan.popleft()) if self._plan else 0

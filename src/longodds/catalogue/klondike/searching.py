@@ -1,0 +1,109 @@
+"""Handing a position to the compiled search, and making the moves that it finds."""
+
+from importlib.resources import files
+from typing import NamedTuple
+
+import numpy as np
+
+from longodds.catalogue.klondike import search_job as search
+from longodds.catalogue.klondike.board import Board
+from longodds.catalogue.klondike.search_job import Words
+from longodds.compiler.native.jit import Entry, compile_source
+from longodds.model.cards import Card, is_red
+from longodds.model.games import Setup
+from longodds.stopping import current_flag
+
+MAX_STOCK = 24
+
+
+def can_search(setup: Setup) -> bool:
+    pack, columns = setup.pack, setup.options["columns"]
+    stock = pack.size - columns * (columns + 1) // 2
+    is_one_pack = (pack.suits, pack.packs) == (4, 1) and pack.ranks <= 13
+    return bool(is_one_pack and columns <= search.MAX_COLUMNS and stock <= MAX_STOCK)
+
+
+def number(card: Card) -> int:
+    return 4 * (card.rank - 1) + 2 * (card.red ^ (card.rank - 1) % 2) + (card.suit >= 2)
+
+
+class Position(NamedTuple):
+    """A board in the search's own terms. A column's first face-up card is not among `face_up`."""
+
+    tableau: Words
+    talon: Words
+    face_up: int
+    upcoming: int
+    in_waste: int
+
+    @classmethod
+    def of(cls, board: Board) -> "Position":
+        tableau, face_up = np.zeros((len(board.columns), search.UNMOVED + 1), np.int64), 0
+        for row, column, hidden in zip(tableau, board.columns, board.hidden, strict=True):
+            unmoved = [*map(number, column[: hidden + 1])]
+            row[: len(unmoved)], row[search.UNMOVED] = unmoved, len(unmoved)
+            face_up += sum(1 << number(card) for card in column[hidden + 1 :])
+        talon = np.array([*map(number, board.waste + board.stock)], np.int64)
+        upcoming = sum(
+            1 << number(Card(height + 1, suit, is_red(suit), ""))
+            for suit, height in enumerate(board.heights)
+        )
+        return cls(tableau, talon, face_up, upcoming, len(board.waste))
+
+
+class Search:
+    """For one thread."""
+
+    def __init__(self, setup: Setup) -> None:
+        self._entry, self._cards = compiled_search(), {number(one): one for one in setup.pack.cards}
+        self._stack = np.empty((search.MAX_DEPTH, search.FRAME), np.int64)
+        self._place = np.empty(64, np.int64)
+        job = self._job = np.zeros(search.JOB_WORDS, np.int64)
+        job[search.STACK], job[search.PLACE] = self._stack.ctypes.data, self._place.ctypes.data
+        job[search.RANKS], job[search.WORRY_BACK] = setup.pack.ranks, setup.options["worry_back"]
+        self._address = job.ctypes.data
+
+    def run(self, position: Position, draw: int, style: int, limit: int, table: Words) -> int:
+        """Gives the verdict. The table must be clear, with room for `limit` positions."""
+        job, flag, (tableau, talon, *rest) = self._job, current_flag(), position
+        job[search.TABLEAU], job[search.COLUMNS] = tableau.ctypes.data, len(tableau)
+        job[search.STOCK], job[search.STOCK_CARDS] = talon.ctypes.data, len(talon)
+        job[search.TABLE], job[search.TABLE_SLOTS] = table.ctypes.data, len(table)
+        job[search.DRAW], job[search.STYLE], job[search.LIMIT] = min(draw, MAX_STOCK), style, limit
+        job[search.FACE_UP :], job[search.STOP] = rest, flag.address
+        verdict = self._entry(self._address)
+        flag.check()
+        return verdict
+
+    @property
+    def positions(self) -> int:
+        return int(self._job[search.POSITIONS])
+
+    @property
+    def line(self) -> list[int]:
+        """The moves of the last win."""
+        moves: list[int] = self._stack[: self._job[search.DEPTH], search.MOVE].tolist()
+        return moves
+
+    def make(self, move: int, board: Board) -> None:
+        """One move of the search, with the stock turns and the shift of a run that it implies."""
+        kind, card = move >> 6, self._cards[move & 63]
+        if kind in (search.TALON_DOWN, search.TALON_UP):
+            board.turn_to(card)
+        if kind == search.UP and (place := board.column_of(card)) is not None:
+            column = board.columns[place]
+            if column[-1] != card:
+                board.build(column[column.index(card) + 1])
+        (board.send_up if kind in (search.UP, search.TALON_UP) else board.build)(card)
+
+
+def compiled_search() -> Entry:
+    def write_ir() -> str:
+        # Only a cold start pays for importing Numba.
+        from longodds.catalogue.klondike.search import write_ir
+
+        return write_ir()
+
+    folder = files("longodds.catalogue.klondike")
+    sources = [(folder / name).read_text("utf-8") for name in ("search.py", "search_job.py")]
+    return compile_source("".join(sources), write_ir)

@@ -1,0 +1,54 @@
+"""The native twin of the digests in `model.diary`."""
+
+from longodds.compiler.ir.ops import Mark
+from longodds.compiler.native import texts
+from longodds.compiler.native.llvm import Code, Word
+from longodds.model import diary
+
+_DEEPEST = 64
+
+
+def mix(digest: Word, number: Word | int) -> Word:
+    product = (digest ^ number) * (diary.MIXER - 2**64)
+    return product ^ product >> diary.MIX_SHIFT
+
+
+class Digest:
+    """Of an offer, as it is shown. Each open bracket has one for each way to close it."""
+
+    def __init__(self, code: Code) -> None:
+        self._code, self._depth = code, code.slot(0)
+        self._ordered, self._unordered = (code.stack("i64", _DEEPEST, "deck") for _ in range(2))
+        self._begin()
+
+    def _begin(self) -> None:
+        self._ordered[self._depth.value], self._unordered[self._depth.value] = diary.ORDERED, 0
+
+    def add(self, number: Word) -> None:
+        depth = self._depth.value
+        self._ordered[depth] = mix(self._ordered[depth], number)
+        self._unordered[depth] += mix(number.beside(0), number)
+
+    def text(self, text: Word) -> Word:
+        digest = self._code.slot(diary.TEXT)
+        with self._code.counting(0, texts.text_length(text)) as place:
+            digest.value = mix(digest.value, texts.letters(text)[place].to("i64"))
+        return digest.value
+
+    def mark(self, mark: Mark) -> None:
+        depth = self._depth.value
+        if mark is Mark.NOTHING:
+            self.add(depth.beside(diary.NOTHING))
+            return
+        self._depth.value = depth + (1 if mark is Mark.OPEN else -1) & _DEEPEST - 1
+        if mark is Mark.OPEN:
+            self._begin()
+        elif mark is Mark.CLOSE:
+            self.add(self._ordered[depth])
+        else:
+            self.add(mix(depth.beside(diary.UNORDERED), self._unordered[depth]))
+
+    def take(self) -> Word:
+        digest = self._ordered[0]
+        self._begin()
+        return digest

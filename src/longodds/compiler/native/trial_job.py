@@ -1,0 +1,14 @@
+"""The words of memory that the lookahead player and its compiled trials share."""
+
+# The entry's arguments. It plays each option on WANTED deals that fit, and gives how many it found.
+# NEXT_DEAL goes up with each that it tries, as far as LAST_DEAL.
+NEXT_DEAL, LAST_DEAL, WANTED, OPTIONS, OPTION_COUNT, WORKSPACE, SEED = range(7)
+SKIPS_FIRST, SKIPS_LAST, MOST_PICKS = range(7, 10)  # the style of the play that follows
+DRAWS, DRAW_COUNT, ROLLS, ROLL_COUNT, TURNS, TURN_COUNT, POOL, POOL_COUNT = range(10, 18)
+OWED, TREE, TREE_MASK, WORTHS, LOWEST, SHIFT = range(18, 24)
+# What it writes: the last score, and a row of worths. It adds each worth to its option's total,
+# and if the job has room for them, the product of each two to theirs.
+SCORE, ROW, TOTALS, PRODUCTS, JOB_WORDS = range(24, 29)
+BUCKETS, MOST_PAIRED = 1 << 14, 32  # scores in the table of worths; options that have products
+# A draw is twice its face, plus 1 if it is from a further deck. A turn is a `Turn` and its pick.
+UNSEEN, TURN_WORDS = -2, 5

@@ -1,0 +1,76 @@
+"""A chart of best play by view, from a graph in which the player's sights were followed."""
+
+from collections import defaultdict
+from collections.abc import Hashable
+from fractions import Fraction
+
+from longodds.compiler.masked.stretch import Glimpse
+from longodds.compiler.masked.symmetry import Symmetry
+from longodds.engines.exact.beliefs import Belief
+from longodds.engines.exact.graph import Graph
+from longodds.engines.exact.wording import card_words
+from longodds.model.chance import Awaits
+from longodds.model.sights import Offer, Unordered
+from longodds.results.chart import Cell
+
+Menu = tuple[int, Hashable]  # how many options there are, and any description of them
+
+
+def chart(graph: Graph, sign: int) -> list[Cell]:
+    """Empty if no choice has a view."""
+    # For each view and menu: how often it comes up, and what each option loses there in all.
+    weights: dict[Hashable, dict[Menu, Fraction]] = defaultdict(lambda: defaultdict(Fraction))
+    losses: dict[tuple[Hashable, Menu], list[Fraction]] = {}
+    regrets: dict[Belief, list[Fraction]] = {}
+    for belief, weight in graph.belief_weights.items():
+        for offer, choice in belief.onward.items():
+            if not isinstance(offer, Offer) or choice.kind is not Awaits.CHOICE:
+                continue
+            assert isinstance(offer.contents, tuple)
+            options, view = offer.contents
+            if view is None:
+                continue
+            if choice not in regrets:
+                means = [sign * graph.mean((after, ())) for after in choice.onward.values()]
+                regrets[choice] = [max(means) - mean for mean in means]
+            menu, chance = (
+                (offer.choices, options),
+                weight * graph.share(belief, choice) * choice.mass,
+            )
+            weights[view][menu] += chance
+            so_far = losses.get((view, menu), [Fraction(0)] * offer.choices)
+            losses[view, menu] = [
+                a + chance * b for a, b in zip(so_far, regrets[choice], strict=True)
+            ]
+    symmetry, cells = graph.space.symmetry, []
+    for view in sorted(weights, key=_in_order):
+        menus = sorted(weights[view], key=lambda menu: -weights[view][menu])
+        picks = [losses[view, menu].index(min(losses[view, menu])) for menu in menus]
+        labels = (_label(menu, pick, symmetry) for menu, pick in zip(menus, picks, strict=True))
+        parts = view if type(view) is tuple else (view,)
+        varies = any(min(losses[view, menu]) for menu in menus)
+        words = tuple(_words(part, symmetry) for part in parts)
+        cells.append(Cell(words, tuple(dict.fromkeys(labels)), varies))
+    return cells
+
+
+def _label(menu: Menu, pick: int, symmetry: Symmetry) -> str:
+    options = menu[1]
+    return _words(options[pick], symmetry) if isinstance(options, tuple) else str(pick)
+
+
+def _words(described: Hashable, symmetry: Symmetry) -> str:
+    if isinstance(described, Glimpse):
+        return card_words(symmetry, *described.cell)
+    if not isinstance(described, tuple):
+        return str(described)
+    parts = ", ".join(_words(part, symmetry) for part in described)
+    return f"{{{parts}}}" if isinstance(described, Unordered) else f"[{parts}]"
+
+
+def _in_order(described: Hashable) -> tuple[object, ...]:
+    if isinstance(described, int | float):
+        return 0, described
+    if isinstance(described, Glimpse):
+        return 1, described.cell
+    return (2, *map(_in_order, described)) if isinstance(described, tuple) else (3, str(described))

@@ -1,0 +1,126 @@
+"""Which option to take, from trial games. A pick depends on the player's diary and nothing else."""
+
+import math
+from dataclasses import replace
+
+from longodds.compiler.ir import ops
+from longodds.compiler.ir.program import Program
+from longodds.compiler.native.layout import CardCode
+from longodds.compiler.native.trial_job import MOST_PAIRED
+from longodds.compiler.native.trials import reads_offers
+from longodds.compiler.pipeline import analyse
+from longodds.engines.exact.aims import Aim
+from longodds.engines.lookahead.native import NativeTrials
+from longodds.engines.lookahead.pilot import pilot
+from longodds.engines.lookahead.plain import PlainTrials
+from longodds.engines.lookahead.trials import Deals, Judge, Manner, Trials
+from longodds.model.chance import SHUFFLE
+from longodds.model.deck import Deck, table_of
+from longodds.model.diary import Diary, mix
+from longodds.model.games import Setup
+from longodds.model.players import Player
+from longodds.reference.referee import Referee
+
+_PILOT_GAMES, _PILOT_REAL_GAMES = 2000, 40
+_ROUNDS = 4
+_TRIES = 30  # deals, for each that must fit
+_MOST_TURNS = 1000  # after which it just plays in its style, since each trial starts from the first
+_MOST_EACH_TURN = 10**7  # trials, whose products still fit in a word
+_SURE = 2.0  # standard errors behind the leader, at which an option drops out
+_PLACES_A_TRIAL = 8  # in the table of the tree
+
+
+class Lookahead:
+    """Seats a player who plays about `effort` trial games in each real one."""
+
+    def __init__(
+        self, setup: Setup, effort: int, minimize: bool, max_steps: int, compiles: bool = True
+    ) -> None:
+        whole = setup.origin or setup
+        aim = Aim.of(setup, minimize or setup.game.low_is_better)
+        self.trials = _trials(whole, aim, max_steps, compiles)
+        self.style, worths = pilot(self.trials, min(_PILOT_GAMES, effort + 20))
+        turns = self._turns_a_game(Referee(whole, max_steps))
+        self._each_turn = min(math.ceil(effort / turns), _MOST_EACH_TURN)
+        tree_size = min(_PLACES_A_TRIAL << self._each_turn.bit_length(), 1 << 22)
+        self._manner = Manner(self.style, worths, tree_size)
+
+    def seat(self, deck: Deck, seed: int, deal: int) -> Player:
+        return _Player(self, deck)
+
+    def _turns_a_game(self, referee: Referee) -> float:
+        """Of those with two options or more, in games played in its style."""
+        turns = 0
+        with referee.seated():
+            for deal in range(_PILOT_REAL_GAMES):
+                deck = Deck(referee.setup.pack, 0, deal)
+                player = _Player(self, deck, thinks=False)
+                outcome = referee.play(deck, player, f"deal {deal} of seed 0")
+                if outcome is not None:
+                    self.trials.judge.score(outcome)  # which refuses a name of no known worth
+                turns += min(sum(turn.choices > 1 for turn in player.diary.turns), _MOST_TURNS)
+        return max(turns / _PILOT_REAL_GAMES, 1)
+
+    def best(self, diary: Diary, seed: int) -> list[int]:
+        """The options that did best. After each round, those that are surely worse drop out."""
+        options = list(range(diary.turns[-1].choices))
+        deals = self.trials.deals(diary, len(options), seed, self._manner)
+        for _ in range(_ROUNDS):
+            wanted = math.ceil(self._each_turn / _ROUNDS / len(options))
+            deals.play(options, wanted, wanted * _TRIES)
+            options.sort(key=lambda option: -deals.totals[option])
+            options = _may_be_best(options, deals)
+            if len(options) == 1:
+                break
+        return sorted(one for one in options if deals.totals[one] == deals.totals[options[0]])
+
+
+def _may_be_best(options: list[int], deals: Deals) -> list[int]:
+    """Those that are not surely behind the first, deal for deal. Of very many, the better part."""
+    if not deals.products:
+        return options[: len(options) // 3 + 1]
+    totals, products, best = deals.totals, deals.products, options[0]
+
+    def squares(one: int) -> int:
+        ours, theirs = products[one * MOST_PAIRED + one], products[best * MOST_PAIRED + best]
+        return ours + theirs - 2 * products[one * MOST_PAIRED + best]
+
+    return [one for one in options if (totals[best] - totals[one]) ** 2 <= _SURE**2 * squares(one)]
+
+
+class _Player(Player):
+    def __init__(self, lookahead: Lookahead, deck: Deck, thinks: bool = True) -> None:
+        self._lookahead, self._thinks = lookahead, thinks
+        self.diary = table_of(deck).diary = Diary(
+            lookahead.trials.face, lookahead.trials.reads_offers
+        )
+        self._seed = self._mixed = 0
+
+    def _pick(self, choices: int) -> int:
+        diary = self.diary
+        if choices == 1:
+            return 0
+        seen = (-1 if face is None else face for face in diary.draws[self._mixed :])
+        self._seed = mix(self._seed, len(diary.turns), *seen, *diary.rolls[-1:])
+        self._mixed = len(diary.draws)
+        usual = self._lookahead.style.among(choices)
+        if not self._thinks or len(diary.turns) > _MOST_TURNS:
+            return usual[self._seed % len(usual)]
+        best = self._lookahead.best(diary, self._seed >> 1)
+        # Ties go at random, so that it does not circle for ever in a game that lets it.
+        best = [option for option in best if option in usual] or best
+        return best[self._seed % len(best)]
+
+
+def _trials(setup: Setup, aim: Aim, max_steps: int, compiles: bool) -> Trials:
+    program = analyse(setup).outcome
+    if isinstance(program, Program) and SHUFFLE in program.sources:
+        setup = replace(setup, shows_offers=True, origin=None)  # which may tell of the order
+        program = analyse(setup).outcome
+    if not isinstance(program, Program):
+        return PlainTrials(setup, max_steps, Judge(aim, False), None, True)
+    judge = Judge(aim, not program.uses(ops.Finish))
+    if compiles:
+        return NativeTrials(program, setup, max_steps, judge)
+    coding = CardCode.of(program.faces, False)
+    return PlainTrials(setup, max_steps, judge, coding, reads_offers(program))

@@ -1,0 +1,113 @@
+"""What the two ways of playing trial games have in common."""
+
+from array import array
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple, Protocol
+
+from longodds.compiler.native.operations import UNFINISHED
+from longodds.compiler.native.trial_job import BUCKETS, MOST_PAIRED
+from longodds.engines.exact.aims import Aim
+from longodds.model.cards import Card
+from longodds.model.diary import Diary
+from longodds.model.outcomes import MAX_SCORE, Outcome, read_reports
+
+MOST_PICKS = 1000  # that a trial may make, after which it counts as unfinished
+_FINE = 1 << 16  # parts to a point, for a rule whose scores may not be whole
+_ALL = 1 << 20
+
+
+class Style(NamedTuple):
+    """A pick at random, though not among so many at either end if there is any other."""
+
+    skips_first: int
+    skips_last: int
+
+    def among(self, choices: int) -> range:
+        low = min(self.skips_first, choices - 1)
+        return range(low, max(choices - self.skips_last, low + 1))
+
+
+# Any option; any but the last; any but the first; the first; the last.
+STYLES = Style(0, 0), Style(0, 1), Style(1, 0), Style(0, _ALL), Style(_ALL, 0)
+
+
+@dataclass(frozen=True)
+class Judge:
+    """Turns an outcome into a whole score."""
+
+    aim: Aim
+    is_whole: bool
+
+    def score(self, outcome: Outcome) -> int:
+        worth = self.aim.worth(outcome)
+        return max(-MAX_SCORE, min(round(worth if self.is_whole else worth * _FINE), MAX_SCORE))
+
+    def __call__(self, value: object, divisor: int) -> int:
+        return self.score(read_reports([("", value, divisor)]))
+
+
+class Worths(NamedTuple):
+    """What each score is worth, by its bucket. The first is for a game that did not finish."""
+
+    table: "array[int]"
+    lowest: int = 0
+    shift: int = 0
+
+    def of(self, score: int) -> int:
+        bucket = min(max((score >> self.shift) - self.lowest, 1), BUCKETS - 1)
+        return self.table[0 if score == UNFINISHED else bucket]
+
+
+class Pool(NamedTuple):
+    """The faces of the game's own deck, less those that the diary draws. It is `owed` any that it
+    draws more often than the pack has them, by the cards that are put back."""
+
+    faces: list[int]
+    spare: dict[int, int]  # of each face: below 0 if some are owed
+
+    @classmethod
+    def of(cls, pack: dict[int, int], diary: Diary) -> "Pool":
+        spare = dict(pack)
+        for face, further in zip(diary.draws, diary.further, strict=True):
+            if face is not None and not further:
+                spare[face] -= 1
+        return cls([face for face, count in spare.items() if count for _ in range(count)], spare)
+
+
+class Deals(Protocol):
+    """`totals` has each option's worths added up, and `products` those of each two, at the one
+    times MOST_PAIRED plus the other, if there are no more options than that."""
+
+    totals: "array[int]"
+    products: "array[int]"
+
+    @property
+    def last_score(self) -> int: ...
+
+    def play(self, options: Sequence[int], wanted: int, tries: int) -> int:
+        """Each option on the next deals that fit, out of so many tries. Gives how many did."""
+
+
+class Manner(NamedTuple):
+    style: Style
+    worths: Worths
+    tree_size: int  # a power of two, or 0 for no tree
+
+
+class Trials(Protocol):
+    judge: Judge
+    reads_offers: bool
+
+    def face(self, card: Card) -> int: ...
+
+    def deals(self, diary: Diary, choices: int, seed: int, manner: Manner) -> Deals:
+        """Those that might have led to the diary's last turn."""
+
+
+def zeros(count: int) -> "array[int]":
+    return array("q", bytes(8 * count))
+
+
+def room_for_products(choices: int) -> "array[int]":
+    return zeros(choices * MOST_PAIRED if choices <= MOST_PAIRED else 0)

@@ -1,0 +1,38 @@
+"""Open play as a figure beside another, where a short search decides most deals."""
+
+from longodds.compiler.ir.program import Program
+from longodds.compiler.pipeline import analyse
+from longodds.engines.solve.job import Solving
+from longodds.engines.solve.solutions import UNDECIDED
+from longodds.engines.solve.solver import Limits
+from longodds.errors import LongoddsError
+from longodds.model.games import Setup
+from longodds.reporting import Silence, listening
+from longodds.results.sampled import SampledResult
+from longodds.runtime.goals import Goal
+from longodds.runtime.run import run
+
+_PILOT_DEALS, _MOST_UNDECIDED, _MOST_DEALS = 10, 3, 20_000
+_POSITIONS_A_DEAL, _POSITIONS_IN_ALL = 300_000, 10_000_000
+_POSITIONS_TO_START = 100  # that setting a deal up costs as much as
+
+
+def open_play_if_cheap(
+    setup: Setup, minimize: bool, max_steps: int | None, seed: int, threads: int | None
+) -> SampledResult | None:
+    if setup.start or not isinstance(analyse(setup).outcome, Program):
+        return None
+    work = Solving(setup, Limits(_POSITIONS_A_DEAL, 100, max_steps), minimize)
+    try:
+        with listening(Silence()):
+            solver, undecided, positions = work.dealer(), 0, 0
+            for deal in range(_PILOT_DEALS):
+                found = solver.solve(0, deal, with_moves=False)
+                undecided += found.verdict == UNDECIDED
+                positions += found.positions + _POSITIONS_TO_START
+                if undecided > _MOST_UNDECIDED:
+                    return None
+            deals = min(_POSITIONS_IN_ALL * _PILOT_DEALS // positions, _MOST_DEALS)
+            return run(work, Goal(deals), seed, threads)
+    except LongoddsError:  # such as a rule that cannot be solved. The figure is only an extra
+        return None

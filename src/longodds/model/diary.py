@@ -1,0 +1,69 @@
+"""All that the player knows of a game so far, in a form from which it can be played again."""
+
+import struct
+from collections.abc import Callable, Hashable, Sequence
+from typing import NamedTuple
+
+from longodds.model.cards import Card
+from longodds.model.chance import Source
+from longodds.model.sights import Unordered, describe
+
+MIXER, MIX_SHIFT = 0x9E3779B97F4A7C15, 29
+ORDERED, UNORDERED, NOTHING, TEXT, CARD = range(1, 6)  # what each sort of digest starts from
+_WORD = 2**64 - 1
+
+
+class Turn(NamedTuple):
+    """A choice: how many draws and rolls came before it, and what was offered."""
+
+    draws: int
+    rolls: int
+    choices: int
+    digest: int
+
+
+class Diary:
+    """`face` numbers a card. Without `reads_offers`, only the number of options is noted."""
+
+    def __init__(self, face: Callable[[Card], int], reads_offers: bool) -> None:
+        self._face, self._reads_offers = face, reads_offers
+        self.draws: list[int | None] = []  # faces, or None for a card that has not been seen
+        self.further: list[bool] = []  # whether each was from a further deck
+        self.rolls: list[int] = []
+        self.turns: list[Turn] = []
+        self.picks: list[int] = []
+        self._face_down: dict[int, int] = {}  # the place of each such draw, by its card's id
+
+    def draw(self, card: Card, source: Source) -> None:
+        if not source.seen:
+            self._face_down[id(card)] = len(self.draws)
+        self.draws.append(self._face(card) if source.seen else None)
+        self.further.append(source.further)
+
+    def turn(self, card: Card) -> None:
+        self.draws[self._face_down.pop(id(card))] = self._face(card)
+
+    def offer(self, choices: int, options: Sequence[object] | None, view: object) -> None:
+        shown = self._digest(describe((options, view), lambda c: c)) if self._reads_offers else 0
+        self.turns.append(Turn(len(self.draws), len(self.rolls), choices, shown))
+
+    def _digest(self, description: Hashable) -> int:
+        """`compiler/native/digest.py` is the compiled twin."""
+        if isinstance(description, Card):
+            return mix(CARD, self._face(description))
+        if isinstance(description, Unordered):
+            return mix(UNORDERED, sum(mix(0, self._digest(part)) for part in description))
+        if isinstance(description, tuple):
+            return mix(ORDERED, *map(self._digest, description))
+        if isinstance(description, str):
+            return mix(TEXT, *map(ord, description))
+        if isinstance(description, float):
+            return int(struct.unpack("Q", struct.pack("d", description))[0])
+        return description if isinstance(description, int) else NOTHING
+
+
+def mix(digest: int, *numbers: int) -> int:
+    for number in numbers:
+        digest = (digest ^ number) * MIXER & _WORD
+        digest ^= digest >> MIX_SHIFT
+    return digest

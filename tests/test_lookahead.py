@@ -1,0 +1,197 @@
+"""The lookahead player. RANDOM_RULES=300 makes the random run a long one."""
+
+import os
+from pathlib import Path
+from random import Random
+
+import pytest
+from helpers import define, setup_of
+from random_tables import random_table
+
+import longodds
+from longodds.engines.simulate.job import Job
+from longodds.model.deck import dealt
+from longodds.model.diary import Diary
+from longodds.reference.referee import Referee
+
+DRAFTS = Path(__file__).with_name("drafts")
+SHUFFLED = """
+def rule(deck, player):
+    hand, total = deck.deal(3), 0
+    deck.shuffle(hand)
+    while hand:
+        card = hand.pop()
+        move = player.choose(["take", "pass"], view={card, (0.5, None)})
+        if move == "take": total += card.rank - 2
+    return total
+"""
+
+
+def sampling(setup, effort, backend=None):
+    """With no counting, however small the game is."""
+    return Job(setup, "lookahead", backend=backend, effort=effort)
+
+
+def mean_of(job, games):
+    return job.result(1, job.dealer().play(1, 0, games), "games").mean
+
+
+def assert_twins_agree(setup, effort=60, deals=6):
+    referee, outcomes = Referee(setup), []
+    for backend in ("compiled", "python"):
+        seat = sampling(setup, effort, backend).seat
+        lookahead, totals = seat.__self__, []
+        make_deals = lookahead.trials.deals
+        lookahead.trials.deals = lambda *arguments, make=make_deals, kept=totals: (
+            kept.append(make(*arguments)) or kept[-1]
+        )
+        scores = [referee.play_deal(4, deal, seat) for deal in range(deals)]
+        outcomes.append((lookahead.style, scores, [(one.totals, one.products) for one in totals]))
+    assert outcomes[0] == outcomes[1]
+    return sum(any(totals) for totals, _ in outcomes[0][2]), len(outcomes[0][2])
+
+
+@pytest.mark.parametrize("number", range(int(os.environ.get("RANDOM_RULES", 8))))
+def test_compiled_trials_equal_plain_ones_on_random_rules(number):
+    drawn = random_table(Random(f"lookahead {number}"), number % 2)
+    assert_twins_agree(setup_of(define(drawn.source), **drawn.deck))
+
+
+@pytest.mark.parametrize(
+    "game, deck, effort",
+    [
+        ("blackjack", {}, 300),
+        ("golf", {"ranks": 10}, 300),
+        ("mulligan", {}, 60),
+        (define(SHUFFLED), {"ranks": 3}, 60),
+    ],
+)
+def test_compiled_trials_equal_plain_ones(game, deck, effort):
+    fitted, decisions = assert_twins_agree(setup_of(game, **deck), effort, 3)
+    assert fitted == decisions > 0
+
+
+@pytest.mark.parametrize(
+    "game, effort, seen",
+    [("golf", 600, 36), ("blackjack", 100, 3), (f"{DRAFTS}/table.py:guess_the_colour", 100, 0)],
+)
+def test_its_pick_stays_the_same_when_the_hidden_cards_change(game, effort, seen):
+    setup = setup_of(game)
+    seat, referee, picked = sampling(setup, effort).seat, Referee(setup), set()
+    for deal in range(8):
+        cards, picks = dealt(setup.pack, 1, deal), set()
+        for other in range(5):
+            cards[seen:] = Random(other).sample(cards[seen:], len(cards) - seen)
+            deck = longodds.Deck(setup.pack, other, other, order=cards)
+            referee.play(deck, player := seat(deck, other, other), "")
+            # In Golf, its first choice may come after a card of the stock.
+            if player.diary.turns and player.diary.turns[0].draws <= seen + (game != "golf"):
+                picks.add(player.diary.picks[0])
+        assert len(picks) <= 1
+        picked |= picks
+    assert len(picked) >= (2 if seen else 1)
+
+
+def test_klondike_is_played_alike_until_a_changed_card_is_turned():
+    setup = setup_of("klondike")
+    seat, referee = sampling(setup, 100).seat, Referee(setup)
+    deepest = [4, 5, 6]  # the bottom cards of the last three columns
+    for deal in range(4):
+        cards, games = dealt(setup.pack, 1, deal), []
+        for _ in range(2):
+            deck = longodds.Deck(setup.pack, order=cards)
+            table = deck._table
+            table.sights, table.diary = [], Diary(hash, False)
+            referee.play(deck, seat(deck, 0, 0), "")
+            changed = [cards[place] for place in deepest]
+            turned = (at for at, sight in enumerate(table.sights) if sight in changed)
+            games.append(table.sights[: next(turned, None)])
+            cards[4], cards[5], cards[6] = cards[5], cards[6], cards[4]
+        assert games[0] == games[1]
+        assert len(games[0]) > 50
+
+
+def test_it_uses_what_the_rule_gives_away_about_a_hidden_card():
+    rule = define("""
+def rule(deck, player):
+    hole = deck.draw(face_down=True)
+    if hole.rank < 7: player.choose(["carry on"])
+    return player.choose(["low", "high"]) == ("low" if hole.rank < 7 else "high")
+""")
+    assert mean_of(sampling(setup_of(rule), 40), 50).value == 1
+
+
+def test_it_gets_out_of_a_game_that_can_loop():
+    rule = define("""
+def rule(deck, player):
+    card = deck.draw()
+    while player.choose(["wait", "shuffle along", "go"]) != "go": pass
+    return card.rank
+""")
+    job = sampling(setup_of(rule), 50)
+    assert job.dealer().play(1, 0, 40).unfinished == 0
+
+
+def test_golf_is_won_several_times_as_often_as_by_the_first_choice():
+    result = longodds.simulate("golf", player="lookahead", games=300, seed=1)
+    assert (result.play, result.effort, result.backend) == ("fixed", 6000, "compiled")
+    assert result.probability.low > 0.07
+
+
+def test_klondike_is_won_several_times_as_often_as_by_the_simple_policy():
+    result = longodds.simulate("klondike", player="lookahead", effort=200, games=80, seed=1)
+    assert result.probability.low > 0.15
+    assert not result.unfinished
+
+
+def test_it_follows_best_play_where_that_is_quick_to_count():
+    ahead, best = (
+        longodds.simulate("red-black", player=one, games=3000, seed=1)
+        for one in ("lookahead", "best")
+    )
+    assert ahead.counts == best.counts
+    assert (ahead.play, ahead.player) == ("fixed", "lookahead")
+
+
+def test_a_seed_gives_the_same_counts_in_processes_and_from_a_checkpoint(tmp_path, monkeypatch):
+    from longodds.runtime import processes
+
+    run = {"player": "lookahead", "effort": 200, "seed": 3}
+    whole = longodds.simulate("golf", games=600, threads=1, **run)
+    monkeypatch.setattr(processes, "SOLO_SECONDS", 0)
+    longodds.simulate("golf", games=50, checkpoint=tmp_path / "run", **run)
+    resumed = longodds.simulate("golf", games=600, threads=2, checkpoint=tmp_path / "run", **run)
+    assert (resumed.counts, resumed.resumed_games) == (whole.counts, 50)
+    with pytest.raises(longodds.Refusal, match="effort is 200 there"):
+        longodds.simulate("golf", checkpoint=tmp_path / "run", **run | {"effort": 300})
+    best = min(whole.examples)
+    assert longodds.replay("golf", deal=whole.examples[best], **run).score == best
+
+
+def test_odds_gives_lookahead_as_a_lower_bound_with_open_play_beside_it():
+    result = longodds.odds(
+        "golf", ranks=6, options={"columns": 4, "depth": 3}, games=300, effort=500, seed=1
+    )
+    (ceiling,) = result.related
+    assert (result.player, ceiling.play) == ("lookahead", "open")
+    assert result.probability.low < ceiling.probability.high
+    assert "lower bound" in str(result)
+
+
+def test_advice_by_lookahead_has_an_interval_for_each_option():
+    result = longodds.odds(
+        "blackjack", packs=6, after="TS 9H 6D", games=400, effort=100, seed=1, player="lookahead"
+    )
+    stand, hit, _ = result.advice.means
+    assert result.advice.options[result.advice.choice] == "stand"
+    assert hit.high < stand.low
+
+
+def test_a_rule_that_does_not_compile_is_looked_ahead_in_cpython(capsys):
+    rule = define("""
+def rule(deck, player):
+    card = deck.draw()
+    return eval("a == b", {"a": player.choose([False, True]), "b": card.red})
+""")
+    result = longodds.simulate(rule, player="lookahead", effort=10, games=20)
+    assert (result.backend, result.counts) == ("python", {1: 20})
