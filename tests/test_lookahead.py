@@ -85,7 +85,7 @@ def test_its_pick_stays_the_same_when_the_hidden_cards_change(game, effort, seen
             deck = longodds.Deck(setup.pack, other, other, order=cards)
             referee.play(deck, player := seat(deck, other, other), "")
             # In Golf, its first choice may come after a card of the stock.
-            if player.diary.turns and player.diary.turns[0].draws <= seen + (game != "golf"):
+            if player.diary.turns and player.diary.turns[0].cards == seen:
                 picks.add(player.diary.picks[0])
         assert len(picks) <= 1
         picked |= picks
@@ -119,6 +119,32 @@ def rule(deck, player):
     return player.choose(["low", "high"]) == ("low" if hole.rank < 7 else "high")
 """)
     assert mean_of(sampling(setup_of(rule), 40), 50).value == 1
+
+
+def test_it_does_not_count_the_cards_that_are_drawn_face_down():
+    rule = define("""
+def rule(deck, player):
+    hole = deck.draw(face_down=True)
+    if hole.red: deck.draw(face_down=True)
+    deck.turn(deck.draw(face_down=True))
+    return player.choose([True, False]) == hole.red
+""")
+    assert mean_of(sampling(setup_of(rule), 100), 300).high < 0.62
+
+
+def test_it_works_out_which_face_down_cards_were_turned():
+    rule = define("""
+def rule(deck, player):
+    row, right = deck.deal(deck.size, face_down=True), 0
+    while row:
+        guess = player.choose([True, False])
+        right += deck.turn(row.pop(len(row) // 2)).red == guess
+    return right
+""")
+    setup = setup_of(rule, ranks=2)
+    fitted, decisions = assert_twins_agree(setup, 200, 3)
+    assert fitted == decisions
+    assert mean_of(sampling(setup, 2000), 200).low > 4.8  # of a best 373/70, and 4 at random
 
 
 def test_it_gets_out_of_a_game_that_can_loop():

@@ -14,38 +14,39 @@ _WORD = 2**64 - 1
 
 
 class Turn(NamedTuple):
-    """A choice: how many draws and rolls came before it, and what was offered."""
+    """A choice: how many cards and rolls were seen before it, and what was offered."""
 
-    draws: int
+    cards: int
     rolls: int
     choices: int
     digest: int
 
 
 class Diary:
-    """`face` numbers a card. Without `reads_offers`, only the number of options is noted."""
+    """`face` numbers a card. Without `reads_offers`, only the number of options is noted.
+
+    Not even the drawing of a face-down card is noted, since that might tell of another.
+    """
 
     def __init__(self, face: Callable[[Card], int], reads_offers: bool) -> None:
         self._face, self._reads_offers = face, reads_offers
-        self.draws: list[int | None] = []  # faces, or None for a card that has not been seen
-        self.further: list[bool] = []  # whether each was from a further deck
+        self.cards: list[int] = []  # twice each face, plus 1 if it is from a further deck
         self.rolls: list[int] = []
         self.turns: list[Turn] = []
         self.picks: list[int] = []
-        self._face_down: dict[int, int] = {}  # the place of each such draw, by its card's id
+        self._is_further: dict[int, bool] = {}  # by the id of each face-down card
 
     def draw(self, card: Card, source: Source) -> None:
-        if not source.seen:
-            self._face_down[id(card)] = len(self.draws)
-        self.draws.append(self._face(card) if source.seen else None)
-        self.further.append(source.further)
+        self._is_further[id(card)] = source.further
+        if source.seen:
+            self.turn(card)
 
     def turn(self, card: Card) -> None:
-        self.draws[self._face_down.pop(id(card))] = self._face(card)
+        self.cards.append(2 * self._face(card) + self._is_further.pop(id(card)))
 
     def offer(self, choices: int, options: Sequence[object] | None, view: object) -> None:
         shown = self._digest(describe((options, view), lambda c: c)) if self._reads_offers else 0
-        self.turns.append(Turn(len(self.draws), len(self.rolls), choices, shown))
+        self.turns.append(Turn(len(self.cards), len(self.rolls), choices, shown))
 
     def _digest(self, description: Hashable) -> int:
         """`compiler/native/digest.py` is the compiled twin."""

@@ -63,7 +63,10 @@ class Native:
 
 
 class NativeGame:
-    """`collects` reclaims memory as a game goes, which is slow to compile and seldom needed."""
+    """`collects` reclaims memory as a game goes, which is slow to compile and seldom needed.
+
+    With `follows_turns`, the table can tell which of two equal cards is turned.
+    """
 
     def __init__(
         self,
@@ -74,11 +77,14 @@ class NativeGame:
         max_steps: int,
         saves: bool = False,
         collects: bool = False,
+        follows_turns: bool = False,
     ) -> None:
         # A search leaves it to CPython, which plays the line found, to object to a card shown.
         self._follows_face_down = program.shows_cards and not saves
         self.code, self.program, self._setup = code, program, setup
-        self.layout = Layout(program, self._follows_face_down)
+        self.layout = Layout(
+            program, self._follows_face_down or (follows_turns and program.uses(ops.Turn))
+        )
         self._max_steps, self._saves, self._collects = max_steps, saves, collects
         self._space = space.memory("i64", "workspace")
         self._ops = operations.Operations(code, self.layout, self._space, saves or collects)
@@ -274,6 +280,8 @@ class NativeGame:
         bits = [self._ops.read(arg).bits for arg in op.args]
         if isinstance(op, ops.Show | ops.ShowMark):
             self._player.show(op, bits)
+        if isinstance(op, ops.Turn):
+            self.table.turn(bits[0])
         match op:
             case ops.Tick():
                 self._steps_left.value -= 1

@@ -63,6 +63,9 @@ class Table:
             self._copies.value += 1
         return card
 
+    def turn(self, card: Word) -> None:
+        """It changes no chance."""
+
     def put_back(self, card: Word) -> None:
         self.deck.put_back(card, self.streams[streams.PUT_BACK], self._deferred)
 

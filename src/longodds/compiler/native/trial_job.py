@@ -4,11 +4,11 @@
 # NEXT_DEAL goes up with each that it tries, as far as LAST_DEAL.
 NEXT_DEAL, LAST_DEAL, WANTED, OPTIONS, OPTION_COUNT, WORKSPACE, SEED = range(7)
 SKIPS_FIRST, SKIPS_LAST, MOST_PICKS = range(7, 10)  # the style of the play that follows
-DRAWS, DRAW_COUNT, ROLLS, ROLL_COUNT, TURNS, TURN_COUNT, POOL, POOL_COUNT = range(10, 18)
-OWED, TREE, TREE_MASK, WORTHS, LOWEST, SHIFT = range(18, 24)
+CARDS, CARD_COUNT, ROLLS, ROLL_COUNT, TURNS, TURN_COUNT, POOL, POOL_COUNT = range(10, 18)
+OWED, SEEN_AS, DRAWN_AS, TREE, TREE_MASK, WORTHS, LOWEST, SHIFT = range(18, 26)
 # What it writes: the last score, and a row of worths. It adds each worth to its option's total,
 # and if the job has room for them, the product of each two to theirs.
-SCORE, ROW, TOTALS, PRODUCTS, JOB_WORDS = range(24, 29)
+SCORE, ROW, TOTALS, PRODUCTS, JOB_WORDS = range(26, 31)
 BUCKETS, MOST_PAIRED = 1 << 14, 32  # scores in the table of worths; options that have products
-# A draw is twice its face, plus 1 if it is from a further deck. A turn is a `Turn` and its pick.
-UNSEEN, TURN_WORDS = -2, 5
+TURN_WORDS = 5  # a `Turn`, and its pick
+MOST_FACE_DOWN = 1024  # draws that can be matched with the cards that were seen

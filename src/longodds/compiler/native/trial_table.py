@@ -7,13 +7,17 @@ from longodds.compiler.native.dealing import Stream
 from longodds.compiler.native.llvm import Memory, Word
 from longodds.compiler.native.table import Table
 from longodds.compiler.native.trial_job import (
-    DRAW_COUNT,
-    DRAWS,
+    CARD_COUNT,
+    CARDS,
+    DRAWN_AS,
+    MOST_FACE_DOWN,
     OWED,
     POOL,
     POOL_COUNT,
     ROLL_COUNT,
     ROLLS,
+    SEEN_AS,
+    TURN_COUNT,
 )
 from longodds.model import streams
 from longodds.model.chance import ROLL, Source
@@ -24,6 +28,9 @@ class TrialTable(Table):
 
     Where cards are put back, the diary may draw a face more often than the pack has it. `OWED` has,
     for each face, how many are set aside for the diary and how many more it is still owed.
+
+    Which face-down draw was later turned is found by trial. A wrong match makes a misfit, and
+    mends `SEEN_AS` and `DRAWN_AS`, which are as in `Knowledge`, for the trials that follow.
     """
 
     fixes_order = False
@@ -32,11 +39,14 @@ class TrialTable(Table):
         super().__init__(*args)
         code, size = self._code, self.deck.size
         self.job, self.misfit = job, misfit
-        self.draws, self.rolls, self._pool_count = (
-            code.slot(0),
-            code.slot(0),
-            code.slot(job[POOL_COUNT]),
+        self.seen, self.rolls, self._hidden, self._copy = (code.slot(0) for _ in range(4))
+        self._pool_count = code.slot(job[POOL_COUNT])
+        self.is_replaying = code.slot(job[TURN_COUNT].differs(0).to("i64"))
+        self._cards = job[CARDS].memory("i64", "numbers")
+        self._seen_as, self._drawn_as = (
+            job[one].memory("i64", "made") for one in (SEEN_AS, DRAWN_AS)
         )
+        self._face_down = code.stack("i64", MOST_FACE_DOWN + 1, "deck")
         self._dice = Stream(code, streams.AFTER, self._seed, self._deal)
         self._pool = code.stack("i32", max(size, 2), "deck")
         code.copy(self._pool, job[POOL].memory("i32"), job[POOL_COUNT] * 4)
@@ -45,16 +55,70 @@ class TrialTable(Table):
             self._owed = code.stack("i32", words, "deck")
             code.copy(self._owed, job[OWED].memory("i32"), words * 4)
 
+    def _is_matched(self, seen: Word) -> Word:
+        return self._seen_as[self._drawn_as[seen]].equals(seen)
+
+    def _match(self, draw: Word, seen: Word) -> None:
+        self._seen_as[draw], self._drawn_as[seen] = seen, draw
+
     def _next_draw(self, source: Source) -> Word:
-        """The face that the diary has for it, or a negative number."""
-        code, place, face = self._code, self.draws.value, self._code.slot(-1)
-        self.draws.value = place + 1
-        with code.when(place < self.job[DRAW_COUNT]):
-            entry = self.job[DRAWS].memory("i64", "numbers")[place]
-            is_wrong = (entry & 1).differs(source.further) | (entry < 0) & source.seen
-            code.jump_if(is_wrong, self.misfit, rarely=True)
-            face.value = entry.signed_shift(1)
+        """The face that the diary has for it, or -1."""
+        code, seen, face = self._code, self.seen.value, self._code.slot(-1)
+        if source.seen:
+            self.seen.value = seen + 1
+            with code.when(seen < self.job[CARD_COUNT]):
+                code.jump_if((self._cards[seen] & 1).differs(source.further), self.misfit, True)
+                with code.when(self._is_matched(seen), rarely=True):
+                    draw = self._drawn_as[seen]
+                    self._seen_as[draw] = -1
+                    code.jump_if(draw < self._hidden.value, self.misfit)
+                face.value = self._cards[seen] >> 1
+            return face.value
+        draw = self._hidden.value
+        with code.when(self.is_replaying.value.differs(0) & (draw < MOST_FACE_DOWN)):
+            later = self._seen_as[draw]
+            with code.when(later >= 0), code.when(self._drawn_as[later].equals(draw)):
+                fits = (later >= seen) & (self._cards[later] & 1).equals(source.further)
+                face.value = fits.pick(self._cards[later] >> 1, -1)
+            with code.when(face.value < 0):
+                self._seen_as[draw] = -1
+                if not source.further:
+                    with code.when(self._pool_count.value.equals(0), rarely=True):
+                        face.value = self._guess_match(draw)
         return face.value
+
+    def _guess_match(self, draw: Word) -> Word:
+        """With the pool empty, this must be one of the cards that are yet to be seen."""
+        code, seen, found = self._code, self.seen.value, self._code.label()
+        count, face = self.job[CARD_COUNT] - seen, code.slot()
+        code.jump_if(count <= 0, self.misfit)
+        first = self._dice.below(count.at_most(streams.MAX_BOUND))
+        with code.counting(0, count) as step:
+            later = seen + (first + step).remainder(count)
+            with code.when((self._cards[later] & 1).equals(0) & ~self._is_matched(later)):
+                self._match(draw, later)
+                face.value = self._cards[later] >> 1
+                code.jump(found)
+        code.jump(self.misfit)
+        code.place(found)
+        return face.value
+
+    def _lay(self, card: Word, source: Source) -> None:
+        if not source.seen:
+            draw = self._hidden.value
+            self._face_down[draw] = card
+            self._hidden.value = (draw + 1).at_most(MOST_FACE_DOWN)
+
+    def turn(self, card: Word) -> None:
+        code, seen, done = self._code, self.seen.value, self._code.label()
+        with code.counting(self.is_replaying.value * self._hidden.value - 1, -1, -1) as draw:
+            with code.when(self._face_down[draw].equals(card)):
+                self._face_down[draw], self.seen.value = -1, seen + 1
+                code.jump_if(seen >= self.job[CARD_COUNT], self.misfit)
+                code.jump_if(self._is_matched(seen) & self._drawn_as[seen].equals(draw), done)
+                self._match(draw, seen)
+                code.jump(self.misfit)
+        code.place(done)
 
     def chance(self, source: Source, ways: Word) -> Word:
         if source is ROLL:
@@ -74,15 +138,11 @@ class TrialTable(Table):
                 code.jump_if(self._owed[known * 2].equals(0), self.misfit)
                 self._owed[known * 2] -= 1
         self.deck.drawn.value += 1
-        return self._numbered(card.value)
-
-    def _numbered(self, face: Word) -> Word:
-        coding = self._coding
-        if not coding.copy_bits:
-            return face
-        # Further decks number their cards from the pack's size up.
-        copy = self.draws.value.unsigned_remainder(self.deck.size)
-        return face | copy << coding.face_bits
+        if self._coding.copy_bits:  # further decks number their cards from the pack's size up
+            self._copy.value = (self._copy.value + 1).unsigned_remainder(self.deck.size)
+            card.value |= self._copy.value << self._coding.face_bits
+        self._lay(card.value, source)
+        return card.value
 
     def _roll(self, ways: Word) -> Word:
         code, place, side = self._code, self.rolls.value, self._code.slot()
@@ -102,6 +162,7 @@ class TrialTable(Table):
             code.jump_if(place.value.equals(ways), self.misfit)
             code.jump_if(self._coding.face(card_at(place.value)).equals(known), found)
             place.value += 1
+        self._lay(card_at(place.value), source)
         return place.value
 
     def put_back(self, card: Word) -> None:

@@ -64,7 +64,7 @@ def trial_kernel(
     """`judge` makes a score of the first value that a game reports, and its divisor."""
     code = Module().function(ENTRY, 1)
     job, written = code.parameters[0].memory("i64", "table"), code.slot(0)
-    game = NativeGame(code, program, setup, job[WORKSPACE], max_steps)
+    game = NativeGame(code, program, setup, job[WORKSPACE], max_steps, follows_turns=True)
     misfit = code.label()
     with code.loop() as done:
         deal = job[NEXT_DEAL]
@@ -146,9 +146,10 @@ class _Player(FirstPlayer):
         with code.when(turn < job[TURN_COUNT]):
             noted = job[TURNS].memory("i64", "numbers").after(turn * TURN_WORDS)
             digest = self._digest.take() if self._digest else 0
-            for place, ours in enumerate((table.draws.value, table.rolls.value, choices, digest)):
+            for place, ours in enumerate((table.seen.value, table.rolls.value, choices, digest)):
                 code.jump_if(noted[place].differs(ours), table.misfit, rarely=True)
             pick.value = (turn + 1 < job[TURN_COUNT]).pick(noted[TURN_WORDS - 1], self._option)
+            table.is_replaying.value = (turn + 1 < job[TURN_COUNT]).to("i64")
             self.tree.restart(self._option)
         with code.when(turn >= job[TURN_COUNT]):
             self._game.give_up_if(turn - job[TURN_COUNT] >= job[MOST_PICKS])

@@ -14,12 +14,12 @@ from longodds.compiler.native.workspace import Workspace
 from longodds.engines.lookahead.trials import (
     MOST_PICKS,
     Judge,
+    Knowledge,
     Manner,
     Pool,
     room_for_products,
     zeros,
 )
-from longodds.model.diary import Diary
 from longodds.model.games import Setup
 from longodds.stopping import Stopped
 
@@ -37,28 +37,27 @@ class NativeTrials:
         self.pack = Counter(map(self.face, setup.pack.cards))
         self.owed = array("i", bytes(8 << coding.face_bits if program.puts_back else 0))
 
-    def deals(self, diary: Diary, choices: int, seed: int, manner: Manner) -> "_Deals":
-        return _Deals(self, diary, choices, seed, manner)
+    def deals(self, known: Knowledge, choices: int, seed: int, manner: Manner) -> "_Deals":
+        return _Deals(self, known, choices, seed, manner)
 
 
 class _Deals:
     def __init__(
-        self, trials: NativeTrials, diary: Diary, choices: int, seed: int, manner: Manner
+        self, trials: NativeTrials, known: Knowledge, choices: int, seed: int, manner: Manner
     ) -> None:
+        diary = known.diary
         self._trials, pool = trials, Pool.of(trials.pack, diary)
         self.totals, self.products = zeros(choices), room_for_products(choices)
         for face, spare in pool.spare.items() if trials.owed else ():
             trials.owed[2 * face] = trials.pack[face] - max(spare, 0)
             trials.owed[2 * face + 1] = max(-spare, 0)
-        draws = [
-            (job.UNSEEN if face is None else 2 * face) + further
-            for face, further in zip(diary.draws, diary.further, strict=True)
-        ]
         turns = array("Q")
         for turn, pick in zip(diary.turns, [*diary.picks, 0], strict=False):
             turns.extend((*turn, pick))
         self._arrays = {
-            job.DRAWS: array("q", draws),
+            job.CARDS: array("q", diary.cards),
+            job.SEEN_AS: known.seen_as,
+            job.DRAWN_AS: known.drawn_as,
             job.ROLLS: array("q", diary.rolls),
             job.TURNS: turns,
             job.POOL: array("i", pool.faces),
@@ -72,7 +71,7 @@ class _Deals:
         words = self._job = zeros(job.JOB_WORDS)
         for name, numbers in self._arrays.items():
             words[name] = numbers.buffer_info()[0] if numbers else 0
-        words[job.DRAW_COUNT], words[job.ROLL_COUNT] = len(draws), len(diary.rolls)
+        words[job.CARD_COUNT], words[job.ROLL_COUNT] = len(diary.cards), len(diary.rolls)
         words[job.TURN_COUNT], words[job.POOL_COUNT] = len(diary.turns), len(pool.faces)
         words[job.WORKSPACE], words[job.SEED] = trials.workspace.address, seed
         words[job.SKIPS_FIRST], words[job.SKIPS_LAST] = manner.style

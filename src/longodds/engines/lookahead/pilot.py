@@ -8,7 +8,15 @@ from longodds.compiler.native.operations import UNFINISHED
 from longodds.compiler.native.trial_job import BUCKETS
 from longodds.compiler.native.trial_tree import UNIT
 from longodds.engines.exact.aims import names_a_win
-from longodds.engines.lookahead.trials import STYLES, Manner, Style, Trials, Worths, zeros
+from longodds.engines.lookahead.trials import (
+    STYLES,
+    Knowledge,
+    Manner,
+    Style,
+    Trials,
+    Worths,
+    zeros,
+)
 from longodds.model.diary import Diary
 from longodds.model.outcomes import scores_among
 
@@ -33,7 +41,7 @@ def pilot(trials: Trials, games: int) -> tuple[Style, Worths]:
 
 
 def _scores(trials: Trials, style: Style, games: int) -> list[int]:
-    blank = Diary(trials.face, trials.reads_offers)
+    blank = Knowledge(Diary(trials.face, trials.reads_offers))
     deals = trials.deals(blank, 1, 0, Manner(style, Worths(zeros(BUCKETS)), 0))
     return [deals.last_score for _ in range(games) if deals.play([0], 1, 1)]
 

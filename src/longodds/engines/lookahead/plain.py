@@ -5,11 +5,12 @@ from collections.abc import Iterable, Sequence
 
 from longodds.compiler.native.layout import CardCode
 from longodds.compiler.native.operations import UNFINISHED
-from longodds.compiler.native.trial_job import MOST_PAIRED
+from longodds.compiler.native.trial_job import MOST_FACE_DOWN, MOST_PAIRED
 from longodds.engines.lookahead.tree import Tree
 from longodds.engines.lookahead.trials import (
     MOST_PICKS,
     Judge,
+    Knowledge,
     Manner,
     Pool,
     room_for_products,
@@ -60,14 +61,15 @@ class PlainTrials:
     def row(self, card: Card) -> int:
         return self._coding.faces.row(card) if self._coding else card.rank
 
-    def deals(self, diary: Diary, choices: int, seed: int, manner: Manner) -> "_Deals":
-        return _Deals(self, diary, choices, seed, manner)
+    def deals(self, known: Knowledge, choices: int, seed: int, manner: Manner) -> "_Deals":
+        return _Deals(self, known, choices, seed, manner)
 
 
 class _Deals:
     def __init__(
-        self, trials: PlainTrials, diary: Diary, choices: int, seed: int, manner: Manner
+        self, trials: PlainTrials, known: Knowledge, choices: int, seed: int, manner: Manner
     ) -> None:
+        self.known, diary = known, known.diary
         self.trials, self.diary, self.seed, self.manner = trials, diary, seed, manner
         self.pool, self.tree = Pool.of(trials.pack, diary), Tree(manner.tree_size)
         self.totals, self.products = zeros(choices), room_for_products(choices)
@@ -115,13 +117,65 @@ class _Table(Table):
         self._pool, pack = list(faces), deals.trials.pack
         self._set_aside = Counter({face: pack[face] - max(spare[face], 0) for face in pack})
         self._owed = Counter({face: max(-spare[face], 0) for face in pack})
+        self._matches, self._hidden = deals.known, list[Card]()  # each face-down draw in turn
+
+    @property
+    def _is_replaying(self) -> bool:
+        return len(self.own.turns) < len(self.known.turns)
+
+    def _face_up_draw(self, source: Source) -> int | None:
+        seen, matches = len(self.own.cards), self._matches
+        if seen >= len(self.known.cards):
+            return None
+        if self.known.cards[seen] & 1 != source.further:
+            raise _Misfit
+        if matches.is_matched(seen):
+            matches.seen_as[matches.drawn_as[seen]] = -1
+            if matches.drawn_as[seen] < len(self._hidden):
+                raise _Misfit
+        return self.known.cards[seen] >> 1
+
+    def _face_down_draw(self, source: Source) -> int | None:
+        draw, cards, matches = len(self._hidden), self.known.cards, self._matches
+        if not self._is_replaying or draw >= MOST_FACE_DOWN:
+            return None
+        later = matches.seen_as[draw]
+        if later >= len(self.own.cards) and matches.drawn_as[later] == draw:
+            if cards[later] & 1 == source.further:
+                return cards[later] >> 1
+        matches.seen_as[draw] = -1
+        if source.further or self._pool:
+            return None
+        # It must be one of the cards that are yet to be seen.
+        waiting = list(range(len(self.own.cards), len(cards)))
+        if not waiting:
+            raise _Misfit
+        first = self.stream(streams.AFTER).below(min(len(waiting), streams.MAX_BOUND))
+        for later in waiting[first:] + waiting[:first]:
+            if not cards[later] & 1 and not matches.is_matched(later):
+                matches.match(draw, later)
+                return cards[later] >> 1
+        raise _Misfit
+
+    def lay(self, card: Card, face_down: bool) -> None:
+        super().lay(card, face_down)
+        if face_down:
+            self._hidden.append(card)
+
+    def turn(self, card: Card) -> None:
+        if id(card) in self.face_down and self._is_replaying:
+            draw = max(at for at, one in enumerate(self._hidden) if one is card)
+            seen = len(self.own.cards)
+            if seen >= len(self.known.cards) or draw >= MOST_FACE_DOWN:
+                raise _Misfit
+            if not self._matches.is_matched(seen) or self._matches.drawn_as[seen] != draw:
+                self._matches.match(draw, seen)
+                raise _Misfit
+        super().turn(card)
 
     def settle(self, cards: list[Card], start: int, source: Source) -> int:
-        place, face, dice = len(self.own.draws), None, self.stream(streams.AFTER)
-        if place < len(self.known.draws):
-            face = self.known.draws[place]
-            if self.known.further[place] != source.further or (face is None and source.seen):
-                raise _Misfit
+        face = self._face_up_draw(source) if source.seen else self._face_down_draw(source)
+        dice = self.stream(streams.AFTER)
         if source.further and face is None:
             bring_to_top(cards, start, start + dice.below(len(cards) - start))
             return start + 1

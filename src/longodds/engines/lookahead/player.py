@@ -13,7 +13,7 @@ from longodds.engines.exact.aims import Aim
 from longodds.engines.lookahead.native import NativeTrials
 from longodds.engines.lookahead.pilot import pilot
 from longodds.engines.lookahead.plain import PlainTrials
-from longodds.engines.lookahead.trials import Deals, Judge, Manner, Trials
+from longodds.engines.lookahead.trials import Deals, Judge, Knowledge, Manner, Trials
 from longodds.model.chance import SHUFFLE
 from longodds.model.deck import Deck, table_of
 from longodds.model.diary import Diary, mix
@@ -61,13 +61,13 @@ class Lookahead:
                 turns += min(sum(turn.choices > 1 for turn in player.diary.turns), _MOST_TURNS)
         return max(turns / _PILOT_REAL_GAMES, 1)
 
-    def best(self, diary: Diary, seed: int) -> list[int]:
+    def best(self, known: Knowledge, seed: int) -> list[int]:
         """The options that did best. After each round, those that are surely worse drop out."""
-        options = list(range(diary.turns[-1].choices))
-        deals = self.trials.deals(diary, len(options), seed, self._manner)
+        options = list(range(known.diary.turns[-1].choices))
+        deals = self.trials.deals(known, len(options), seed, self._manner)
         for _ in range(_ROUNDS):
             wanted = math.ceil(self._each_turn / _ROUNDS / len(options))
-            deals.play(options, wanted, wanted * _TRIES)
+            deals.play(options, wanted, wanted * _TRIES + len(known.diary.cards))
             options.sort(key=lambda option: -deals.totals[option])
             options = _may_be_best(options, deals)
             if len(options) == 1:
@@ -94,19 +94,19 @@ class _Player(Player):
         self.diary = table_of(deck).diary = Diary(
             lookahead.trials.face, lookahead.trials.reads_offers
         )
-        self._seed = self._mixed = 0
+        self._known, self._seed, self._mixed = Knowledge(self.diary), 0, 0
 
     def _pick(self, choices: int) -> int:
         diary = self.diary
         if choices == 1:
             return 0
-        seen = (-1 if face is None else face for face in diary.draws[self._mixed :])
+        seen = diary.cards[self._mixed :]
         self._seed = mix(self._seed, len(diary.turns), *seen, *diary.rolls[-1:])
-        self._mixed = len(diary.draws)
+        self._mixed = len(diary.cards)
         usual = self._lookahead.style.among(choices)
         if not self._thinks or len(diary.turns) > _MOST_TURNS:
             return usual[self._seed % len(usual)]
-        best = self._lookahead.best(diary, self._seed >> 1)
+        best = self._lookahead.best(self._known, self._seed >> 1)
         # Ties go at random, so that it does not circle for ever in a game that lets it.
         best = [option for option in best if option in usual] or best
         return best[self._seed % len(best)]

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import NamedTuple, Protocol
 
 from longodds.compiler.native.operations import UNFINISHED
-from longodds.compiler.native.trial_job import BUCKETS, MOST_PAIRED
+from longodds.compiler.native.trial_job import BUCKETS, MOST_FACE_DOWN, MOST_PAIRED
 from longodds.engines.exact.aims import Aim
 from longodds.model.cards import Card
 from longodds.model.diary import Diary
@@ -69,10 +69,34 @@ class Pool(NamedTuple):
     @classmethod
     def of(cls, pack: dict[int, int], diary: Diary) -> "Pool":
         spare = dict(pack)
-        for face, further in zip(diary.draws, diary.further, strict=True):
-            if face is not None and not further:
-                spare[face] -= 1
+        for card in diary.cards:
+            if not card & 1:
+                spare[card >> 1] -= 1
         return cls([face for face, count in spare.items() if count for _ in range(count)], spare)
+
+
+class Knowledge:
+    """A diary, and what trials have made of it: for each face-down draw in turn, which card of the
+    diary it is later `seen_as`, and for each of those, which draw it was `drawn_as`. The two are a
+    match where they agree."""
+
+    def __init__(self, diary: Diary) -> None:
+        self.diary, self.seen_as, self._drawn_as = (
+            diary,
+            array("q", [-1]) * MOST_FACE_DOWN,
+            array("q"),
+        )
+
+    @property
+    def drawn_as(self) -> "array[int]":
+        self._drawn_as += zeros(len(self.diary.cards) - len(self._drawn_as))
+        return self._drawn_as
+
+    def is_matched(self, seen: int) -> bool:
+        return self.seen_as[self.drawn_as[seen]] == seen
+
+    def match(self, draw: int, seen: int) -> None:
+        self.seen_as[draw], self.drawn_as[seen] = seen, draw
 
 
 class Deals(Protocol):
@@ -101,7 +125,7 @@ class Trials(Protocol):
 
     def face(self, card: Card) -> int: ...
 
-    def deals(self, diary: Diary, choices: int, seed: int, manner: Manner) -> Deals:
+    def deals(self, known: Knowledge, choices: int, seed: int, manner: Manner) -> Deals:
         """Those that might have led to the diary's last turn."""
 
 
