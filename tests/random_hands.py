@@ -59,6 +59,7 @@ FORMS = {
         "n += sorted(hand, key=lambda c: c.red)[0].{face}", "last = player.choose(hand)",
         "n += tuple(marks) in [(1, 1, 0), (0, 0, 1), (2, 1, 3), (0, 1, 0), (1, 2, 2)]",
         "n += {{(1, 2, 1): 3, (0, 1, 0): 2, (0, 0, 1): 1}}.get(tuple(marks), 0)",
+        "pair = [tuple(marks)] * 2\nif deck: deck.draw()\nn += pair[0][0] == pair[1][0]",
         "for c in hand[:]:\n    kept.append(c)\n    n += len(kept) * {mark}",
     ],
 }  # fmt: skip

@@ -178,6 +178,10 @@ def rule(deck):
         ["hand = deck.deal(5)", "hand.remove(AnyAce())", "return sum(c.red for c in hand)"],
         ["hand = [(c.rank, None if c.red else 1) for c in deck.deal(4)]",
          "try: return max(hand)[0]", "except TypeError: return 0"],
+        ["t = tuple(deck.deal(1))", "deck.draw()", "both = [t, t]", "deck.draw()",
+         "return both[0][0].rank == both[1][0].rank"],
+        ["t = tuple(deck.deal(2))", "u = t if deck.draw().red else t[::-1]", "deck.draw()",
+         "return t[0].rank == u[0].rank"],
         ["return max([True if deck.draw().red else 1 for _ in range(3)]) is True"],
     ],
 )  # fmt: skip

@@ -68,7 +68,7 @@ def test_cards_that_are_only_compared_are_relabelled_in_every_deck(batch):
             + [
                 {"ranks": 2, "suits": 2, "packs": 2},
                 {"ranks": 3, "suits": 1},
-                {"deck": "2 A, B, C"},
+                {"deck": "2 A, 1 B, 1 C"},
             ]
         )
         setup = setup_of(define(source), **deck)
@@ -131,6 +131,19 @@ def test_the_native_graph_equals_the_plain_one(game, deck, player, small_work, m
     monkeypatch.setattr(native_graph, "_LINKS_AT_ONCE", 500)
     monkeypatch.setattr(store, "PIECE", 16)
     assert_followed(native_and_plain(setup_of(game, **deck), player, monkeypatch))
+
+
+def test_a_stand_in_keeps_which_of_the_cards_seen_a_fold_picks(monkeypatch):
+    monkeypatch.setattr(merging, "SMALL_WORK", -1)
+    rule = define("""
+def rule(deck, player):
+    hole, a, b, hand = deck.draw(face_down=True), deck.draw(), deck.draw(), []
+    hand.append(a if hole.red else b)
+    deck.roll(2)
+    for c in hand: top = c
+    return player.choose(2, view=top) == hole.red
+""")
+    assert longodds.exact(rule, ranks=3, suits=2).probability == 1
 
 
 def test_a_game_that_loops_stays_with_the_plain_graph(monkeypatch):

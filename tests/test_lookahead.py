@@ -221,3 +221,26 @@ def rule(deck, player):
 """)
     result = longodds.simulate(rule, player="lookahead", effort=10, games=20)
     assert (result.backend, result.counts) == ("python", {1: 20})
+
+
+def test_a_card_that_was_meant_to_be_hidden_gets_a_notice(capsys):
+    rule = define("""
+def rule(deck, player):
+    card = deck.draw()
+    return player.choose([True, False]) == card.red
+""")
+    longodds.simulate(rule, player="lookahead", games=10)
+    assert "line 2: lookahead sees this card" in capsys.readouterr().err
+
+
+def test_efforts_can_be_compared():
+    compared = longodds.compare("golf", over="effort=20,500", games=60, seed=1)
+    assert [row.effort for row in compared.related] == [20, 500]
+    assert compared.related[1].mean.value < compared.related[0].mean.value
+
+
+def test_klondike_is_advised_by_its_own_lookahead():
+    result = longodds.odds("klondike", after="2C AS KC 7S 2D 6D 2H", games=6, seed=1)
+    assert (result.player, result.effort) == ("lookahead", 200)
+    assert result.advice.options[0] == "AS to its foundation"
+    assert not result.unfinished

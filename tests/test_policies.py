@@ -175,3 +175,32 @@ def rule(deck, player):
     result = longodds.exact(blind, ranks=1, strategy=True)
     assert [cell.text for cell in result.chart] == ["red*"]
     assert "depends on more than the view" in str(result)
+
+
+def test_a_chart_of_a_game_that_can_loop_shows_the_play_that_finishes():
+    rule = define("""
+def rule(deck, player):
+    while player.choose(["again", "keep"], view=(side := deck.roll(3))) == "again": pass
+    return side
+""")
+    assert [cell.text for cell in longodds.exact(rule, strategy=True).chart] == [
+        "again",
+        "again",
+        "keep",
+    ]
+
+
+def test_a_policy_may_change_its_list_of_options():
+    def last(options, view):
+        return options.pop()
+
+    result = both_ways(ROLL_OR_CARD, player=last, games=50)
+    assert (
+        result.counts == both_ways(ROLL_OR_CARD, player=policy_of("return 'card'"), games=50).counts
+    )
+    assert "player=last)" in str(result)
+
+
+def test_lambdas_that_share_a_line_are_told_apart():
+    counted = lambda: longodds.exact(ROLL_OR_CARD, player=lambda o, d: o[0] if d == 6 else o[1])  # noqa: E731
+    assert (counted().mean, counted().remarks) == (Fraction(47, 6), ())

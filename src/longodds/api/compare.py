@@ -160,7 +160,10 @@ def _counted_as(row: Row) -> str:
 def _job(row: Row, minimize: bool, steps: int | None, effort: int | None) -> Job:
     refuse_secrets(row.setup)
     player = row.player if row.player in ("random", LOOKAHEAD) else "first"
-    return looking_ahead(Job(row.setup, player, steps, minimize=minimize), effort)
+    return looking_ahead(
+        Job(row.setup, player, steps, minimize=minimize),
+        read_effort(row.effort, LOOKAHEAD) or effort,
+    )
 
 
 def _less(one: Quantity | None, other: Quantity | None, paired: Estimate | None) -> Quantity | None:

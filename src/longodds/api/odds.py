@@ -18,7 +18,7 @@ from longodds.compiler.pipeline import may_choose, offers_choices
 from longodds.engines.exact.budget import Budget, OverBudget, worth_counting
 from longodds.engines.exact.engine import count
 from longodds.engines.exact.formula import Wants
-from longodds.engines.simulate.job import LOOKAHEAD, Job, Overview
+from longodds.engines.simulate.job import LOOKAHEAD, Job, Overview, TunedLookahead
 from longodds.engines.solve.beside import open_play_if_cheap
 from longodds.engines.vetting import give_notices, note_cards_seen_early, why_unrepeatable
 from longodds.errors import Refusal
@@ -75,7 +75,8 @@ def odds(
     )
     if overview and who != LOOKAHEAD and not setup.game.policy:
         result = overview.answer(setup, goal.games, start, workers, trials)
-    if result is None and not (who == LOOKAHEAD and offers_choices(setup)):
+    looks_ahead = who == LOOKAHEAD or (who is None and setup.game.variants.first_is_policy)
+    if result is None and not (looks_ahead and offers_choices(setup)):
         result = _counted(setup, who, minimize, steps)
     if result is not None:
         if result.method == "exact" and result.play == "best":
@@ -84,7 +85,9 @@ def odds(
             result = with_exact_advice(result, crossroads, Budget(), steps)
         return result.with_streak(played, won)
     refuse_secrets(setup)
-    is_ours = who is None and may_choose(setup)  # and so best play has just been tried
+    is_ours = who is None and offers_choices(setup)  # and so best play has just been tried
+    if tuned := setup.game.extra(TunedLookahead):
+        trials = trials or tuned.brief_effort
     job = Job(setup, LOOKAHEAD if is_ours else who or "first", steps, minimize=minimize)
     job = looking_ahead(job, trials, may_count=not is_ours)
     if crossroads and not job.strategy:

@@ -12,6 +12,7 @@ from longodds.compiler.pipeline import analyse, may_choose, offers_choices
 from longodds.engines.exact.budget import Budget, worth_counting
 from longodds.engines.exact.engine import count
 from longodds.engines.simulate.job import LOOKAHEAD, Job
+from longodds.engines.vetting import note_cards_seen_early
 from longodds.errors import BadInput, Refusal, nearest
 from longodds.inputs import Count
 from longodds.model.games import Policy, Setup, positional
@@ -59,7 +60,8 @@ def _read_policy(player: Who, setup: Setup) -> Policy:
         raise BadInput(f"a player is a name or a plain function, not {player!r:.60}")
     if not _takes_two(function):
         raise BadInput(f"{first_line(function)}: {function.__name__} must take (options, view)")
-    return Policy(function, player if isinstance(player, str) else function.__name__)
+    is_typed = isinstance(player, str)
+    return Policy(function, str(player) if is_typed else function.__name__, is_typed)
 
 
 def _takes_two(function: FunctionType) -> bool:
@@ -97,6 +99,7 @@ def looking_ahead(job: Job, effort: int | None, may_count: bool = True) -> Job:
         return job
     if not offers_choices(setup):
         return replace(job, player="first")
+    note_cards_seen_early(setup, LOOKAHEAD)
     is_compiled = isinstance(analyse(setup).outcome, Program)
     job = replace(job, effort=effort or (DEFAULT_EFFORT if is_compiled else UNCOMPILED_EFFORT))
     if not (may_count and may_choose(setup) and worth_counting(setup)):

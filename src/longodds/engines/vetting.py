@@ -70,11 +70,10 @@ def has_condition(setup: Setup) -> bool:
     return isinstance(program, Program) and program.uses(ops.LeaveOut)
 
 
-def note_cards_seen_early(setup: Setup) -> None:
-    """For best play."""
+def note_cards_seen_early(setup: Setup, who: str = "best play") -> None:
     if setup.game.address != setup.game.name and (line := draw_that_is_read_late(setup)):
         notice(
-            f"{line}: best play sees this card, since it is drawn face up before a choice, though "
+            f"{line}: {who} sees this card, since it is drawn face up before a choice, though "
             "it is first read after it. To hide it, draw it with face_down=True. If the player "
             "does see it, pass it in the choice's view"
         )

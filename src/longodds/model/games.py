@@ -52,12 +52,17 @@ class Variants:
     first_is_policy: bool = False  # so that it stands in for random and best play too
 
 
+class FromAnywhere:
+    """The base of an extra that serves a game which is under way too."""
+
+
 @dataclass(frozen=True)
 class Policy:
     """The user's own player. If it `joins_late`, the first picks are those of a game under way."""
 
     function: FunctionType
     name: str
+    is_typed: bool  # so its name would find it again
     joins_late: bool = False
 
 
@@ -189,9 +194,9 @@ class Setup:
 
     def from_start(self, start: Start) -> Setup:
         """A formula, kernel or narrator knows only whole games."""
-        return replace(
-            self, game=replace(self.game, extras=()), start=start, origin=self.origin or self
-        )
+        extras = tuple(one for one in self.game.extras if isinstance(one, FromAnywhere))
+        game = replace(self.game, extras=extras)
+        return replace(self, game=game, start=start, origin=self.origin or self)
 
     def with_deck(
         self, ranks: int, suits: int, options: Mapping[str, object] | None = None

@@ -76,7 +76,7 @@ class PolicyPlayer(Player):
     def _pick(self, choices: int) -> int:
         options, view = self._table.offered
         offered = range(choices) if options is None else options
-        pick = self._policy(offered, view)
+        pick = self._policy(list(offered) if isinstance(offered, list | deque) else offered, view)
         if not isinstance(pick, int | float | str | tuple | Card):  # two piles may be equal
             for place, option in enumerate(offered):
                 if option is pick:

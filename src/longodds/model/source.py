@@ -88,13 +88,21 @@ def _starts_in(code: CodeType, node: FunctionNode) -> bool:
     """Tells apart lambdas that share a line, by where their bodies stand."""
     if not isinstance(node, ast.Lambda):
         return False
-    body = node.body
-    return (
-        body.lineno,
-        body.end_lineno,
-        body.col_offset,
-        body.end_col_offset,
-    ) in code.co_positions()
+    spans = [
+        ((line, column), (last_line, last_column))
+        for line, last_line, column, last_column in code.co_positions()
+        if line and last_line and column is not None and last_column
+    ]
+
+    def holds(body: ast.expr) -> list[bool]:
+        start, end = (
+            (body.lineno, body.col_offset),
+            (body.end_lineno or 0, body.end_col_offset or 0),
+        )
+        return [start <= first and last <= end for first, last in spans]
+
+    inner = (one.body for one in ast.walk(node.body) if isinstance(one, ast.Lambda))
+    return any(holds(node.body)) and not any(any(holds(body)) for body in inner)
 
 
 def codes(code: CodeType) -> Iterator[CodeType]:

@@ -79,7 +79,7 @@ GAME = as_game(
         Countable(8),
         Narration(KlondikeNarrator),
         TunedSolver(_solver),
-        TunedLookahead(_lookahead),
+        TunedLookahead(_lookahead, _LOW_EFFORT),
         Overview(_four_figures),
     ),
 )

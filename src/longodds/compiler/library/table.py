@@ -238,7 +238,8 @@ def _decide(choices: int, options: Value, view: Value) -> int:
     if policy() is None or is_scripted():
         return choose(choices)
     offered = range(choices) if options is None else options
-    return _place_of(policy()(offered, view), offered)
+    shown = list(offered) if isinstance(offered, (list, deque)) else offered  # which it may change
+    return _place_of(policy()(shown, view), offered)
 
 
 def _place_of(pick: Value, options: Value) -> int:

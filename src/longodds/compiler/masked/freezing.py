@@ -144,7 +144,8 @@ class Freezer:
             cards = [("card", None, card.rank_slot, card.suit_slot, 0) for card in items]
             return tuple(sorted(cards) if shape in self._bags else cards)
         if Promise in kinds:
-            return self._with_promises(items)
+            # A tuple with two names is thawed as two, and a sealed card in it would be drawn twice.
+            return self._with_promises(items) if shape.has_identity else self.freeze_all(items)
         # Which of two equal cards in a list comes first may show, if only one is face down.
         is_mixed = self._keeps_sights and not shape.is_bag and _has_face_down(items)
         is_bag = shape in self._bags and not is_mixed

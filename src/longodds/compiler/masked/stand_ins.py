@@ -65,7 +65,14 @@ class StandIns:
         )
         assert stretch.stop
         stand_ins = self.at(fold.exits[stretch.stop])
-        freezer = Freezer(self._symmetry, frozenset(), False, False, True, stand_ins)
+        freezer = Freezer(
+            self._symmetry,
+            frozenset(),
+            False,
+            keeps_sights=True,
+            in_any_loop=True,
+            stand_ins=stand_ins,
+        )
         return stretch.stop, freezer.freeze_all(stretch.values)
 
 

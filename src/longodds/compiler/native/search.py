@@ -5,14 +5,14 @@ also the search's stack, since each links to its parent and knows the next choic
 holds a record's address under its hash, and positions are compared whole.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 
 from longodds.compiler.ir import ops
 from longodds.compiler.ir.program import Program
-from longodds.compiler.ir.types import INT, Type
 from longodds.compiler.native.game import Native, NativeGame
+from longodds.compiler.native.judging import Judge, Judged
 from longodds.compiler.native.llvm import ENTRY, Memory, Module, Word
-from longodds.compiler.native.operations import STOPPED, UNFINISHED, Operations
+from longodds.compiler.native.operations import STOPPED, UNFINISHED
 from longodds.compiler.native.players import FirstPlayer
 from longodds.model.games import Setup
 from longodds.model.outcomes import MAX_SCORE
@@ -30,10 +30,7 @@ _MIX = -0x61C8864680B583EB
 
 
 class Searcher(FirstPlayer):
-    """Stops at the first score in `wins`; otherwise finds the best, the highest for `sign` 1.
-
-    Where a game reports its outcome, `judge` makes a score of the first value and its divisor.
-    """
+    """Stops at the first score in `wins`; otherwise finds the best, the highest for `sign` 1."""
 
     def __init__(
         self,
@@ -43,7 +40,7 @@ class Searcher(FirstPlayer):
         max_steps: int,
         wins: frozenset[int],
         sign: int,
-        judge: Callable[[object, int], int],
+        judge: Judge,
     ) -> None:
         self.code = Module().function(ENTRY, 1)
         self._job = self.code.parameters[0].memory("i64")
@@ -51,7 +48,7 @@ class Searcher(FirstPlayer):
             self.code, program, setup, self._job[WORKSPACE], max_steps, saves=True
         )
         self._size, self._wins, self._sign = size, wins, sign
-        self._judge, self._judged = judge, self.code.slot(UNFINISHED)
+        self._judged = Judged(self.code, judge)
 
     def write(self) -> Native:
         code, job, game = self.code, self._job, self.game
@@ -70,8 +67,8 @@ class Searcher(FirstPlayer):
             deck.cards[place] = job[ORDER].memory("i64")[place].to(deck.cards.kind)
         self._store_end = job[STORE] + job[STORE_BYTES]
         best = code.slot(UNFINISHED)
-        outcome = game.play(self, self)
-        self._judged.value = UNFINISHED
+        outcome = game.play(self, self._judged)
+        self._judged.forget()
 
         with code.when(outcome.equals(UNFINISHED)):
             verdict.value = GAVE_UP
@@ -105,16 +102,6 @@ class Searcher(FirstPlayer):
         job[POSITIONS] = self._positions.value
         code.give(verdict.value)
         return game.finish()
-
-    def report(self, op: ops.Report, operations: Operations) -> None:
-        with self.code.when(self._judged.value.equals(UNFINISHED)):
-            bits = [operations.read(arg).bits for arg in op.args[1:]]
-            self._judged.value = operations.ask_host(
-                self._judge, op.args[1:], bits, Type([INT])
-            ).bits
-
-    def finish(self, operations: Operations) -> Word:
-        return self._judged.value
 
     def choose(self, choices: Word, pause: ops.Choose) -> Word:
         key = self._store.after(self._top.value + _HEADER_WORDS)

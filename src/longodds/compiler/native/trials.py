@@ -6,18 +6,18 @@ get to the same choice by the same offers is a misfit. One that does takes the o
 and plays on in a simple style, which the tree of earlier trials improves.
 """
 
-from collections.abc import Callable
 from functools import partial
 
 from longodds.compiler.ir import ops
 from longodds.compiler.ir.ops import Mark
 from longodds.compiler.ir.program import Program
-from longodds.compiler.ir.types import CARD, INT, TEXT, Type
+from longodds.compiler.ir.types import CARD, TEXT
 from longodds.compiler.native.dealing import Stream
 from longodds.compiler.native.digest import Digest, mix
 from longodds.compiler.native.game import Native, NativeGame
+from longodds.compiler.native.judging import Judge, Judged
 from longodds.compiler.native.llvm import ENTRY, Code, Memory, Module, Word
-from longodds.compiler.native.operations import NOT_COUNTED, STOPPED, UNFINISHED, Operations
+from longodds.compiler.native.operations import NOT_COUNTED, STOPPED, UNFINISHED
 from longodds.compiler.native.players import FirstPlayer
 from longodds.compiler.native.trial_job import (
     BUCKETS,
@@ -58,10 +58,7 @@ def reads_offers(program: Program) -> bool:
     return bool(marks) and Mark.OPAQUE not in marks
 
 
-def trial_kernel(
-    program: Program, setup: Setup, max_steps: int, judge: Callable[[object, int], int]
-) -> Native:
-    """`judge` makes a score of the first value that a game reports, and its divisor."""
+def trial_kernel(program: Program, setup: Setup, max_steps: int, judge: Judge) -> Native:
     code = Module().function(ENTRY, 1)
     job, written = code.parameters[0].memory("i64", "table"), code.slot(0)
     game = NativeGame(code, program, setup, job[WORKSPACE], max_steps, follows_turns=True)
@@ -73,8 +70,8 @@ def trial_kernel(
         with code.counting(0, job[OPTION_COUNT]) as place:
             table = game.start(job[SEED], deal, setup.pack.size, partial(TrialTable, job, misfit))
             assert isinstance(table, TrialTable)
-            player = _Player(game, table, job[OPTIONS].memory("i64")[place], deal, judge)
-            outcome = game.play(player, player)
+            player = _Player(game, table, job[OPTIONS].memory("i64")[place], deal)
+            outcome = game.play(player, Judged(code, judge))
             with code.when(game.is_stopped, rarely=True):
                 code.give(STOPPED)
             code.jump_if(
@@ -104,20 +101,16 @@ def _add_row(code: Code, job: Memory) -> None:
 
 
 class _Player(FirstPlayer):
-    """It is the scorer too."""
-
     def __init__(
         self,
         game: NativeGame,
         table: TrialTable,
         option: Word,
         deal: Word,
-        judge: Callable[[object, int], int],
     ) -> None:
         code = self._code = game.code
         self._game, self._table, self._job, self._option = game, table, table.job, option
         self._dice = Stream(code, streams.PLAYER, table.job[SEED], deal)
-        self._judge, self._judged = judge, code.slot(UNFINISHED)
         self.turns = code.slot(0)
         self._digest = Digest(code) if reads_offers(game.program) else None
         self.tree = Tree(code, table.job[TREE], table.job[TREE_MASK])
@@ -157,13 +150,3 @@ class _Player(FirstPlayer):
             among = (choices - low - job[SKIPS_LAST]).at_least(1)
             pick.value = self.tree.pick(choices, low + self._dice.below(among), low, low + among)
         return pick.value
-
-    def report(self, op: ops.Report, operations: Operations) -> None:
-        with self._code.when(self._judged.value.equals(UNFINISHED)):
-            bits = [operations.read(arg).bits for arg in op.args[1:]]
-            self._judged.value = operations.ask_host(
-                self._judge, op.args[1:], bits, Type([INT])
-            ).bits
-
-    def finish(self, operations: Operations) -> Word:
-        return self._judged.value

@@ -7,6 +7,7 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
+from longodds.engines.simulate.job import LOOKAHEAD
 from longodds.errors import BadInput, LongoddsError, nearest
 from longodds.inputs import whole
 from longodds.model.cards import Pack
@@ -26,6 +27,7 @@ class Row:
     label: str
     setup: Setup
     player: Any  # a name, a policy or None
+    effort: Any = None  # if that is what varies
 
 
 @dataclass
@@ -65,7 +67,8 @@ def read_rows(
                 setup, who = _varied(game, own, table, name, value, found.remarks)
             except LongoddsError as error:
                 raise type(error)(f"in the row for {', '.join(words)}: {error}") from None
-            found.rows.append(Row(", ".join(words), setup, who or player))
+            effort = value if name == "effort" and who else None
+            found.rows.append(Row(", ".join(words), setup, who or player, effort))
     return found
 
 
@@ -97,6 +100,8 @@ def _run(text: str) -> Iterable[object]:
 
 
 def _label(value: object, place: int) -> str:
+    if getattr(value, "__name__", None) == "<lambda>":
+        return f"function {place}"
     return f"deck {place}" if isinstance(value, Mapping) else " ".join(spell(value).split())[:60]
 
 
@@ -119,9 +124,11 @@ def _varied(
     if name in ("", "player"):
         return game.setup(options, **table), value
     pack = game.setup(options, **table).pack
+    if name == "effort" and name not in map(str.casefold, pack.rank_of):
+        return game.setup(options, **table), LOOKAHEAD
     card = next((one for one in pack.rank_of if one.casefold() == name.casefold()), None)
     if card is None:
-        known = [*game.defaults, *_TABLE, "player", *pack.rank_of]
+        known = [*game.defaults, *_TABLE, "player", "effort", *pack.rank_of]
         hint = nearest(name, known) or f" It may be: {', '.join(known[:20])}"
         raise BadInput(f"{game.name} has no option or card called {name}.{hint}")
     deck, spare = _with_count(pack, card, whole(value, f"the count of {card}"))

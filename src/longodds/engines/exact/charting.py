@@ -1,6 +1,6 @@
 """A chart of best play by view, from a graph in which the player's sights were followed."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Hashable
 from fractions import Fraction
 
@@ -21,6 +21,7 @@ def chart(graph: Graph, sign: int) -> list[Cell]:
     # For each view and menu: how often it comes up, and what each option loses there in all.
     weights: dict[Hashable, dict[Menu, Fraction]] = defaultdict(lambda: defaultdict(Fraction))
     losses: dict[tuple[Hashable, Menu], list[Fraction]] = {}
+    taken: dict[tuple[Hashable, Menu], Counter[int]] = defaultdict(Counter)
     regrets: dict[Belief, list[Fraction]] = {}
     for belief, weight in graph.belief_weights.items():
         for offer, choice in belief.onward.items():
@@ -38,6 +39,7 @@ def chart(graph: Graph, sign: int) -> list[Cell]:
                 weight * graph.share(belief, choice) * choice.mass,
             )
             weights[view][menu] += chance
+            taken[view, menu][graph.best_event((choice, ()))] += 1
             so_far = losses.get((view, menu), [Fraction(0)] * offer.choices)
             losses[view, menu] = [
                 a + chance * b for a, b in zip(so_far, regrets[choice], strict=True)
@@ -45,13 +47,18 @@ def chart(graph: Graph, sign: int) -> list[Cell]:
     symmetry, cells = graph.space.symmetry, []
     for view in sorted(weights, key=_in_order):
         menus = sorted(weights[view], key=lambda menu: -weights[view][menu])
-        picks = [losses[view, menu].index(min(losses[view, menu])) for menu in menus]
+        picks = [_best(losses[view, menu], taken[view, menu]) for menu in menus]
         labels = (_label(menu, pick, symmetry) for menu, pick in zip(menus, picks, strict=True))
         parts = view if type(view) is tuple else (view,)
         varies = any(min(losses[view, menu]) for menu in menus)
         words = tuple(_words(part, symmetry) for part in parts)
         cells.append(Cell(words, tuple(dict.fromkeys(labels)), varies))
     return cells
+
+
+def _best(losses: list[Fraction], taken: Counter[int]) -> int:
+    """In a loop, going round again may lose nothing and yet never finish, so ties go by play."""
+    return min(range(len(losses)), key=lambda pick: (losses[pick], -taken[pick]))
 
 
 def _label(menu: Menu, pick: int, symmetry: Symmetry) -> str:

@@ -19,7 +19,7 @@ from longodds.engines.measures import (
 )
 from longodds.engines.vetting import why_unrepeatable
 from longodds.errors import Refusal
-from longodds.model.games import Setup
+from longodds.model.games import FromAnywhere, Setup
 from longodds.model.outcomes import scores_among
 from longodds.model.players import SEATS, PolicyPlayer, Seat
 from longodds.reference.fingerprint import function_fingerprint
@@ -48,10 +48,11 @@ class VectorKernel:
 
 
 @dataclass(frozen=True)
-class TunedLookahead:
+class TunedLookahead(FromAnywhere):
     """An extra: the game's own strong player at an effort, or None where it cannot play."""
 
     seat: Callable[[Setup, int], Seat | None]
+    brief_effort: int  # for `odds`
 
 
 @dataclass(frozen=True)
@@ -156,8 +157,10 @@ class Job:
             remarks += () if is_yes_no else mean_warnings(moments)
         policy, has_player = self.setup.game.policy, self.effort or may_choose(self.setup)
         player = policy.name if policy else self.player if has_player else None
-        replay_with = {"player": player, "max_steps": self.max_steps, "minimize": self.minimize}
-        replay_with["effort"] = self.effort
+        replay_with: dict[str, object] = {"player": player, "max_steps": self.max_steps}
+        replay_with |= {"minimize": self.minimize, "effort": self.effort}
+        if policy and not policy.is_typed:
+            replay_with["player"] = policy.function
         return SampledResult(
             setup=self.setup,
             method="simulation",

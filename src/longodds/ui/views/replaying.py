@@ -54,7 +54,8 @@ def command(verb: str, setup: Setup, more: Mapping[str, Any]) -> str:
         arguments |= {"choices": setup.start.choices} if setup.start.choices else {}
     arguments |= more
     options = arguments.get("options", {})
-    if game.address is None or not all(_has_name(game, value) for value in options.values()):
+    is_named = all(_has_name(game, value) for value in options.values())
+    if game.address is None or not is_named or callable(arguments.get("player")):
         return _python_call(verb, game, arguments)
     words = ["longodds", verb, game.address]
     for name, value in arguments.pop("options", {}).items():
@@ -83,6 +84,8 @@ def _python_call(verb: str, game: Game, arguments: Mapping[str, Any]) -> str:
     for name, value in arguments.items():
         if name == "options":
             words.append(f"options={{{', '.join(option(*pair) for pair in value.items())}}}")
+        elif callable(value):
+            words.append(f"{name}={spell(value).replace('<lambda>', '<the same function>')}")
         else:
             words.append(f"{name}={value!r}")
     return f"longodds.{verb}({', '.join(words)})"

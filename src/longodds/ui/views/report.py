@@ -161,10 +161,11 @@ def _advice_facts(result: Result, advice: Advice) -> list[tuple[str, str]]:
     names = [f"choice {pick}" for pick in range(len(advice.means))]
     best = str(advice.choice)
     if advice.options:
-        names = [f"{pick}, {label}" for pick, label in enumerate(advice.options)]
+        labelled = enumerate(advice.options)
+        names = [label if label == str(pick) else f"{pick}, {label}" for pick, label in labelled]
         best = names[advice.choice]
     is_sampled = isinstance(advice.means[0], Estimate)
-    what = "Chance" if names_a_win(result.wins) else "Mean"
+    what = "Chance" if names_a_win(result.wins) or is_yes_no(result) else "Mean"
     return [
         ("Best choice there" + ", in this sample" * is_sampled, best),
         *(
