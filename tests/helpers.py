@@ -38,8 +38,9 @@ def setup_of(game, options=None, **deck):
 def assert_native_equals_cpython(
     setup, backend="compiled", player="first", deals=100, seed=7, start=0
 ):
-    dealer, referee = Job(setup, player, backend=backend).dealer(), Referee(setup)
-    expected = [referee.play_deal(seed, deal, player) for deal in range(start, start + deals)]
+    job, referee = Job(setup, player, backend=backend), Referee(setup)
+    dealer = job.dealer()
+    expected = [referee.play_deal(seed, deal, job.seat) for deal in range(start, start + deals)]
     assert dealer.backend == backend
     assert raw_outcomes(dealer, seed, start, deals) == expected
 

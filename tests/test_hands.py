@@ -38,9 +38,9 @@ def test_random_hands_equal_brute_force(batch):
             assert counted.distribution == every_order(setup), where
 
 
-def states(*lines, **deck):
+def states(*lines, most=20_000):
     source = "from collections import Counter\ndef rule(deck):\n    " + "\n    ".join(lines)
-    return longodds.exact(define(source), max_states=20_000, **deck).states
+    return longodds.exact(define(source), max_states=most).states
 
 
 @pytest.mark.parametrize("dealing", ["deck.deal(30)", "list(deck)[:30]"])
@@ -149,7 +149,11 @@ def test_a_refusal_names_the_line_that_keeps_a_hand_in_order():
     with pytest.raises(
         longodds.Refusal, match=r"variable hand .* order is kept, since .*, line 5 may"
     ):
-        states(*lines, "return total + sum(c.red for c in hand) + hand[0].rank + max(hand).rank")
+        states(
+            *lines,
+            "return total + sum(c.red for c in hand) + hand[0].rank + max(hand).rank",
+            most=2000,
+        )
 
 
 TRAPS = """

@@ -1,10 +1,11 @@
 import json
 import os
 import re
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
-from helpers import assert_agrees, setup_of
+from helpers import assert_agrees, assert_native_equals_cpython, setup_of
 from open_klondike import open_klondike
 
 import longodds
@@ -79,7 +80,7 @@ def test_the_board_refuses_illegal_moves():
     for card in (cards[1], cards[-1]):  # face down, and in the stock
         for move in (Board.send_up, Board.build):
             with pytest.raises(IllegalMove):
-                move(Board(setup_of("klondike"), cards), card)
+                move(Board.dealt(setup_of("klondike"), cards), card)
 
 
 def ten(cards):
@@ -149,16 +150,26 @@ def test_limits_give_undecided_deals_which_widen_the_interval():
 
 
 def test_odds_does_not_count_undecided_deals_as_lost():
-    result = longodds.odds("klondike", games=400, seed=1)
+    result = longodds.odds("klondike", games=400, seed=1, effort=1)
     assert (result.counts, result.unfinished) == ({0: 66, 1: 325}, 9)
     assert result.probability.value == pytest.approx(329.5 / 400)
     assert headline(result)["big"] == "about 82%"
     assert re.search(r"Winnable deals +about 82%, 95% interval 77.1% to 87.0%", str(result))
 
 
-def test_odds_shows_three_labelled_figures(cli):
-    answer = cli("odds", "klondike", "--games", 50, "--seed", 1, "--json").json
+def test_odds_shows_four_labelled_figures(cli):
+    answer = cli("odds", "klondike", "--games", 20, "--seed", 1, "--json").json
     kinds = [(one["method"], one["play"]) for one in (answer, *answer["related"])]
-    assert kinds == [("solver", "open"), ("formula", "fixed"), ("simulation", "fixed")]
-    text = cli("odds", "klondike", "--games", 50, "--no-worry-back").out
-    assert all(label in text for label in ("dead deal", "simple policy", "Winnable"))
+    assert kinds == [("solver", "open"), ("formula", "fixed"), *[("simulation", "fixed")] * 2]
+    assert answer["related"][-1]["effort"] == 200
+    text = cli("odds", "klondike", "--games", 20, "--no-worry-back").out
+    assert all(label in text for label in ("dead deal", "simple policy", "lookahead", "Winnable"))
+
+
+def test_any_move_that_the_rule_offers_is_played_alike_compiled_and_on_the_board():
+    setup = setup_of("klondike")
+    variants = replace(setup.game.variants, first_is_policy=False)
+    game = replace(setup.game, variants=variants)
+    assert_native_equals_cpython(setup_of(game), player="random", deals=25)
+    stories = [longodds.replay(game, seed=1, deal=deal, player="random") for deal in range(8)]
+    assert any("from its foundation" in step.text for story in stories for step in story.steps)

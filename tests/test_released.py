@@ -31,6 +31,17 @@ def beside_the_rules(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
 
 
+def without_new_keys(answer, released):
+    """Keys may be added to an answer, to its advice and to each of its deals."""
+    kept = {key: answer.get(key) for key in released}
+    if "advice" in released:
+        kept["advice"] = without_new_keys(kept["advice"], released["advice"])
+    if "deals" in released:
+        pairs = zip(kept["deals"], released["deals"], strict=True)
+        kept["deals"] = [without_new_keys(*pair) for pair in pairs]
+    return kept
+
+
 @pytest.mark.parametrize("command", OUTPUTS)
 def test_a_released_command_prints_the_same(command, cli):
     run, released = cli(*shlex.split(command)), OUTPUTS[command]
@@ -40,8 +51,8 @@ def test_a_released_command_prints_the_same(command, cli):
     if isinstance(released, str):
         assert run.out == released
     else:
-        keys = released.keys() - METHOD_KEYS
-        assert {key: run.json.get(key) for key in keys} == {key: released[key] for key in keys}
+        released = {key: released[key] for key in released.keys() - METHOD_KEYS}
+        assert without_new_keys(run.json, released) == released
 
 
 @pytest.mark.parametrize("name", CHECKPOINTS)

@@ -14,6 +14,7 @@ from helpers import setup_of, wait_for
 import longodds
 from longodds import Refusal
 from longodds.catalogue.klondike import search_job as job
+from longodds.catalogue.klondike import searching
 from longodds.engines.simulate.job import Job
 from longodds.engines.solve.job import Solving
 from longodds.engines.solve.solver import Limits
@@ -93,9 +94,9 @@ def test_interruptible_work_gives_its_answer_or_its_error():
         interruptible(lambda: 1 // 0)
 
 
-def test_the_klondike_search_itself_looks_at_the_flag():
+def test_the_klondike_search_itself_looks_at_the_flag(monkeypatch):
     solver = Solving(setup_of("klondike"), Limits()).dealer()
-    search, flag, visited = solver._search, StopFlag(), []
+    search, flag, visited = searching.compiled_search(), StopFlag(), []
 
     def stop_in_a_long_search(address):
         words = np.ctypeslib.as_array((ctypes.c_int64 * job.JOB_WORDS).from_address(address))
@@ -105,7 +106,7 @@ def test_the_klondike_search_itself_looks_at_the_flag():
         visited.append(int(words[job.POSITIONS]))
         return verdict
 
-    solver._search = stop_in_a_long_search
+    monkeypatch.setattr(searching, "compiled_search", lambda: stop_in_a_long_search)
     with obeying(flag), pytest.raises(Stopped):
         solver.solve(1, 122)  # a deal that takes over a million positions
     assert visited[-1] <= 4096
