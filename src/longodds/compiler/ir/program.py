@@ -1,7 +1,8 @@
 """A whole game as one graph of blocks. Every call has been written out in place."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Hashable, Iterator
+from dataclasses import dataclass, field
+from typing import Any, TypeVar
 
 from longodds.compiler.ir.faces import Faces
 from longodds.compiler.ir.ops import Block, Chance, Op, PutBack, Same, Show, Stir
@@ -9,6 +10,8 @@ from longodds.compiler.ir.types import CARD, Constant, Kind, Shape, Type, Variab
 from longodds.model.chance import Source
 from longodds.model.source import Line
 from longodds.model.streams import PUT_BACK
+
+Finding = TypeVar("Finding")
 
 
 class Unsupported(Exception):
@@ -23,6 +26,15 @@ class Program:
     blocks: list[Block]  # a game starts in the first
     faces: Faces
     yes_or_no: bool = False  # whether the rule answers True or False, as opposed to a score
+    _findings: dict[object, Any] = field(default_factory=dict, init=False, repr=False)
+
+    def found(self, analysis: Callable[..., Finding], *arguments: Hashable) -> Finding:
+        """What an analysis makes of a finished program. A count asks again at each restart."""
+        key = analysis, arguments
+        if key not in self._findings:
+            self._findings[key] = analysis(self, *arguments)
+        finding: Finding = self._findings[key]
+        return finding
 
     def ops(self) -> Iterator[Op]:
         return (op for block in self.blocks for op in block.ops)

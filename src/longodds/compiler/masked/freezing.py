@@ -50,10 +50,7 @@ class Freezer:
         self.work = 0.0
 
     def freeze_all(self, values: Sequence[Held]) -> tuple[Frozen, ...]:
-        if _PLAIN.issuperset(map(type, values)):
-            self.work += len(values) / 4
-            return tuple(values)
-        self.work += 2 * len(values)
+        self.work += len(values)
         return tuple([one if type(one) in _PLAIN else self.freeze(one) for one in values])
 
     def seal(self) -> None:
@@ -86,6 +83,8 @@ class Freezer:
 
     def freeze(self, value: Held) -> Frozen:
         kind = type(value)
+        if kind is Thing:
+            return self._thing(value)
         if kind in _PLAIN:
             return value
         if kind is Face:
@@ -96,21 +95,30 @@ class Freezer:
             return "plain", value, repr(value)
         if kind is CardName:
             return "name", self.freeze(value.card)
-        number = None
-        if kind is MaskedCard:
-            sight = value.sight if self._keeps_sights else 0
-            has_identity = self._numbers_cards or sight == FACE_DOWN  # for when it is turned
-        else:
-            has_identity = value.shape.has_identity
-        if has_identity:
+        sight, number = value.sight if self._keeps_sights else 0, None
+        if self._numbers_cards or sight == FACE_DOWN:  # for when it is turned
             if id(value) in self._seen:
-                self._has_shared_entries |= kind is Thing and value.shape.cls is Entry
                 return "again", self._seen[id(value)]
             number = self._seen[id(value)] = len(self._seen)
-        if kind is MaskedCard:
-            rank, suit = self._label(RANK, value.rank_slot), self._label(SUIT, value.suit_slot)
-            return "card", number, rank, suit, sight
-        return value.shape, number, self._fields(value) if value.fields else (), self._items(value)
+        rank, suit = self._label(RANK, value.rank_slot), self._label(SUIT, value.suit_slot)
+        return "card", number, rank, suit, sight
+
+    def _thing(self, thing: Thing) -> Frozen:
+        shape, seen, number = thing.shape, self._seen, None
+        if shape.has_identity:
+            if id(thing) in seen:
+                self._has_shared_entries |= shape.cls is Entry
+                return "again", seen[id(thing)]
+            number = seen[id(thing)] = len(seen)
+        fields, numbered = self._fields(thing) if thing.fields else (), len(seen)
+        if shape in self._bags or not _PLAIN.issuperset(map(type, thing.items)):
+            items = self._items(thing)
+        else:
+            items = tuple(thing.items)
+            self.work += len(items) / 4
+        if self._stand_ins and shape in self._stand_ins and len(seen) == numbered:
+            items = self._stand_ins[shape](items)
+        return shape, number, fields, items
 
     def _promise(self, promise: Promise) -> Frozen:
         draw = promise.draw
@@ -127,18 +135,8 @@ class Freezer:
         )
 
     def _items(self, thing: Thing) -> tuple[Frozen, ...]:
-        if not self._stand_ins or thing.shape not in self._stand_ins:
-            return self._in_order(thing)
-        numbered = len(self._seen)
-        frozen = self._in_order(thing)
-        return self._stand_ins[thing.shape](frozen) if len(self._seen) == numbered else frozen
-
-    def _in_order(self, thing: Thing) -> tuple[Frozen, ...]:
         shape, items = thing.shape, thing.items
         kinds = {*map(type, items)}
-        if kinds <= _PLAIN and shape not in self._bags:
-            self.work += len(items) / 4
-            return tuple(items)
         if kinds == {MaskedCard} and self._cards_are_plain:
             self.work += len(items)
             cards = [("card", None, card.rank_slot, card.suit_slot, 0) for card in items]
@@ -152,7 +150,8 @@ class Freezer:
         if not is_bag or not items:
             return self.freeze_all(items)
         if kinds == {int}:
-            return self.freeze_all(sorted(items))
+            self.work += len(items) / 4
+            return tuple(sorted(items))
         self.work += 4 * len(items)
         copies = Counter([self._slot_of(item) for item in items])
         items = sorted(items, key=lambda item: (self._rough(item, copies), self._slot_of(item)))
@@ -230,11 +229,10 @@ def _has_face_down(items: list[Held]) -> bool:
     )
 
 
-def thaw_all(parts: Sequence[Frozen], symmetry: Symmetry) -> list[Held]:
-    return _thaw_each(parts, symmetry, {})
-
-
-def _thaw_each(parts: Sequence[Frozen], symmetry: Symmetry, made: dict[Any, Held]) -> list[Held]:
+def thaw_all(
+    parts: Sequence[Frozen], symmetry: Symmetry, made: dict[int | None, Held] | None = None
+) -> list[Held]:
+    made = {} if made is None else made
     return [_thaw(part, symmetry, made) if type(part) is tuple else part for part in parts]
 
 
@@ -245,8 +243,8 @@ def _thaw(frozen: Frozen, symmetry: Symmetry, made: dict[int | None, Held]) -> H
         _, number, fields, items = frozen
         thing = made[number] = Thing(tag, [], [])
         if fields:
-            thing.fields = _thaw_each(fields, symmetry, made)
-        thing.items += _thaw_each(items, symmetry, made) if tuple in map(type, items) else items
+            thing.fields = thaw_all(fields, symmetry, made)
+        thing.items += thaw_all(items, symmetry, made) if tuple in map(type, items) else items
         return thing
     if tag == "card":
         made[frozen[1]] = MaskedCard(symmetry, *frozen[2:])

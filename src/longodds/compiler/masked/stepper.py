@@ -6,6 +6,7 @@ The program becomes one Python function. A paused game is the values of its live
 
 import traceback
 from collections.abc import Callable, Iterator
+from types import CodeType
 
 from longodds.compiler.ir import ops
 from longodds.compiler.ir.ops import Block
@@ -37,8 +38,9 @@ class Endless(Exception):
 
 def saved(pause: ops.Exit) -> list[Variable]:
     """The last is a further deck's cards, or an undecided one, where the pause is for that."""
-    live = [one for target in pause.targets for one in target.live if one is not pause.dest]
-    return live + [one for one in pause.args[1:] if isinstance(one, Variable)]
+    last = [one for one in pause.args[1:] if isinstance(one, Variable)]
+    live = (one for target in pause.targets for one in target.live)
+    return [one for one in live if one is not pause.dest and one not in last] + last
 
 
 class Stepper:
@@ -46,10 +48,9 @@ class Stepper:
     stretch is told what the player sees."""
 
     def __init__(self, program: Program, look: Callable[[], None], watches: bool) -> None:
-        writer = _Writer(program, watches)
-        source, self._lines = zip(*writer.function(), strict=True)
+        writer, code, self._lines = program.found(_written, watches)
         namespace = writer.names | {"look": look}
-        exec(compile("\n".join(source), _FILE, "exec"), namespace)
+        exec(code, namespace)
         self._play: Callable[..., None] = namespace["play"]  # type: ignore[assignment]
         self._entries = writer.entries
 
@@ -63,6 +64,12 @@ class Stepper:
         frames = traceback.walk_tb(error.__traceback__)
         numbers = [number for frame, number in frames if frame.f_code.co_filename == _FILE]
         return self._lines[numbers[-1] - 1] if numbers else None
+
+
+def _written(program: Program, watches: bool) -> "tuple[_Writer, CodeType, tuple[Line, ...]]":
+    writer = _Writer(program, watches)
+    source, lines = zip(*writer.function(), strict=True)
+    return writer, compile("\n".join(source), _FILE, "exec"), lines
 
 
 Text = Iterator[tuple[str, Line]]

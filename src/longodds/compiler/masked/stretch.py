@@ -39,6 +39,12 @@ class Stretch:
     sights: list[Hashable] = field(default_factory=list)
     _shown: list[list[Hashable]] = field(default_factory=lambda: [[]])  # with unclosed brackets
 
+    def restart(self, left: int, seen: int | None, undecided: int) -> None:
+        """For another game, which is quicker than making another."""
+        self.left, self.seen, self.undecided = left, seen, undecided
+        if self.returned or self.reports or self.sights or self._shown[0]:
+            self.returned, self.reports, self.sights, self._shown = [], [], [], [[]]
+
     def make_card(self, row: int, suit: int) -> MaskedCard:
         return MaskedCard(self.symmetry, *self.symmetry.cell_at(row, suit))
 

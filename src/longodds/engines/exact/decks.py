@@ -102,8 +102,6 @@ class Decks:
         return [[row >> BITS * suit & FULL for row in deck] for suit in self._suits]
 
     def plans(self, freezer: Freezer) -> tuple[Plan, Plan]:
-        if not self.symmetry.relabels:
-            return self.no_labels
         return self._plan(RANK, freezer), self._plan(SUIT, freezer)
 
     def _plan(self, side: int, freezer: Freezer) -> Plan:

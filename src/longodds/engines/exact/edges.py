@@ -74,7 +74,8 @@ class Edges:
         look = partial(meter.count, 0, _LONG_LOOP_WORK)
         self._stepper = Stepper(program, look, watches)
         self._numbers_cards = program.tells_copies_apart and symmetry.faces.has_copies
-        self._plenty = plenty_of_cards(program)
+        self._stretch = Stretch(symmetry, 0, step_limit)
+        self._plenty = program.found(plenty_of_cards)
         self._families: dict[Hashable, Family] = {}
         self._sight_numbers: dict[Hashable, int] = {}
         leading = program.leading_to(ops.Choose)
@@ -85,7 +86,7 @@ class Edges:
         self.paces = self._paces(StandIns(program, symmetry, step_limit, look) if sums_up else None)
 
     def _paces(self, stand_ins: StandIns | None) -> dict[ops.Exit, Pace]:
-        bags, paces = find_bags(self.program), {}
+        bags, paces = self.program.found(find_bags), {}
         for stop in (block.exit for block in self.program.blocks):
             paces[stop] = Pace(Awaits.NOTHING)
             if isinstance(stop, ops.Pause):
@@ -161,8 +162,8 @@ class Edges:
         result: Held = event
         if position.guess is not None and isinstance(event, int):
             result = face(symmetry, position.guess, event, -(position.guess == RANK), True)
-        left = position.left - undecided
-        stretch = Stretch(symmetry, left, self._step_limit, position.seen, undecided)
+        stretch = self._stretch
+        stretch.restart(position.left - undecided, position.seen, undecided)
         try:
             held = thaw_all(position.variables, symmetry)
             self._resume(stretch, pause, held, result, position.ways)
@@ -219,7 +220,8 @@ class Edges:
                 values = (*values[: pace.total], 0, *values[pace.total + 1 :])
             variables, freezer = self._frozen(values, stop, pace)
             self._meter.work += freezer.work
-            plans, seen = self.decks.plans(freezer), stretch.seen if pace.is_watched else None
+            plans = self.decks.plans(freezer) if self.symmetry.relabels else self.decks.no_labels
+            seen = stretch.seen if pace.is_watched else None
             family = self._family((stop, variables, ways, seen, stretch.undecided))
             if left not in family.positions:
                 position = Position(pace.kind, stop, variables, left, ways, family)
@@ -230,7 +232,7 @@ class Edges:
                 position.seen, position.undecided = seen, stretch.undecided
                 self._add(position)
             target = family.positions[left]
-        self._meter.spend(_EDGE_WORK + self._step_limit - stretch.steps)
+        self._meter.spend(_EDGE_WORK)
         sights = tuple(map(self._sight_number, stretch.sights)) if stretch.sights else ()
         if not stretch.returned:
             return Edge(target, plans, (), 1, sights, gain)

@@ -15,7 +15,7 @@ from longodds.engines.exact.merging import by_merging, only_draws
 from longodds.engines.exact.result import ExactResult, counted_result
 from longodds.engines.exact.strategies import ReplayStrategy
 from longodds.engines.vetting import why_unrepeatable
-from longodds.errors import Refusal
+from longodds.errors import Refusal, RuleError
 from longodds.model.games import Setup
 from longodds.model.start import Script
 from longodds.reference.referee import Referee
@@ -33,7 +33,6 @@ def count(
     referee = Referee(setup, max_steps)
     analyse(setup)  # before the clock starts
     meter = Meter(budget)
-    _try_some_deals(referee, player)
     with _no_collection():
         try:
             program = lower(setup)
@@ -47,6 +46,10 @@ def count(
             return result
         except Unsupported as reason:
             obstacle = f"States cannot be merged, because of {reason}"
+        except (RuleError, Refusal):
+            _try_some_deals(referee, player)
+            raise
+    _try_some_deals(referee, player)
     meter.alarms.clear()
     try:
         return by_replay(setup, player, minimize, meter, max_steps, obstacle)

@@ -137,7 +137,7 @@ def _versions(program: Program, player: str, is_under_way: bool) -> Iterator[Pro
     waiting = Waiting(program, seen_in_time)
     if waiting.draws and not is_under_way:
         yield waiting.program(reads=1)
-        bags = find_bags(program)
+        bags = program.found(find_bags)
         if not all(bags[draw] & waiting.lists for draw in waiting.draws):
             yield waiting.program(reads=2)
     yield program

@@ -1,13 +1,14 @@
 """Counting a game that only draws: one layer of states at a time, forgetting the layer before."""
 
 from collections import defaultdict
+from collections.abc import Iterator
 from fractions import Fraction
 from functools import reduce
 from itertools import islice
 from operator import or_
 
 from longodds.engines.exact.budget import Meter
-from longodds.engines.exact.packing import Node, Packing, can_be_packed
+from longodds.engines.exact.packing import Node, Packing, Way, can_be_packed
 from longodds.engines.exact.space import Space
 from longodds.engines.exact.states import Endings, State, Weight, distribution
 from longodds.model.chance import Awaits
@@ -58,24 +59,35 @@ def _sweep_packed(space: Space, meter: Meter, endings: Endings) -> None:
             if node[0].kind is Awaits.NOTHING:
                 endings[node[0].outcome, node[0].left] += sum(weights.values())
                 continue
-            entries = iter(weights.items())
-            while batch := dict(islice(entries, _STRIDE)):
-                meter.count(len(batch), len(batch) * len(packing.ways(node)) / 3)
-                _draw(packing, node, batch, onward, endings)
+            ways = packing.ways(node)
+            for batch in [weights] if len(weights) <= _STRIDE else _in_batches(weights):
+                meter.count(len(batch), len(batch) * len(ways) / 3)
+                _draw(packing, node, ways, batch, onward, endings)
         layer = onward
 
 
+def _in_batches(weights: dict[int, Weight]) -> Iterator[dict[int, Weight]]:
+    entries = iter(weights.items())
+    while batch := dict(islice(entries, _STRIDE)):
+        yield batch
+
+
 def _draw(
-    packing: Packing, node: Node, weights: dict[int, Weight], onward: Layer, endings: Endings
+    packing: Packing,
+    node: Node,
+    ways: list[Way],
+    weights: dict[int, Weight],
+    onward: Layer,
+    endings: Endings,
 ) -> None:
-    present = reduce(or_, weights)
-    for way in packing.ways(node):
+    present, over = reduce(or_, weights), Awaits.NOTHING
+    for way in ways:
         _, shift, mask, times, _ = way
         # The rule is never shown a card that no deck here still holds.
         if not present >> shift & mask:
             continue
         target, change, _ = packing.follow(node, way)
-        if target[0].kind is Awaits.NOTHING:
+        if target[0].kind is over:
             total = sum([weight * (deck >> shift & mask) for deck, weight in weights.items()])
             endings[target[0].outcome, target[0].left] += total * times
             continue
