@@ -129,7 +129,7 @@ def _measure_facts(result: Result) -> list[tuple[str, str]]:
     if chance is not None:
         lines += [
             (_chance_label(other), _chance_line(other, other.probability))
-            for other in (*result.related, result)
+            for other in sorted((*result.related, result), key=lambda one: one.play == "open")
             if other.probability is not None
         ]
         if isinstance(chance, Fraction) and chance:
