@@ -97,9 +97,9 @@ SUMMING = {
         "[c.red for c in hand].index(hand[-1].red)", "rest(hand)",
     ],
     "step": [
-        "while deck and {fold} + {fold} < 4: hand.append(deck.draw())",
+        "while deck and ({fold}) + ({fold}) < 4: hand.append(deck.draw())",
         "while deck and player.choose(2): hand.append(deck.draw()); n += {fold}",
-        "if deck and {fold} % 2: hand.append(deck.draw())", "n += deck.roll(2) * ({fold})",
+        "if deck and ({fold}) % 2: hand.append(deck.draw())", "n += deck.roll(2) * ({fold})",
         "if deck: n += deck.draw(face_down=True).red == player.choose(2)",
         "hand, other = other, hand", "if deck: other.append(deck.draw())",
     ],

@@ -2,6 +2,7 @@
 
 import math
 import os
+import re
 from fractions import Fraction
 from random import Random
 
@@ -79,6 +80,12 @@ def test_cards_that_are_only_compared_are_relabelled_in_every_deck(batch):
     assert whole >= 1
 
 
+def situations(result):
+    """Which list stands in for the rest depends on the order in which they are met."""
+    rows = result.strategy.table()
+    return sorted(row._replace(variables=re.sub(r"like \[.*?]", "", row.variables)) for row in rows)
+
+
 def native_and_plain(setup, player, monkeypatch, minimize=False):
     monkeypatch.setattr(graph, "NATIVE_STATES", math.inf)
     plain = count(setup, player, Budget(), minimize)
@@ -86,7 +93,7 @@ def native_and_plain(setup, player, monkeypatch, minimize=False):
     native = count(setup, player, Budget(), minimize)
     assert (native.distribution, native.states) == (plain.distribution, plain.states)
     if plain.strategy:
-        assert sorted(native.strategy.table()) == sorted(plain.strategy.table())
+        assert situations(native) == situations(plain)
     return native
 
 

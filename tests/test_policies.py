@@ -49,8 +49,14 @@ def test_random_rules_with_a_policy_agree_in_every_engine(number):
     random = Random(f"policy {number}")
     drawn, policy = random_table(random, number % 2), policy_of(random.choice(POLICIES))
     rule = define(drawn.source)
-    both_ways(rule, player=policy, games=100, **drawn.deck)
     setup = seated(policy, setup_of(rule, **drawn.deck))[1]
+    try:
+        longodds.simulate(rule, player=policy, backend="python", games=100, seed=2, **drawn.deck)
+    except longodds.RuleError:  # it shows a card that was put back, and drawn again face down
+        with pytest.raises(longodds.RuleError, match="a face-down card is in the options"):
+            both_ways(rule, player=policy, games=100, **drawn.deck)
+        return
+    both_ways(rule, player=policy, games=100, **drawn.deck)
     merged, replayed = (
         count(setup, "first", Budget()),
         by_replay(setup, "first", False, Meter(Budget())),

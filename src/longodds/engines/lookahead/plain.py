@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from copy import copy
 
 from longodds.compiler.native.layout import CardCode
 from longodds.compiler.native.operations import UNFINISHED
@@ -49,6 +50,7 @@ class PlainTrials:
         reads_offers: bool,
     ) -> None:
         self.judge, self.reads_offers, self._coding = judge, reads_offers, coding
+        self.has_copies = coding.faces.has_copies if coding else setup.pack.has_copies
         self.referee = Referee(setup, max_steps)
         self._faces = {card: place for place, card in enumerate(dict.fromkeys(setup.pack.cards))}
         self.pack = Counter(map(self.face, setup.pack.cards))
@@ -117,6 +119,8 @@ class _Table(Table):
         self._pool, pack = list(faces), deals.trials.pack
         self._set_aside = Counter({face: pack[face] - max(spare[face], 0) for face in pack})
         self._owed = Counter({face: max(-spare[face], 0) for face in pack})
+        # No one knows which of two equal cards was put back, so each that is drawn is a new one.
+        self._renews_cards = deals.trials.has_copies
         self._matches, self._hidden = deals.known, list[Card]()  # each face-down draw in turn
 
     @property
@@ -185,6 +189,8 @@ class _Table(Table):
         if (found := next(places, None)) is None:
             raise _Misfit
         bring_to_top(cards, start, found)
+        if self._renews_cards and not source.further:
+            cards[start] = copy(cards[start])
         if source is DRAW:
             self._tree.follow(self._row(cards[start]))
         return start + 1
