@@ -162,12 +162,13 @@ def test_golf_is_won_several_times_as_often_as_by_the_first_choice():
     result = longodds.simulate("golf", player="lookahead", games=300, seed=1)
     assert (result.play, result.effort, result.backend) == ("fixed", 6000, "compiled")
     assert result.probability.low > 0.07
+    assert result.counts[0] == 35  # a seed keeps its counts, so no pick may change
 
 
 def test_klondike_is_won_several_times_as_often_as_by_the_simple_policy():
     result = longodds.simulate("klondike", player="lookahead", effort=200, games=80, seed=1)
     assert result.probability.low > 0.15
-    assert not result.unfinished
+    assert result.counts == {0: 47, 1: 33}  # which a seed keeps
 
 
 def test_it_follows_best_play_where_that_is_quick_to_count():

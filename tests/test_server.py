@@ -64,11 +64,21 @@ def test_guards(site, path, body, headers, status):
 def test_no_path_from_the_browser_is_opened(site):
     path = str(site.rules)
     assert "no such game" in last_event(site, "odds", {"game": path})["error"]
+    policy = {"game": "golf", "games": 5, "player": f"{path}:anything"}
+    assert "player must be one of" in last_event(site, "simulate", policy)["error"]
     assert "no count" in last_event(site, "odds", {"game": "clock", "deck": path})["error"]
     assert (
         last_event(site, "replay", {"game": "clock", "file": path, "seed": 1})["result"]["deal"]
         == "Deal 0 of seed 1"
     )
+
+
+def test_klondike_is_played_to_the_end_by_its_policy(site):
+    played, replayed = (
+        last_event(site, task, {"game": "klondike", "seed": 1, "deal": 0})["result"]
+        for task in ("play", "replay")
+    )
+    assert played["steps"] == replayed["steps"]
 
 
 def test_a_player_is_sent_the_hole_card_only_once_it_is_turned(site):

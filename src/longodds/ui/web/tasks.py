@@ -33,6 +33,7 @@ from longodds.model.deck import dealt
 from longodds.model.games import Game, Setup
 from longodds.model.loading import load_games
 from longodds.model.outcomes import Value
+from longodds.model.players import SEATS
 from longodds.reference.fingerprint import fingerprint
 from longodds.results.numbers import chance_text, rounded
 from longodds.results.quantities import Estimate, Quantity
@@ -172,7 +173,8 @@ class Tasks:
             _text(request, name) for name in ("seed", "deal", "cards", "choices")
         )
         table = read_table(setup, seed, deal, cards, None)
-        return setup, watch_game(setup, *table, read_choices(choices), None, for_player=True)
+        seat = SEATS["first"] if setup.game.variants.first_is_policy else None
+        return setup, watch_game(setup, *table, read_choices(choices), seat, for_player=True)
 
     def do_play(self, request: Json) -> Json:
         return payloads.replay_payload(self._play(request)[1])
