@@ -1,5 +1,6 @@
 """Random rules that use the whole table: face-down cards, dice, further decks and conditions."""
 
+import re
 from typing import NamedTuple
 
 FURTHER = "1 Storm, 1 B, 1 City"
@@ -95,6 +96,11 @@ def random_table(random, puts_back=False):
     if puts_back:
         lines += [f"if {fill('test')}: deck.put_back([first])"]
     random.shuffle(lines)
+    # A card that was put back may be drawn face down, and it would then be an error to show it.
+    back = next((at for at, line in enumerate(lines) if "put_back" in line), len(lines))
+    shows = [at for at, line in enumerate(lines) if re.search(r"choose\(.*(up|seen)", line)]
+    for at in range(back, max(shows, default=0)):
+        lines[at] = lines[at].replace("take(deck, hole, True)", "take(deck, hole, False)")
     opening = ["first = up"] + [f"other = deck.another({further!r})"] * bool(further)
     opening += [f"deck.given({fill('test')} or {fill('test')})"] * (random.random() < 0.25)
     head = HEAD.format(hides=fill("hides"), wins="wins=['high', 'got 1']" * (ending == "names"))

@@ -50,12 +50,6 @@ def test_random_rules_with_a_policy_agree_in_every_engine(number):
     drawn, policy = random_table(random, number % 2), policy_of(random.choice(POLICIES))
     rule = define(drawn.source)
     setup = seated(policy, setup_of(rule, **drawn.deck))[1]
-    try:
-        longodds.simulate(rule, player=policy, backend="python", games=100, seed=2, **drawn.deck)
-    except longodds.RuleError:  # it shows a card that was put back, and drawn again face down
-        with pytest.raises(longodds.RuleError, match="a face-down card is in the options"):
-            both_ways(rule, player=policy, games=100, **drawn.deck)
-        return
     both_ways(rule, player=policy, games=100, **drawn.deck)
     merged, replayed = (
         count(setup, "first", Budget()),

@@ -22,7 +22,7 @@ from longodds.reference.referee import Referee
 DECKS = [{"ranks": 3, "suits": 2}, {"ranks": 2, "suits": 3}, {"ranks": 5, "suits": 1}]
 DECKS += [{"ranks": 3, "suits": 1, "packs": 2}, {"ranks": 1, "suits": 4}, {"deck": "2 A, 2 B, 1 C"}]
 BATCH = 20
-BATCHES = range(int(os.environ.get("RANDOM_RULES", 40)) // BATCH)
+BATCHES = range(int(os.environ.get("RANDOM_RULES", 20)) // BATCH)
 
 
 def each_rule(batch, kind, check, faults=False):

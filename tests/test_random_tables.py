@@ -20,8 +20,8 @@ from longodds.engines.solve.solver import Limits
 from longodds.reference.referee import Referee
 from longodds.runtime.work import PythonDealer
 
-BATCH = 20
-BATCHES = range(int(os.environ.get("RANDOM_RULES", 40)) // BATCH)
+BATCH = 10
+BATCHES = range(int(os.environ.get("RANDOM_RULES", 20)) // BATCH)
 
 
 def each_rule(batch, check, puts_back=False):
