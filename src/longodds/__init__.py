@@ -7,6 +7,7 @@ from longodds.api.exact import exact
 from longodds.api.flip import flip
 from longodds.api.games import games
 from longodds.api.odds import odds
+from longodds.api.rare import rare
 from longodds.api.replay import replay
 from longodds.api.simulate import simulate
 from longodds.api.solve import solve
@@ -42,6 +43,7 @@ __all__ = [
     "games",
     "hit_distribution",
     "odds",
+    "rare",
     "replay",
     "serve",
     "simulate",

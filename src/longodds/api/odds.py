@@ -13,6 +13,7 @@ from longodds.api.arguments import (
 from longodds.api.exact import by_formula, count_or_advise, with_exact_advice
 from longodds.api.games import GameName, find_game
 from longodds.api.players import Who, looking_ahead, read_effort, seated
+from longodds.api.rare import sharpened
 from longodds.api.simulate import how_sampled, sampled_advice
 from longodds.compiler.pipeline import may_choose, offers_choices
 from longodds.engines.exact.budget import Budget, OverBudget, worth_counting
@@ -61,8 +62,9 @@ def odds(
     """The best answer to be had within seconds: a formula, else an exact count, else simulation.
 
     Choices are made by best play if that can be counted, and else by lookahead.
-    `games`, `seed` and `threads` apply if it comes to simulation. `after` lists the cards and rolls
-    seen, and `choices` the picks, for the odds from there.
+    `games`, `seed` and `threads` apply if it comes to simulation. Without `games`, one that sees
+    too few wins turns to `rare`. `after` lists the cards and rolls seen, and `choices` the picks,
+    for the odds from there.
     """
     setup = find_game(game).setup(options, ranks, suits, packs, deck, jokers)
     give_notices(setup)
@@ -94,6 +96,7 @@ def odds(
         result = _with_sampled_advice(job, crossroads, goal, start, workers, who is None)
     else:
         result = run(job, goal, start, workers, SIMULATION_SECONDS)
+        result = sharpened(result, job, workers) if games is None else result
     if crossroads and job.strategy:
         result = crossroads.added_to(result, job.strategy.advice(crossroads.sights))
     if is_ours:

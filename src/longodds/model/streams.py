@@ -11,7 +11,7 @@ PHILOX_KEY_STEPS = (0x9E3779B9, 0xBB67AE85)
 PHILOX_ROUNDS = 10
 WORD = 0xFFFFFFFF
 
-DEAL, SHUFFLE, PUT_BACK, PLAYER, ROLL, FURTHER, AFTER = range(7)  # the streams
+DEAL, SHUFFLE, PUT_BACK, PLAYER, ROLL, FURTHER, AFTER, SPLITTING, PILOT = range(9)  # the streams
 RETRY = 256  # added to the stream's number for each further attempt at a step
 MAX_BOUND = 1 << 16
 MAX_SEED = 2**64 - 1

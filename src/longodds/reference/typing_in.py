@@ -9,7 +9,7 @@ from longodds.model.reach import names_used, reads_suits
 from longodds.model.sights import Roll
 from longodds.model.spelling import read_deals
 from longodds.model.staged import Staged
-from longodds.model.typed_sights import has_rolls, read_sights
+from longodds.model.typed_sights import has_rolls, read_sights, without_stirs
 from longodds.reference.trials import further_packs
 
 
@@ -23,18 +23,23 @@ def read_seen(text: str, setup: Setup) -> list[Card | Roll]:
     return seen
 
 
+def names_draws(setup: Setup) -> bool:
+    """Whether typed cards are those drawn from any deck, and not the order of the game's own."""
+    return "another" in names_used(setup.game.rule) and bool(further_packs(setup))
+
+
 def read_orders(text: str, setup: Setup, seed: int) -> list[list[Card]]:
     """Each deal in the text. What it leaves to chance comes from deal 0 of `seed`."""
-    has_further = "another" in names_used(setup.game.rule) and bool(further_packs(setup))
-    if not has_further and not has_rolls(text):
+    has_further, (text, stirs) = names_draws(setup), without_stirs(text)
+    if not (has_further or stirs or has_rolls(text)):
         return read_deals(text, setup)
     seen = read_seen(text, setup)
-    if not seen:
+    if not seen and not stirs:
         raise BadInput("no cards were given")
     cards = [one for one in seen if isinstance(one, Card)]
     rolls = [one for one in seen if isinstance(one, Roll)]
-    typed = ", ".join(map(str, seen))
+    typed = ", ".join(map(str, [*seen, *stirs]))
     if has_further or not cards:
-        return [Staged(dealt(setup.pack, seed, 0), rolls, cards, typed)]
+        return [Staged(dealt(setup.pack, seed, 0), rolls, cards, stirs, typed)]
     (order,) = read_deals(", ".join(map(str, cards)), setup)
-    return [Staged(order, rolls, [], typed)]
+    return [Staged(order, rolls, [], stirs, typed)]

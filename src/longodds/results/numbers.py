@@ -46,7 +46,7 @@ def chance_text(chance: Quantity) -> str:
         return f"under {percent(chance.high, 3)} ({rarity}at 95%)"
     if not as_decimal(chance):
         return "0: it cannot happen"
-    places = _places(chance) if isinstance(chance, Estimate) else 6
+    places = places_for(chance) if isinstance(chance, Estimate) else 6
     text = percent(chance, places)
     if as_decimal(chance) <= 0.75:
         text += f" ({one_in(chance)})"
@@ -57,7 +57,7 @@ def chance_text(chance: Quantity) -> str:
 
 def number_text(number: Quantity | int) -> str:
     if isinstance(number, Estimate):
-        value, low, high = (rounded(part, _places(number)) for part in vars(number).values())
+        value, low, high = (rounded(part, places_for(number)) for part in vars(number).values())
         return f"{value}, 95% interval {low} to {high}"
     if isinstance(number, Decimal):
         return f"about {rounded(number, 10)}"
@@ -76,7 +76,7 @@ def _shortened(text: str) -> str:
     )
 
 
-def _places(estimate: Estimate) -> int:
+def places_for(estimate: Estimate) -> int:
     """Enough digits to show two of the interval's width."""
     width = Decimal(estimate.high - estimate.low)
     return min(max(Decimal(estimate.value).adjusted() - width.adjusted() + 2, 3), 12)

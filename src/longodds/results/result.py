@@ -16,6 +16,7 @@ from longodds.results.chart import Cell
 from longodds.results.intervals import chance_estimate
 from longodds.results.quantities import Quantity
 from longodds.results.shown import FORMAT, Tabular
+from longodds.results.splitting import Splitting
 from longodds.results.strategy import Advice, Strategy
 from longodds.results.streaks import at_least
 
@@ -61,6 +62,10 @@ class _OfAnyKind:
     left_out: int = 0
     resumed_games: int | None = None
     stopped: str | None = None
+
+    splitting: Splitting | None = None
+    cards: list[str] | None = None
+    choices: list[int] | None = None
 
 
 @dataclass(frozen=True, repr=False, kw_only=True)

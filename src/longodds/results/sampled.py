@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from longodds.model.outcomes import Value
 from longodds.results.result import Result
+from longodds.results.splitting import Splitting
 
 
 @dataclass(frozen=True, repr=False, kw_only=True)
@@ -20,3 +21,6 @@ class SampledResult(Result):
     first_unfinished: int | None = None
     resumed_games: int | None = None
     replay_with: Mapping[str, object] = field(default_factory=dict)  # further arguments of replay
+    splitting: Splitting | None = None  # if that gave the probability
+    cards: list[str] | None = None  # then a deal on which the event happens, as replay takes it
+    choices: list[int] | None = None  # and the picks in it, if they were made at random

@@ -20,6 +20,9 @@ class Goal:
     half_width: float | None = None
     relative: bool = False
     first_game_seconds: float = 1  # a shorter time limit still waits this long for one game
+    is_ours: bool = False  # so a checkpoint may hold more games than it asks for
+    first_look: int = 1000  # at the precision
+    counting: str = "games played"
 
     @classmethod
     def read(
@@ -48,9 +51,9 @@ class Goal:
         stop = self.games or MAX_GAMES
         if self.half_width is None:
             return stop
-        look = 1000
+        look = self.first_look
         while look <= after:
-            look += look // 20
+            look += max(look // 20, 1)
         return min(look, stop)
 
     def reached(

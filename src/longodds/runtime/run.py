@@ -49,6 +49,8 @@ def run(
         stored = store.resume(seed) if store else None
         start, tally = stored or (fresh_seed() if seed is None else seed, Tally())
         resumed, stopped = tally.games, None
+        if goal.games is not None and goal.is_ours:
+            goal = replace(goal, games=max(goal.games, resumed))
         if goal.games is not None and goal.games < resumed:
             raise Refusal(
                 f"{checkpoint} already holds {resumed:,} games; ask for that many or more"
@@ -106,4 +108,4 @@ def _watched(work: Work, seed: int, tally: Tally) -> Estimate | None:
 def _report(goal: Goal, tally: Tally, seconds: float) -> None:
     shares = [tally.games / goal.games] if goal.games else []
     shares += [seconds / goal.seconds] if goal.seconds else []
-    progress(f"games played: {tally.games:,}", max(shares, default=0), 1 if shares else None)
+    progress(f"{goal.counting}: {tally.games:,}", max(shares, default=0), 1 if shares else None)

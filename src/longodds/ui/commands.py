@@ -8,6 +8,7 @@ from longodds.api.exact import exact
 from longodds.api.flip import flip
 from longodds.api.games import games
 from longodds.api.odds import odds
+from longodds.api.rare import rare
 from longodds.api.replay import replay
 from longodds.api.simulate import simulate
 from longodds.api.solve import solve
@@ -15,5 +16,5 @@ from longodds.ui.serve import serve
 
 FUNCTIONS: dict[str, Callable[..., object]] = {
     function.__name__: function
-    for function in (games, odds, simulate, exact, compare, check, solve, flip, replay, serve)
+    for function in (games, odds, simulate, exact, rare, compare, check, solve, flip, replay, serve)
 }

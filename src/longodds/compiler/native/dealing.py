@@ -109,6 +109,10 @@ class Deck:
         else:
             code.copy(self.cards, pack.memory(kind), layout.cards.size * size)
         self.drawn = code.slot(0)
+        self._shuffle(seed, deal, settled)
+
+    def _shuffle(self, seed: Word, deal: Word, settled: bool) -> None:
+        code, size = self._code, self.size
         self._dealing = Stream(code, streams.DEAL, seed, deal)
         self._is_filled = size <= self._dealing.batch
         if self._is_filled:

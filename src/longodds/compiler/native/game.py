@@ -122,8 +122,11 @@ class NativeGame:
             )
         return self.table
 
-    def play(self, player: Player, scorer: Scorer) -> Word:
-        """Write the game, once. Gives its score, or one of the outcomes in `operations`."""
+    def play(self, player: Player, scorer: Scorer | None = None) -> Word:
+        """Write the game, once. Gives its score, or one of the outcomes in `operations`.
+
+        A subclass that reads the reports itself needs no scorer.
+        """
         code, blocks = self.code, self.program.blocks
         self._player, self._scorer = player, scorer
         self._outcome, self._over = code.slot(), code.label()
@@ -248,7 +251,7 @@ class NativeGame:
                 self._ops.end_if(self._steps_left.value < 0, UNFINISHED)
             case ops.PutBack():
                 self.table.put_back(bits[0])
-            case ops.Report():
+            case ops.Report() if self._scorer:
                 self._scorer.report(op, self._ops)
             case ops.Turn() if self._face_down:
                 self._face_down.lay(bits[0], face_up=True)
@@ -275,7 +278,7 @@ class NativeGame:
                 self._ops.assign(
                     dest, self.table.pick(lambda: self._player.choose(values[0].bits, op))
                 )
-            case ops.Finish():
+            case ops.Finish() if self._scorer:
                 self._end(self._scorer.finish(self._ops))
             case ops.LeaveOut():
                 self._end(code.constant(NOT_COUNTED))

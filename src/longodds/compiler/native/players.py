@@ -12,7 +12,9 @@ def seat(game: NativeGame, player: str | Automaton, seed: Word, deal: Word, data
     """`data` is the address of an automaton's table."""
     if isinstance(player, Automaton):
         return BestPlayer(game, player, data)
-    return RandomPlayer(game, seed, deal) if player == "random" else FirstPlayer()
+    if player == "random":
+        return RandomPlayer(Stream(game.code, PLAYER, seed, deal))
+    return FirstPlayer()
 
 
 class FirstPlayer:
@@ -30,8 +32,8 @@ class FirstPlayer:
 
 
 class RandomPlayer(FirstPlayer):
-    def __init__(self, game: NativeGame, seed: Word, deal: Word) -> None:
-        self._stream = Stream(game.code, PLAYER, seed, deal)
+    def __init__(self, stream: Stream) -> None:
+        self._stream = stream
 
     def choose(self, choices: Word, pause: ops.Choose) -> Word:
         return self._stream.below(choices)

@@ -14,6 +14,14 @@ from longodds.model.chance import Source
 MAX_FACE_DOWN = 1024
 
 
+def streams_of(program: Program) -> list[int]:
+    """Those that the rule takes numbers from, apart from the deal's."""
+    purposes = [source.stream for source in program.sources if not source.gives_cards]
+    purposes += [op.stream for op in program.ops() if isinstance(op, ops.Stir)]
+    purposes += [streams.PUT_BACK] * program.uses(ops.PutBack)
+    return list(dict.fromkeys(purposes))
+
+
 class Table:
     """Every source of chance in one game: the deck, and a stream for each of the others."""
 
@@ -34,13 +42,17 @@ class Table:
         self._space, (self._seed, self._deal), self._deferred = space, numbers, deferred
         self._code, self._coding, self._moves_cards = code, layout.cards, program.uses(ops.PutBack)
         settled = self.fixes_order and (saves or self._moves_cards)
-        self.deck = Deck(code, layout, size, *numbers, space[workspace.DECK], settled)
-        purposes = [source.stream for source in program.sources if not source.gives_cards]
-        purposes += [op.stream for op in program.ops() if isinstance(op, ops.Stir)]
-        purposes += [streams.PUT_BACK] * self._moves_cards
-        self.streams = {one: Stream(code, one, *numbers) for one in dict.fromkeys(purposes)}
+        self.deck = self._new_deck(layout, size, settled)
+        self.streams = {one: self._new_stream(one) for one in streams_of(program)}
         numbers_copies = program.uses(ops.MakeCard) and self._coding.copy_bits
         self._copies = code.slot(layout.pack.size) if numbers_copies else None
+
+    def _new_deck(self, layout: Layout, size: int, settled: bool) -> Deck:
+        pack = self._space[workspace.DECK]
+        return Deck(self._code, layout, size, self._seed, self._deal, pack, settled)
+
+    def _new_stream(self, purpose: int) -> Stream:
+        return Stream(self._code, purpose, self._seed, self._deal)
 
     def chance(self, source: Source, ways: Word) -> Word:
         return self.deck.draw() if source.gives_cards else self.streams[source.stream].below(ways)

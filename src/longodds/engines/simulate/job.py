@@ -166,18 +166,10 @@ class Job:
         elif moments and moments.games == tally.counts.total():
             mean = mean_estimate(moments, anytime)
             remarks += () if is_yes_no else mean_warnings(moments)
-        policy, has_player = self.setup.game.policy, self.effort or may_choose(self.setup)
-        player = policy.name if policy else self.player if has_player else None
-        replay_with: dict[str, object] = {"player": player, "max_steps": self.max_steps}
-        replay_with |= {"minimize": self.minimize, "effort": self.effort}
-        if policy and not policy.is_typed:
-            replay_with["player"] = policy.function
         return SampledResult(
             setup=self.setup,
             method="simulation",
-            play="best" if self.strategy and not self.effort else "fixed",
-            player=player,
-            effort=self.effort or None,
+            **self.who_plays(),
             wins=wins,
             probability=probability,
             mean=mean,
@@ -187,9 +179,23 @@ class Job:
             **tally.fields(),
             seed=seed,
             stopped=stopped,
-            replay_with={name: value for name, value in replay_with.items() if value},
             low_is_better=is_first and (self.minimize or self.setup.game.low_is_better),
         )
+
+    def who_plays(self) -> dict[str, Any]:
+        """As fields of a result."""
+        policy, has_player = self.setup.game.policy, self.effort or may_choose(self.setup)
+        player = policy.name if policy else self.player if has_player else None
+        replay_with: dict[str, object] = {"player": player, "max_steps": self.max_steps}
+        replay_with |= {"minimize": self.minimize, "effort": self.effort}
+        if policy and not policy.is_typed:
+            replay_with["player"] = policy.function
+        return {
+            "play": "best" if self.strategy and not self.effort else "fixed",
+            "player": player,
+            "effort": self.effort or None,
+            "replay_with": {name: value for name, value in replay_with.items() if value},
+        }
 
     @cached_property
     def compiled_player(self) -> str | Automaton | None:

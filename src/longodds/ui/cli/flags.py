@@ -23,6 +23,7 @@ COMMANDS = {
     "odds": "the best answer to be had within seconds",
     "simulate": "play many games and count the scores",
     "exact": "an exact answer or a refusal, never an estimate",
+    "rare": "the chance of an event too rare to simulate, and a deal that has it",
     "compare": "several games, decks or options side by side",
     "check": "hold the engines against one another on a game",
     "solve": "could a deal be won, by someone who knew all of it?",
@@ -52,6 +53,9 @@ FLAGS: dict[str, tuple[str | None, str]] = {
     "after": ("SEEN", 'the odds from there: the cards and rolls seen, as "4S 9H d6=4"'),
     "over": ("NAME=VALUES", "a row for each value, as Land=20..28 or player=first,random"),
     "target": ("X", "mark the row that is nearest to this, as 30%%"),
+    "at_least": ("S", "the event is a score of S or more (default: the game's win)"),
+    "at_most": ("S", "the event is a score of S or less"),
+    "outcome": ("NAME", "the event is this named outcome, or just this score"),
     "played": ("N", "with --won: the chance of at least that many wins in N games"),
     "won": ("K", "see --played (default: 1)"),
     "max_steps": ("N", "loop passes after which a game counts as unfinished"),
@@ -75,9 +79,17 @@ FLAGS: dict[str, tuple[str | None, str]] = {
     "cycle": (None, "end where the sequence began"),
     "backend": ("NAME", "insist on python, compiled or vector"),
 }
+_OWN_HELP = {
+    ("rare", "precision"): "stop at this half-width, as a share of the chance: 10%% or 0.1",
+    ("rare", "player"): "first, random, best, or a policy as rules.py:name",
+}
 # A game's own option of the same name comes before these.
 _YIELDING = {"--jokers", "--after", "--over", "--target", "--effort", "--microsoft"}
-_YIELDING_IN = {"odds": {"--choices"}, "simulate": {"--choices"}}
+_YIELDING_IN = {
+    "odds": {"--choices"},
+    "simulate": {"--choices"},
+    "rare": {"--at-least", "--at-most", "--outcome"},
+}
 _ABOUT = "The odds of one-player card games, from a plain Python function."
 _GAME_HELP = "a built-in name, rules.py or rules.py:function"
 _OPTIONS_HELP = (
@@ -180,6 +192,7 @@ def _add_flags(name: str, parser: argparse.ArgumentParser) -> list[str]:
             )
         else:
             placeholder, text = FLAGS[parameter]
+            text = _OWN_HELP.get((name, parameter), text)
             how = {"metavar": placeholder} if placeholder else {"action": "store_true"}
             add(f"--{parameter.replace('_', '-')}", help=text, **how)
     if name != "serve":
@@ -205,7 +218,7 @@ def _without_own_options(
     game = next((word for word in words if _names_a_game(word)), None)
     if not clashing or game is None:
         return known
-    own = sorted(flag for flag in clashing if flag[2:] in games[game].defaults)
+    own = sorted(flag for flag in clashing if flag[2:].replace("-", "_") in games[game].defaults)
     for flag in own:
         say(f"note: {flag} sets the game's own option, not the command's flag of that name")
     return [flag for flag in known if flag not in own]

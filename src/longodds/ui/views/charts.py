@@ -13,14 +13,15 @@ from matplotlib.ticker import AutoLocator, MaxNLocator, PercentFormatter
 from longodds.errors import BadInput
 from longodds.inputs import FilePath
 from longodds.outputs import write_output
-from longodds.results.numbers import rounded
+from longodds.results.numbers import one_in, rounded
 from longodds.results.quantities import Estimate
 from longodds.results.result import Result
-from longodds.ui.views import report, score_rows
+from longodds.ui.views import rarity, report, score_rows
 from longodds.ui.views.curve import curve
 
 FELT, RED, GREY = "#2a7f62", "#c8402f", "#6b7280"
 MAX_PANELS = 8
+SIMULATION_ENDS = 1e-9
 
 
 def save(figure: Figure, file: FilePath) -> None:
@@ -34,7 +35,10 @@ def save(figure: Figure, file: FilePath) -> None:
 def chart(result: Result, titled: bool = True) -> Figure:
     panels: list[tuple[Callable[[Axes, Result], None], Result]] = []
     has_curve = curve(result) is not None and not result.measures
-    if result.unseen:
+    if result.splitting and len(result.splitting.tail) > 1:
+        panels.append((draw_tail, result))
+        has_curve = False
+    elif result.unseen:
         panels.append((draw_moves, result))
     elif result.best_first and not (report.is_yes_no(result) and has_curve):
         panels += [(draw_scores, one) for one in report.each_measure(result)[:MAX_PANELS]]
@@ -73,6 +77,32 @@ def draw_moves(axes: Axes, result: Result) -> None:
     axes.set(xlim=(0, 1), ylim=(len(moves) - 0.4, -0.6), xlabel="Winnable arrangements")
     axes.xaxis.set_major_formatter(PercentFormatter(1))
     axes.grid(visible=False, axis="y")
+
+
+def draw_tail(axes: Axes, result: Result) -> None:
+    splitting = result.splitting
+    assert splitting
+    rungs = [rung for rung in splitting.tail if rung.level is not None]
+    levels = [float(rung.level or 0) for rung in rungs]
+    chances, lows, highs = zip(*(vars(rung.reached).values() for rung in rungs), strict=True)
+    axes.fill_between(levels, lows, highs, color=FELT, alpha=0.25, lw=0, label="95% interval")
+    axes.plot(levels, chances, ".-", color=FELT)
+    last = splitting.tail[-1]
+    if last.reached == result.probability:
+        label = f"the event: {rarity.small(last.reached.value)}, {one_in(last.reached)}"
+        if last.level is None:
+            axes.axhline(last.reached.value, color=RED, label=label)
+        else:
+            axes.plot([float(last.level)], [last.reached.value], "o", color=RED, label=label)
+    if last.reached.value < SIMULATION_ENDS:
+        label = "1 in a billion, where simulation ends"
+        axes.axhline(SIMULATION_ENDS, color=GREY, linestyle="--", linewidth=1, label=label)
+    axes.set_yscale("log")
+    axes.set_xlabel(rarity.tail_heading(result, splitting), parse_math=False)
+    axes.set_ylabel(f"Chance of this or {'less' if splitting.is_downward else 'more'}")
+    if all(level.is_integer() for level in levels):
+        axes.xaxis.set_major_locator(MaxNLocator(integer=True))
+    axes.legend(frameon=False, loc="lower right" if splitting.is_downward else "lower left")
 
 
 def draw_scores(axes: Axes, result: Result) -> None:

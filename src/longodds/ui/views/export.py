@@ -13,11 +13,13 @@ from longodds.model.outcomes import Value, in_order, json_value
 from longodds.results.quantities import WIDE, Estimate, Quantity, as_decimal, digits
 from longodds.results.result import Result
 from longodds.results.shown import FORMAT, Json, as_json
+from longodds.results.splitting import Splitting
+from longodds.ui.views import rarity
 
 
 @as_json.register
 def _(result: Result) -> Json:
-    streak, advice = result.streak, result.advice
+    streak, advice, split = result.streak, result.advice, result.splitting
     table = result.strategy.table() if result.strategy and result.shows_strategy else ()
     return document(
         result.setup,
@@ -53,14 +55,15 @@ def _(result: Result) -> Json:
         resumed_games=result.resumed_games,
         stopped=result.stopped,
         unfinished=None if result.games is None else result.unfinished,
-        counts=None if result.counts is None else {str(k): v for k, v in result.counts.items()},
-        examples=None
-        if result.examples is None
-        else {str(k): v for k, v in result.examples.items()},
+        counts=_by_outcome(result, result.counts),
+        examples=_by_outcome(result, result.examples),
+        cards=result.cards,
+        choices=result.choices,
+        splitting=split and _splitting(split),
         distribution=result.distribution
         and {str(k): digits(v) for k, v in _in_order(result.distribution)},
         explanation=list(result.explanation) or None,
-        remarks=list(result.remarks) or None,
+        remarks=[*result.remarks, *(rarity.remarks(result, split) if split else ())] or None,
         measures=result.measures and {name: as_json(one) for name, one in result.measures.items()},
         related=[as_json(other) for other in result.related] or None,
     )
@@ -88,6 +91,29 @@ def _(replay: Replay) -> Json:
         cards=replay.cards,
         choices=replay.choices or None,
         steps=[applicable(step) for step in steps],
+    )
+
+
+def _by_outcome(result: Result, numbers: Mapping[Value, int] | None) -> Json | None:
+    if numbers is None or (result.splitting and not numbers):
+        return None
+    return {str(value): number for value, number in numbers.items()}
+
+
+def _splitting(splitting: Splitting) -> Json:
+    def score(value: Value | None) -> int | str | None:
+        return None if value is None else json_value(value)
+
+    tail = [
+        {"level": score(level), "reached": quantity(reached), "exactly": quantity(exactly)}
+        for level, reached, exactly in splitting.tail
+    ]
+    plain = ("guide", "runs", "levels", "games", "independent", "unfinished", "trouble")
+    return applicable(
+        {"at_least": score(splitting.event.at_least), "at_most": score(splitting.event.at_most)}
+        | {key: getattr(splitting, key) for key in plain}
+        | {"farthest": score(splitting.farthest), "lower_bound": splitting.lower_bound}
+        | {"tail": [*map(applicable, tail)]}
     )
 
 

@@ -42,7 +42,7 @@ def _result(result: Result) -> str:
         f"<h4>{escape(report.heading(result.setup))}</h4><p>{escape(report.method_text(result))}</p>",
         html_table((escape(label), cell(text)) for label, text in report.facts(result)),
     ]
-    if shares := report.move_shares(result):
+    if shares := report.further_table(result):
         parts.append(html_table([*map(escape, row)] for row in shares))
     if result.best_first or curve(result):
         from longodds.ui.views.charts import chart

@@ -18,6 +18,10 @@ def replays(result: Result) -> list[tuple[str, str]]:
     if not isinstance(result, SampledResult) or result.unseen:
         return []
     verb = "solve" if result.method == "solver" else "replay"
+    if result.cards and result.splitting:
+        return [
+            ("Replay a deal on which it happens", command(verb, result.setup, _deal_found(result)))
+        ]
     lines = []
     if result.examples:
         winning = [score for score in result.best_first if score in (result.wins or ())]
@@ -33,6 +37,16 @@ def replays(result: Result) -> list[tuple[str, str]]:
         )
         for label, deal in lines
     ]
+
+
+def _deal_found(result: SampledResult) -> dict[str, object]:
+    cards = result.cards or []
+    has_names = result.setup.pack.names or any(" " in card for card in cards)
+    more = {"cards": (", " if has_names else " ").join(cards), **result.replay_with}
+    if result.choices:
+        more |= {"choices": tuple(result.choices)}
+        del more["player"]
+    return more
 
 
 def _what(result: Result, score: Value) -> str:

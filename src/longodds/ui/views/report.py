@@ -19,6 +19,7 @@ from longodds.results.quantities import WIDE, Estimate, Quantity, as_decimal
 from longodds.results.result import TRUE_WINS, Result
 from longodds.results.strategy import Advice
 from longodds.results.streaks import games_for_even_chance
+from longodds.ui.views import rarity
 
 OPEN_PLAY = "Open play: the whole deal is known."
 _STOPS = {
@@ -49,7 +50,9 @@ def setup_words(setup: Setup) -> list[str]:
 
 
 def method_text(result: Result) -> str:
-    if result.unseen:
+    if result.splitting:
+        how = rarity.method_text(result, result.splitting)
+    elif result.unseen:
         cards = f"the {result.unseen} unseen card{'s' * (result.unseen > 1)}"
         how = f"Search of every arrangement of {cards}"
         if result.games is not None:
@@ -120,7 +123,8 @@ def facts(result: Result) -> list[tuple[str, str]]:
             )
     if result.streak:
         played, won, tail = result.streak
-        what = f"{game.wording.event}{'s' * (won != 1)}"
+        is_own = not (result.splitting and rarity.event_text(result, result.splitting))
+        what = f"{game.wording.event if is_own else 'such game'}{'s' * (won != 1)}"
         if chance is None:
             what = f"with the best score, {result.best_first[0] if result.best_first else 'none'},"
         text = chance_text(tail)
@@ -132,7 +136,13 @@ def facts(result: Result) -> list[tuple[str, str]]:
 
 def _measure_facts(result: Result) -> list[tuple[str, str]]:
     chance, name, lines = result.probability, result.score_name, []
-    if chance is not None:
+    if result.splitting and isinstance(chance, Estimate):
+        event = rarity.event_text(result, result.splitting)
+        label = f"Chance of {event}" if event else _chance_label(result)
+        lines.append((label, rarity.chance_text(chance)))
+        if chance.high < 1:
+            lines.append(("Wait at a game a minute", rarity.wait_text(chance)))
+    elif chance is not None:
         lines += [
             (_chance_label(other), _chance_line(other, other.probability))
             for other in sorted((*result.related, result), key=lambda one: one.play == "open")
@@ -193,7 +203,10 @@ def winnable_after(result: Result) -> list[tuple[str, Quantity]]:
     return [("As it stands", result.probability), *sorted(pairs, key=lambda pair: -float(pair[1]))]
 
 
-def move_shares(result: Result) -> list[tuple[str, str]]:
+def further_table(result: Result) -> list[tuple[str, ...]]:
+    """With its headings: the moves of a position, or the levels on the way to a rare event."""
+    if result.splitting and not result.counts:
+        return rarity.tail_rows(result, result.splitting)
     rows = [(move, chance_text(share)) for move, share in winnable_after(result)[1:]]
     return [("Move", "Still winnable"), *rows] if rows else []
 
@@ -258,14 +271,16 @@ def remarks(result: Result) -> list[str]:
         never = "never holds" if result.games is None else "held in no game"
         lines.append(f"The condition {never}, so there are no odds to give.")
     elif result.given is not None:
-        counted = "" if result.counted is None else f"{result.counted:,} "
+        counted = "" if result.counted is None or result.splitting else f"{result.counted:,} "
         lines.append(f"The odds are of the {counted}games in which the condition holds.")
     if result.resumed_games:
         lines.append(f"{result.resumed_games:,} of the games came from the checkpoint.")
     if result.stopped in _STOPS:
-        lines.append(
-            f"{_STOPS[result.stopped]}. The intervals are wider, to hold however a run is ended."
-        )
+        is_wider = not result.splitting or bool(result.splitting.trouble)
+        wider = " The intervals are wider, to hold however a run is ended." * is_wider
+        lines.append(f"{_STOPS[result.stopped]}.{wider}")
+    if result.splitting:
+        lines += rarity.remarks(result, result.splitting)
     unseen = isinstance(chance := result.probability, Estimate) and not chance.value
     if unseen and result.counts and not (result.unfinished or result.unseen):
         event = result.setup.game.wording.event

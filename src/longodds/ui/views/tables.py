@@ -11,7 +11,7 @@ from longodds.results.numbers import fraction_text, percent
 from longodds.results.quantities import WIDE, Estimate, as_decimal, digits
 from longodds.results.result import Result
 from longodds.results.shown import Cells, as_csv, as_latex, as_table
-from longodds.ui.views import report
+from longodds.ui.views import rarity, report
 from longodds.ui.views.score_rows import rows, shares
 
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
@@ -28,6 +28,8 @@ _LATEX = str.maketrans(
 def _(result: Result) -> list[Cells]:
     if result.unseen:
         return _move_cells(result)
+    if result.splitting and not result.counts:
+        return rarity.tail_cells(result, result.splitting)
     if not result.best_first:  # as from a formula for a very large deck
         return [{"probability": result.probability, "mean": result.mean}]
     return _score_cells(result)
@@ -37,6 +39,8 @@ def _(result: Result) -> list[Cells]:
 def _(result: Result) -> str:
     if result.unseen:
         return write_csv(_MOVE_COLUMNS, _move_cells(result))
+    if result.splitting and not result.counts:
+        return write_csv(rarity.TAIL_COLUMNS, as_table(result))
     return write_csv(_columns(result), _score_cells(result))
 
 

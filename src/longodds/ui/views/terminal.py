@@ -25,7 +25,7 @@ def _(result: Result) -> str:
     parts = [
         f"{report.heading(result.setup)}\n{report.method_text(result)}",
         columns(report.facts(result)),
-        columns(report.move_shares(result)),
+        columns(report.further_table(result)),
         *(_score_table(one) for one in report.each_measure(result) if not report.is_yes_no(one)),
         "\n".join(["Working", *(f"  {line}" for line in result.explanation)])
         if result.explanation

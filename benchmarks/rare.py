@@ -1,0 +1,61 @@
+"""Splitting: python benchmarks/rare.py [SEEDS]
+
+With SEEDS, it counts instead how often the interval holds the truth. 100 takes about 40 minutes.
+"""
+
+import statistics
+import sys
+from pathlib import Path
+
+from common import race, report
+
+import longodds
+from longodds.api.games import find_game
+from longodds.engines.rare.engine import FULL, USUAL_RUNS, Splitter
+from longodds.engines.simulate.job import Job
+from longodds.results.splitting import Event
+from longodds.runtime.goals import Goal
+
+sys.path.append(str(Path(__file__).parents[1] / "tests"))
+from rare_events import EVENTS  # noqa: E402
+
+
+def splitter_for(game, at_least=None, player="first"):
+    event = None if at_least is None else Event(at_least=at_least)
+    return Splitter(Job(find_game(game).setup(), player), event, FULL)
+
+
+def cost():
+    found = longodds.rare("frustration", at_least=24, precision="10%", seed=1)
+    chance = found.probability
+    width = (chance.high - chance.low) / 2 / chance.value
+    report("24 Frustration hits, at --precision 10%", f"{found.games:,} games, ±{width:.1%}")
+    for game, least in (("frustration", 24), ("accordion", 40)):
+        splitter = splitter_for(game, least)
+        plan = splitter.plan()
+        games = splitter.runs(plan, Goal(16), 1, 1).games - plan.games
+        split, simulated = race(
+            lambda: splitter.runs(plan, Goal(16), 1, 1),  # noqa: B023
+            lambda: longodds.simulate(game, games=games, seed=1, threads=1, backend="compiled"),  # noqa: B023
+            rounds=3,
+        )
+        report(f"A game of {game} in splitting", f"{split / simulated:.2f}x a simulated one")
+
+
+def coverage(seeds):
+    """With the fewest runs that a precision can stop at, where the interval is least safe."""
+    for name, (game, arguments, truth) in EVENTS.items():
+        splitter = splitter_for(game, **arguments)
+        plan = splitter.plan()
+        results = [splitter.runs(plan, Goal(USUAL_RUNS), seed, None) for seed in range(seeds)]
+        chances = [one.probability for one in results if not one.splitting.trouble]
+        held = sum(chance.low <= truth <= chance.high for chance in chances)
+        mean = statistics.fmean(chance.value for chance in chances) / truth
+        figure = f"held {held}, gave up {seeds - len(chances)}, mean {mean:.3f} of the truth"
+        report(f"{name}, {truth:.3g}", figure)
+
+
+if sys.argv[1:]:
+    coverage(int(sys.argv[1]))
+else:
+    cost()

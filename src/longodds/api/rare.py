@@ -1,0 +1,149 @@
+"""`rare`."""
+
+import re
+from contextlib import suppress
+from dataclasses import replace
+from fractions import Fraction
+from typing import Any
+
+from longodds.api.arguments import Options, read_max_steps, read_seed, read_threads
+from longodds.api.exact import best_strategy
+from longodds.api.games import GameName, find_game
+from longodds.api.players import Who, or_first, seated
+from longodds.engines.simulate.job import LOOKAHEAD, Job
+from longodds.engines.vetting import give_notices
+from longodds.errors import BadInput, Refusal
+from longodds.inputs import Count, FilePath
+from longodds.model.games import DeckList, Winner
+from longodds.model.misplays import Misplay
+from longodds.model.outcomes import Score, Value, plain_value, read_value
+from longodds.results.result import Result, read_streak
+from longodds.results.sampled import SampledResult
+from longodds.results.splitting import Event
+from longodds.runtime.goals import Goal
+
+FINEST = 1e-4  # precision. It takes millions of runs
+FEW_WINS = 25  # of a simulation. With fewer, the interval is wider than 40% either way
+
+
+def rare(
+    game: GameName,
+    *,
+    at_least: float | Fraction | str | None = None,
+    at_most: float | Fraction | str | None = None,
+    outcome: Winner | None = None,
+    seed: Count | None = None,
+    precision: float | str | None = None,
+    seconds: float | str | None = None,
+    threads: Count | None = None,
+    player: Who | None = None,
+    minimize: bool = False,
+    options: Options | None = None,
+    ranks: Count | None = None,
+    suits: Count | None = None,
+    packs: Count | None = None,
+    deck: DeckList | None = None,
+    jokers: Count | None = None,
+    played: Count | None = None,
+    won: Count | None = None,
+    max_steps: Count | None = None,
+    checkpoint: FilePath | None = None,
+    cluster: Any = None,
+) -> Result:
+    """The chance of an event too rare to simulate, and in `cards` a deal on which it happens.
+
+    The event is a score of `at_least` or `at_most` so much, one `outcome`, or else the game's win.
+    `precision` is the interval's half-width as a share of the chance, as 0.1 or "10%". If splitting
+    fails, `splitting.trouble` says how, and the chance is from independent deals alone.
+    """
+    from longodds.engines.rare.engine import FULL, Splitter
+
+    setup = find_game(game).setup(options, ranks, suits, packs, deck, jokers)
+    give_notices(setup)
+    event, goal = _read_event(at_least, at_most, outcome), Goal.read(None, precision, seconds)
+    if goal.half_width is not None and not FINEST <= goal.half_width <= 1:
+        raise BadInput(f"precision is a share of the chance, from 0.01% to 100%, not {precision}")
+    goal = replace(goal, relative=goal.half_width is not None)
+    read_streak(played, won)
+    start, workers, steps = read_seed(seed), read_threads(threads), read_max_steps(max_steps)
+    who, setup, _ = seated(player, setup)
+    if who == LOOKAHEAD:
+        raise Refusal("lookahead is too slow for rare. Use first, random, best or a policy")
+    policy = or_first(who, setup)
+    strategy = best_strategy(setup, minimize, steps) if policy == "best" else None
+    splitter = Splitter(Job(setup, policy, steps, None, minimize, strategy), event, FULL)
+    return splitter.measure(goal, start, workers, checkpoint, cluster).with_streak(played, won)
+
+
+def _read_event(at_least: object, at_most: object, outcome: object) -> Event | None:
+    if sum(one is not None for one in (at_least, at_most, outcome)) > 1:
+        raise BadInput("give one of at_least, at_most and outcome")
+    if at_least is not None:
+        return Event(at_least=_read_score(at_least, "at_least"))
+    if at_most is not None:
+        return Event(at_most=_read_score(at_most, "at_most"))
+    if outcome is None:
+        return None
+    if isinstance(outcome, str) and outcome.lower() in ("true", "false"):
+        return Event(wins=frozenset({outcome, int(outcome.lower() == "true")}), is_named=True)
+    return Event(wins=frozenset({_read_value(outcome, "outcome")}), is_named=True)
+
+
+def _read_value(typed: object, name: str) -> Value:
+    """Text that spells a number is that number."""
+    if isinstance(typed, str) and len(typed) < 40 and not re.search(r"[eE][-+]?\d{3}", typed):
+        with suppress(ValueError, ZeroDivisionError):
+            typed = Fraction(re.sub(r",(?=\d{3}\b)", "", typed))
+    try:
+        return plain_value(read_value(typed))
+    except Misplay:
+        raise BadInput(
+            f"{name} must be a score between -2**62 and 2**62, not {typed!s:.40}"
+        ) from None
+
+
+def _read_score(typed: object, name: str) -> Score:
+    score = _read_value(typed, name)
+    if isinstance(score, str):
+        raise BadInput(f"{name} must be a number, such as 24 or 2.5, not {typed!r:.40}")
+    return score
+
+
+def sharpened(result: SampledResult, job: Job, threads: int | None) -> SampledResult:
+    """For `odds`: a simulation that saw too few wins gets its chance of one by splitting."""
+    wins = sum(result.counts.get(score, 0) for score in result.wins or ())
+    can_split = not (job.effort or job.setup.start) and result.backend != "python"
+    is_whole = result.stopped == "games" and not result.unfinished and bool(result.counted)
+    if not (result.wins and wins < FEW_WINS and can_split and is_whole):
+        return result
+    from longodds.engines.rare.engine import BRIEF, Splitter
+
+    split = None
+    with suppress(Refusal, KeyboardInterrupt):  # the simulation's answer stands
+        splitter = Splitter(job, Event(wins=result.wins), BRIEF)
+        if not (plan := splitter.plan()).trouble:
+            split = splitter.runs(plan, Goal(), result.seed, threads)
+    if split is None or split.splitting is None or split.splitting.trouble:
+        remark = "Splitting could not sharpen this. longodds rare tries harder, and says why."
+        return replace(result, remarks=(*result.remarks, remark))
+    remark = (
+        f"Simulation saw {wins} win{'s' * (wins != 1)} in {result.games:,} games, too few to go "
+        "by, so the chance of a win is by splitting, as longodds rare finds it."
+    )
+    is_yes_no = result.mean is result.probability
+    first: dict[str, Any] = {"method": split.method, "splitting": split.splitting}
+    first |= dict.fromkeys(
+        ["probability", "mean"] if is_yes_no else ["probability"], split.probability
+    )
+    measures = result.measures and {
+        name: replace(one, **first) if name == result.measure else one
+        for name, one in result.measures.items()
+    }
+    return replace(
+        result,
+        **first,
+        measures=measures,
+        cards=split.cards,
+        choices=split.choices,
+        remarks=(*result.remarks, remark),
+    )

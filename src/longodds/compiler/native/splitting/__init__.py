@@ -1,0 +1,1 @@
+"""Native code for splitting: chains of deals, each a small change from the last."""

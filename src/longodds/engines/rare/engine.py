@@ -1,0 +1,150 @@
+"""From a game and an event to its chance: a pilot, the runs, and a deal to show."""
+
+import math
+import time
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any, NamedTuple
+
+from longodds.compiler.native.splitting.guides import OWN_GUIDE, Guide
+from longodds.engines.measures import name_remarks, wins_of
+from longodds.engines.rare.job import RareJob
+from longodds.engines.rare.pilot import Pilot, Plan
+from longodds.engines.rare.scouting import Scout
+from longodds.engines.rare.sweeper import Sweeper
+from longodds.engines.simulate.job import Job
+from longodds.errors import BadInput
+from longodds.inputs import FilePath
+from longodds.model.outcomes import LeftOut, Value, first_value, measures_of
+from longodds.reference.referee import Referee
+from longodds.results.result import TRUE_WINS
+from longodds.results.sampled import SampledResult
+from longodds.results.splitting import Event
+from longodds.runtime.goals import Goal
+from longodds.runtime.run import run
+from longodds.stopping import interruptible
+
+AIM = 0.05  # the half-width, as a share of the chance, that the usual number of runs is for
+USUAL_RUNS, LEAST_RUNS = 48, 16
+_SAMPLE, _MOST_SAMPLED = 20, 5000  # games in CPython that count, and that are dealt
+
+
+class Effort(NamedTuple):
+    """Work is counted in cards, rolls and passes of loops. The seconds are a last resort."""
+
+    pilot_work: float
+    runs_work: float
+    seconds: float  # for each of the two
+
+
+FULL, BRIEF = Effort(1e10, 1e10, 90), Effort(1.5e9, 2e9, 15)
+
+
+@dataclass
+class Sample:
+    """What a few games return."""
+
+    values: set[Value]  # of the first measure
+    has_bools: bool = False
+    has_guide: bool = False
+
+    @classmethod
+    def of(cls, job: Job) -> "Sample":
+        referee, sample, counted = Referee(job.setup, job.step_limit), cls(set()), 0
+        with referee.seated():
+            for deal in range(_MOST_SAMPLED):
+                outcome = referee.play_deal(0, deal, job.seat)
+                if not isinstance(outcome, LeftOut | None):
+                    sample.values.add(first_value(outcome))
+                    sample.has_bools |= isinstance(first_value(outcome), bool)
+                    sample.has_guide |= OWN_GUIDE in dict(measures_of(outcome))
+                counted += not isinstance(outcome, LeftOut)
+                if counted == _SAMPLE:
+                    break
+        return sample
+
+
+class Splitter:
+    """`event` is None for the game's own win."""
+
+    def __init__(self, job: Job, event: Event | None, effort: Effort) -> None:
+        self._job, self._effort, self._sample = job, effort, Sample.of(job)
+        self._event = self._checked(event)
+        self._sweeper = Sweeper(job, self._event)
+
+    def _checked(self, event: Event | None) -> Event:
+        setup, sample = self._job.setup, self._sample
+        names = sorted(value for value in sample.values if isinstance(value, str))
+        advice = f"--outcome, as in --outcome {names[0]!r}" if names else "--at-least or --at-most"
+        if event and event.wins is None and names and len(names) == len(sample.values):
+            raise BadInput(f"{setup.game.name} returns names, not scores; use {advice}")
+        wins = wins_of(setup, sample.values, sample.has_bools, is_first=True)
+        if event is None and not wins:
+            raise BadInput(f"{setup.game.name} names no win, so say which event with {advice}")
+        return event or Event(wins=wins)
+
+    def plan(self, seconds: float | None = None) -> Plan:
+        is_yes_no = self._event.wins == TRUE_WINS and self._sample.has_bools
+        useful = {
+            Guide.OWN: self._sample.has_guide,
+            Guide.SCORE: bool(self._event.ranges) and not is_yes_no,
+            Guide.MARGIN: bool(self._sweeper.deciding),
+        }
+        guides = [guide for guide in Guide if useful.get(guide, True)]
+        effort, allowed = self._effort, self._effort.seconds if seconds is None else seconds / 2
+        return interruptible(
+            lambda: Pilot(Scout(self._sweeper, effort.pilot_work, allowed), guides).plan()
+        )
+
+    def measure(
+        self,
+        goal: Goal,
+        seed: int | None,
+        threads: int | None,
+        checkpoint: FilePath | None = None,
+        cluster: Any = None,
+    ) -> SampledResult:
+        """If the runs turn out wild, what time is left goes to independent deals."""
+        end = time.monotonic() + (goal.seconds or math.inf)
+        plan = self.plan(goal.seconds)
+
+        def rest_of(goal: Goal) -> Goal:
+            return replace(goal, seconds=goal.seconds and max(end - time.monotonic(), 0.1))
+
+        result = self.runs(plan, rest_of(goal), seed, threads, checkpoint, cluster)
+        wild = result.splitting
+        if not wild or wild.trouble != "wild" or plan.trouble or result.stopped == "interrupt":
+            return result
+        plain = replace(plan, games=wild.games).given_up("wild")
+        again = self.runs(
+            plain, rest_of(Goal(seconds=goal.seconds)), result.seed, threads, None, cluster
+        )
+        assert again.splitting
+        splitting = replace(again.splitting, runs=wild.runs, lower_bound=wild.lower_bound)
+        return replace(again, splitting=splitting, resumed_games=result.resumed_games)
+
+    def runs(
+        self,
+        plan: Plan,
+        goal: Goal,
+        seed: int | None,
+        threads: int | None,
+        checkpoint: FilePath | None = None,
+        cluster: Any = None,
+    ) -> SampledResult:
+        work = RareJob(self._job, self._event, plan, self._sweeper)
+        affordable = max(int(self._effort.runs_work / plan.run_work), LEAST_RUNS)
+        if goal == Goal():  # a number that is fixed now, so that stopping can favour nothing
+            wanted = affordable // 3 if plan.trouble else (2 * plan.spread / AIM) ** 2
+            count = min(max(math.ceil(wanted), USUAL_RUNS), affordable)
+            goal = Goal(count, self._effort.seconds, is_ours=True)
+        goal = replace(goal, first_look=min(USUAL_RUNS, affordable), counting="runs made")
+        goal = replace(goal, first_game_seconds=self._effort.seconds)
+        result = run(work, goal, seed, threads, None, checkpoint, cluster)
+        stages = [stage for ladder in plan.ladders for stage in ladder.stages]
+        games_a_run = sum(stage.chains * stage.length for stage in stages)
+        return replace(
+            interruptible(partial(work.with_deal, result)),
+            resumed_games=result.resumed_games and result.resumed_games * games_a_run,
+            remarks=name_remarks(self._sample.values, self._event.wins),
+        )

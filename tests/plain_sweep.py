@@ -1,0 +1,84 @@
+"""The plain twin of splitting's kernel, for a tail of the scores: CPython plays every game."""
+
+import math
+from dataclasses import replace
+
+from longodds import Deck, Player
+from longodds.model.outcomes import LEFT_OUT
+from longodds.model.streams import DEAL
+from longodds.model.tapes import ENTRIES, STRIDE, Tape, TapeTable, scrambled
+from longodds.reference.referee import Referee
+
+
+class PlainSweep:
+    def __init__(self, setup, streams, at_least, dice):
+        self.setup, self.referee, self.at_least = setup, Referee(setup), at_least
+        self.streams, self.dice = streams, dice
+
+    def word(self):
+        self.dice += STRIDE
+        return scrambled(self.dice)
+
+    def below(self, bound):
+        return self.word() * bound >> 64
+
+    def play(self, tape):
+        """Its level, or None if it is left out, and how much it read of each stream."""
+        table = TapeTable(self.setup.pack, tape)
+        deck = Deck(self.setup.pack, order=tape.order, table=table)
+        score = self.referee.play(deck, Player(), "a tape")
+        used = {DEAL: deck.size - deck.left} | table.steps
+        used = {stream: min(max(count, 1), ENTRIES) for stream, count in used.items()}
+        if score is LEFT_OUT:
+            return None, used
+        return math.inf if score >= self.at_least else score - self.at_least, used
+
+    def dealt_afresh(self, tape):
+        key, order = self.word(), list(tape.order)
+        for place in range(len(order) - 1):
+            other = place + self.below(len(order) - place)
+            order[place], order[other] = order[other], order[place]
+        return Tape(order, key, tape.entries)
+
+    def changed(self, tape, used):
+        stream = [DEAL, *self.streams][self.below(len(self.streams) + 1)]
+        place, word = used[stream] - 1 - self.below(used[stream]), self.word()
+        if stream != DEAL:
+            entries = list(tape.entries[stream])
+            entries[place] ^= word % 2**32
+            return replace(tape, entries={**tape.entries, stream: entries}), stream, [place]
+        order = list(tape.order)
+        other = word * (len(order) - 1) >> 64
+        other += other >= place
+        order[place], order[other] = order[other], order[place]
+        return replace(tape, order=order), stream, [place, other]
+
+    def is_fair(self, places, before, after):
+        ways, ways_back = (sum(place < used for place in places) for used in (before, after))
+        return before == after or self.below(ways * after) < ways_back * before
+
+    def sweep(self, starts, cut, stage, room):
+        """The level of every tape that a chain stands on, and those kept for the next cut."""
+        levels, kept, passed = [], [], 0
+        tape = Tape(self.setup.pack.cards, 0, {stream: [0] * ENTRIES for stream in self.streams})
+        first = self.below(len(starts))
+        for chain in range(stage.chains):
+            level = None
+            while level is None:
+                tape = starts[(first + chain) % len(starts)] if starts else self.dealt_afresh(tape)
+                level, used = self.play(tape)
+            for link in range(stage.length):
+                if link:
+                    new, stream, places = self.changed(tape, used)
+                    new_level, new_used = self.play(new)
+                    is_above = new_level is not None and new_level >= cut
+                    if is_above and self.is_fair(places, used[stream], new_used[stream]):
+                        tape, level, used = new, new_level, new_used
+                levels.append(level)
+                if level >= stage.cut:
+                    passed += 1
+                    if passed <= room:
+                        kept.append(tape)
+                    elif (place := self.below(passed)) < room:
+                        kept[place] = tape
+        return levels, kept

@@ -1,0 +1,290 @@
+"""Splitting: its kernel, its chances, its deals, and the ways that it can fail."""
+
+import json
+import math
+import shlex
+
+import pytest
+import rare_events
+from helpers import assert_agrees, define, setup_of
+from plain_sweep import PlainSweep
+from rare_events import EVENTS
+
+import longodds
+from longodds.compiler.native.splitting.guides import Guide
+from longodds.engines.rare import engine
+from longodds.engines.rare.engine import Effort, Splitter
+from longodds.engines.rare.runs import Runs
+from longodds.engines.rare.sweeper import Stage, Sweeper, Way
+from longodds.engines.simulate.job import Job
+from longodds.results.splitting import Event
+from longodds.runtime.goals import Goal
+
+SIXES = """
+def rule(deck):
+    return sum(deck.roll(6) == 6 for _ in range(12))
+"""
+
+
+@pytest.fixture(autouse=True)
+def small_effort(monkeypatch):
+    monkeypatch.setattr(engine, "FULL", Effort(6e8, 1e8, 600))
+    monkeypatch.setattr(engine, "BRIEF", Effort(3e8, 1e8, 600))
+
+
+def assert_holds(result, truth):
+    assert result.splitting.trouble is None
+    assert result.probability.high < 2 * result.probability.low
+    assert_agrees(result.probability, truth)
+
+
+def test_the_kernel_equals_its_plain_twin():
+    setup = setup_of(
+        define("""
+        def rule(deck):
+            other, pile = deck.another(), deck.deal(2)
+            deck.given(pile[0].rank > 2)
+            for _ in range(deck.roll(4)):
+                pile.append(deck.draw() if pile[-1].red else other.draw())
+            deck.shuffle(pile)
+            score = sum(card.rank for card in pile[:3]) + len(pile)
+            return score * 2**62 // 2**62 if score % 9 == 0 else score  # some go to CPython
+        """)
+    )
+    sweeper = Sweeper(Job(setup), Event(at_least=38))
+    native, plain, cut = None, [], -math.inf
+    for dice, stage in enumerate([Stage(40, 3, -9.0), Stage(9, 30, -3.0), Stage(20, 20, math.inf)]):
+        swept = sweeper.sweep(Way(Guide.SCORE), dice, native, cut, stage, 12)
+        twin = PlainSweep(setup, sweeper.shape.streams, 38, dice)
+        levels, plain = twin.sweep(plain, cut, stage, 12)
+        native, cut = swept.kept, stage.cut
+        assert swept.levels.tolist() == levels
+        assert [sweeper.read(tape) for tape in native] == plain != []
+
+
+@pytest.mark.parametrize("name", EVENTS)
+def test_a_known_chance_and_a_deal_that_replays(name):
+    game, arguments, truth = EVENTS[name]
+    result = longodds.rare(game, seed=1, **arguments)
+    assert_holds(result, truth)
+    replayed = longodds.replay(game, cards=result.cards, choices=result.choices)
+    assert replayed.score >= arguments.get("at_least", 1)
+
+
+def test_the_interval_holds_the_truth_for_most_seeds():
+    splitter = Splitter(Job(setup_of(define(SIXES))), Event(at_least=9), engine.FULL)
+    truth = sum(math.comb(12, count) * 5 ** (12 - count) for count in range(9, 13)) / 6**12
+    plan = splitter.plan()
+    chances = [splitter.runs(plan, Goal(12), seed, None).probability for seed in range(40)]
+    assert sum(chance.low <= truth <= chance.high for chance in chances) >= 36
+    assert sum(map(float, chances)) / 40 == pytest.approx(truth, rel=0.03)
+
+
+def test_every_rung_of_the_tail_is_right():
+    exact = longodds.exact("frustration", distribution=True).distribution
+    tail = longodds.rare("frustration", at_least=16, seed=2).splitting.tail
+    assert [rung.level for rung in tail] == list(range(17))
+    for level, reached, exactly in tail[:-1]:
+        assert_agrees(reached, rare_events.hits(level))
+        assert_agrees(exactly, exact[level])
+
+
+@pytest.mark.parametrize(
+    ("body", "arguments", "guide", "truth"),
+    [
+        ("return sum(rolls)", {"at_most": 12}, "score", 6**-12),
+        ("return sum(rolls) / 8", {"at_least": "8.875"}, "score", 13 * 6**-12),
+        ("return rolls.count(6) >= 12", {}, "margin", 6**-12),
+        ("return sum(rolls) == 12 or sum(rolls) > 70", {}, "margin", 14 * 6**-12),
+        ("return 'wow' if sum(rolls) > 71 else 'meh'", {"outcome": "wow"}, "margin", 6**-12),
+        ("return all(roll == 1 for roll in rolls)", {}, "steps", 6**-12),
+        ("return {'won': set(rolls) == {3}, 'guide': rolls.count(3)}", {}, "own", 6**-12),
+    ],
+)
+def test_each_sort_of_event_finds_its_guide(body, arguments, guide, truth):
+    rule = define(f"def rule(deck):\n rolls = [deck.roll(6) for _ in range(12)]\n {body}")
+    result = longodds.rare(rule, seed=1, **arguments)
+    assert result.splitting.guide == guide
+    assert_holds(result, truth)
+
+
+def test_two_ways_that_part_at_the_start_are_both_counted():
+    rule = define("""
+    def rule(deck):
+        sides, needed = (2, 24) if deck.roll(50) == 1 else (6, 11)
+        while needed and deck.roll(sides) == 1:
+            needed -= 1
+        return not needed
+    """)
+    assert_holds(longodds.rare(rule, seed=1), 2**-24 / 50 + 6**-11 * 49 / 50)
+
+
+@pytest.mark.parametrize(
+    ("body", "least", "trouble", "truth"),
+    [
+        ("return 100 if sum(rolls) == 12 else sum(rolls)", 100, "stuck", 6**-12),  # it misleads
+        ("return {12: 1}.get(sum(rolls), 0)", 1, "flat", 6**-12),
+        ("return sum(rolls)", 73, "stuck", 0),
+    ],
+)
+def test_a_failure_is_named_and_gives_only_a_bound(body, least, trouble, truth):
+    rule = define(f"def rule(deck):\n rolls = [deck.roll(6) for _ in range(12)]\n {body}")
+    result = longodds.rare(rule, at_least=least, seed=1)
+    chance, splitting = result.probability, result.splitting
+    assert (splitting.trouble, chance.value, chance.low, result.cards) == (trouble, 0, 0, None)
+    assert chance.high == pytest.approx(3.689 / splitting.independent, rel=1e-3)
+    assert chance.high > truth
+    assert "splitting failed" in str(result)
+
+
+def test_a_likelier_way_that_the_guide_cannot_see_is_not_passed_over():
+    rule = define("""
+    def rule(deck):
+        lot = deck.roll(300) * 1000 + deck.roll(300)
+        return sum(deck.roll(6) == 6 for _ in range(12)) + {7009: 12}.get(lot, 0)
+    """)
+    chance = longodds.rare(rule, at_least=12, seed=1).probability
+    assert chance.low < 1 / 90_000 < chance.high < 1e-4
+
+
+def test_wild_runs_are_told_from_steady_ones():
+    steady = [1e-20 * (1 + 0.3 * math.sin(run)) for run in range(200)]
+    assert not Runs.of(steady).are_wild
+    assert Runs.of([*steady, 9e-20]).are_wild
+    assert Runs.of([0, 0, 0, 1e-20] * 50).are_wild
+    assert Runs.of([0] * 50).are_wild
+
+
+def test_runs_that_turn_out_wild_give_way_to_independent_deals(monkeypatch):
+    monkeypatch.setattr("longodds.engines.rare.runs.WILD_SPREAD", 0.01)
+    result = longodds.rare(define(SIXES), at_least=12, seed=1)
+    assert (result.splitting.trouble, result.probability.value) == ("wild", 0)
+    assert result.splitting.lower_bound < 6**-12 < result.probability.high
+    assert result.cards == ["d6=6"] * 12
+
+
+def test_the_printed_command_replays_cards_put_back_and_a_policy(cli, write):
+    write("""
+    def rule(deck, player):
+        aces = 0
+        for _ in range(5):
+            pair = deck.deal(2)
+            aces += player.choose(pair).rank == 1
+            deck.put_back(pair)
+        return aces
+
+    def lowest(options, view):
+        return min(options)
+    """)
+    words = "rare rules.py:rule --at-least 5 --player rules.py:lowest --seed 1".split()
+    assert_agrees(longodds.Estimate(**cli(*words, "--json").json["probability"]), (33 / 221) ** 5)
+    command = shlex.split(cli(*words).out.rpartition("happens: longodds ")[2])
+    assert cli(*command, "--json").json["score"] == 5
+
+
+def test_best_play_is_a_player_too():
+    rule = define("""
+    def rule(deck, player):
+        total = 0
+        for _ in range(6):
+            roll = deck.roll(6)
+            total += deck.roll(6) if player.choose(2) else roll
+        return total
+    """)
+    result = longodds.rare(rule, at_most=6, player="best", seed=1)
+    assert result.play == "best"
+    assert_holds(result, 12**-6)
+
+
+def test_threads_and_a_checkpoint_change_nothing(cli, write):
+    write(SIXES)
+    words = ["rare", "rules.py", "--at-least", 12, "--seed", 5, "--json"]
+    whole = cli(*words, "--precision", "3%", "--threads", 1).json
+    cli(*words, "--precision", "20%", "--checkpoint", "run.json")
+    resumed = cli(*words, "--precision", 0.03, "--checkpoint", "run.json", "--threads", 2).json
+    assert 0 < resumed.pop("resumed_games") < whole["games"]
+    assert resumed == whole
+    assert "another run" in cli(*words[:3], 11, "--checkpoint", "run.json").err
+
+
+def test_every_form_of_the_answer(cli, write):
+    write(SIXES)
+    result = longodds.rare("rules.py", at_least=12, seed=1, played=10**9)
+    text = str(result)
+    assert all(part in text for part in ("a score of at least 12", "(1 in 2,", "00 years"))
+    assert json.loads(json.dumps(result.to_json()))["method"] == "splitting"
+    assert "<svg" in result._repr_html_()
+    assert result.to_pandas().level.tolist() == list(range(13))
+    assert "years" in result.to_latex()
+    words = "rare rules.py --at-least 12 --seed 1 --csv --plot tail.svg".split()
+    assert cli(*words).out.splitlines()[-1].startswith("12,4.")
+
+
+def test_odds_turns_to_it_unless_the_games_are_given(monkeypatch):
+    monkeypatch.setattr("longodds.api.odds.worth_counting", lambda setup: False)
+    rule = longodds.game(wins=12)(define(SIXES))
+    result = longodds.odds(rule, seed=1)
+    assert_holds(result, 6**-12)
+    assert (result.method, result.games, result.splitting.trouble) == ("splitting", 10**6, None)
+    assert sum(result.counts.values()) == 10**6
+    assert "too few to go by" in str(result)
+    assert longodds.replay(rule, cards=result.cards).won
+    assert longodds.odds(rule, seed=1, games=1000).method == "simulation"
+
+
+@pytest.mark.parametrize(
+    ("source", "arguments", "error", "words"),
+    [
+        (SIXES, {}, longodds.BadInput, "names no win"),
+        (SIXES, {"at_least": "lots"}, longodds.BadInput, "must be a number"),
+        (SIXES, {"at_least": 1, "at_most": 2}, longodds.BadInput, "give one of"),
+        (SIXES, {"at_least": 9, "precision": 1e-14}, longodds.BadInput, "share of the chance"),
+        (SIXES, {"at_least": 9, "player": "lookahead"}, longodds.Refusal, "too slow"),
+        ("def rule(deck): return 'odd'", {"at_least": 2}, longodds.BadInput, "--outcome 'odd'"),
+        ("def rule(deck): return eval('1')", {"at_least": 2}, longodds.Refusal, "line 1"),
+        (
+            "def rule(deck): deck.given(deck.roll(6) > 6); return 1",
+            {"at_least": 1},
+            longodds.Refusal,
+            "none of",
+        ),
+    ],
+)
+def test_refusals(source, arguments, error, words):
+    with pytest.raises(error, match=words):
+        longodds.rare(define(source), **arguments)
+
+
+def test_a_fault_on_a_rare_deal_names_its_line_and_the_deal():
+    rule = define("""
+    def rule(deck):
+        sixes = sum(deck.roll(6) == 6 for _ in range(12))
+        return sixes + 0 // (11 - sixes)
+    """)
+    with pytest.raises(longodds.RuleError, match=r'line 3, in .* --cards "d6=.*ZeroDivision'):
+        longodds.rare(rule, at_least=12)
+
+
+@pytest.mark.parametrize(
+    ("typed", "told"),
+    [
+        ("AS, 2S, 3S, shuffle=3.1.2, depth=0", 3),
+        ("AS 2S 3S SHUFFLE = 2.3.1 depth=0", 2),
+        ("AS 2S 3S shuffle=1.1.2", "each of 1 to 3 once"),
+        ("AS 2S 3S shuffle=2.1", "shuffles 3 items"),
+        ("AS 2S 3S shuffle=1.2.3 depth=1", "among 0"),
+    ],
+)
+def test_typed_shuffles_and_depths(typed, told):
+    rule = define("""
+    def rule(deck):
+        hand = deck.deal(3)
+        deck.shuffle(hand)
+        deck.put_back(hand[:1])
+        return deck.draw().rank
+    """)
+    if isinstance(told, int):
+        assert longodds.replay(rule, cards=typed).score == told
+    else:
+        with pytest.raises(longodds.BadInput, match=told):
+            longodds.replay(rule, cards=typed)
