@@ -15,6 +15,8 @@ METHOD_KEYS = {"backend", "states", "symmetry", "remarks"}
 LINES = [command for command in OUTPUTS if command.startswith("solve") and "--deal" in command]
 LIMITED = [command for command in OUTPUTS if "--max-positions" in command]
 SEARCHES = LINES + LIMITED
+# These now print their tables, and give the rule's variables in JSON alone.
+TABLES = [command for command in OUTPUTS if command.startswith(("replay clock", "replay aces-up"))]
 CHECKPOINTS = {
     "accordion": "simulate accordion --prefer far",
     "golf_random": "simulate golf --player random",
@@ -52,7 +54,7 @@ def as_released(game, released):
     return game | {"options": options, "rules": game["rules"][: len(released["rules"])]}
 
 
-@pytest.mark.parametrize("command", [command for command in OUTPUTS if command not in SEARCHES])
+@pytest.mark.parametrize("command", [one for one in OUTPUTS if one not in SEARCHES + TABLES])
 def test_a_released_command_prints_the_same(command, cli):
     run, released = cli(*shlex.split(command)), OUTPUTS[command]
     assert run.status == 0, run.err
@@ -63,6 +65,17 @@ def test_a_released_command_prints_the_same(command, cli):
     else:
         released = {key: released[key] for key in released.keys() - METHOD_KEYS}
         assert without_new_keys(run.json, released) == released
+
+
+@pytest.mark.parametrize("command", TABLES)
+def test_a_released_replay_has_the_same_cards_steps_and_ending(command, cli):
+    head, steps, ending = OUTPUTS[command].split("\n\n")
+    printed = cli(*shlex.split(command)).out.split("\n\n")
+    assert (printed[0], printed[-1]) == (head, ending)
+    told = cli(*shlex.split(command), "--json").json["steps"]
+    for step, line in zip(told, steps.splitlines(), strict=True):
+        changes = "; ".join(f"{name} = {text}" for name, text in step.get("changes", {}).items())
+        assert f"{step['text']} {changes}".split() == line.split()
 
 
 @pytest.mark.parametrize("command", LINES)

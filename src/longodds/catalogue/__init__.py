@@ -3,7 +3,7 @@
 from dataclasses import replace
 from importlib import import_module
 
-from longodds.catalogue import checks, layouts
+from longodds.catalogue import checks, layouts, tables
 from longodds.engines.exact.budget import Countable
 from longodds.model.games import Game, Variants, as_game
 from longodds.model.layouts.layout import Dealing
@@ -92,4 +92,5 @@ def built_in(name: str) -> Game:
         extras=_EXTRAS.get(name, ()),
     )
     variants = replace(game.variants, takes_jokers=name not in _NO_JOKERS)
-    return replace(game, name=name, address=name, variants=variants)
+    table = getattr(tables, spelt, None)
+    return replace(game, name=name, address=name, variants=variants, table=table)

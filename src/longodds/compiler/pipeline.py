@@ -20,8 +20,9 @@ from longodds.compiler.passes.loops import mark_long_loops
 from longodds.compiler.passes.mistakes import find_mistakes
 from longodds.compiler.passes.reports import report_returns
 from longodds.compiler.passes.tidying import forward_copies, give_ties_to_constants, join_blocks
+from longodds.model.cards import ShortPack
 from longodds.model.games import Setup
-from longodds.model.source import Line
+from longodds.model.source import Line, first_line
 
 
 @dataclass
@@ -69,6 +70,8 @@ def offers_choices(setup: Setup) -> bool:
 
 
 def _analyse(setup: Setup, size: int) -> Analysis:
+    if isinstance(setup.pack, ShortPack):
+        return Analysis(Unsupported(first_line(setup.game.rule), "a pack that lacks some cards"))
     try:
         inferred = infer(setup, size)
     except Unsupported as obstacle:

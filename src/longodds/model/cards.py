@@ -6,6 +6,7 @@ import json
 import re
 import zlib
 from collections.abc import Mapping
+from copy import copy
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
@@ -176,6 +177,28 @@ class Pack:
         if self.jokers:
             shape += f" and {_so_many(self.jokers, 'joker')}" + "," * (self.packs > 1)
         return f"{self.size:,} cards ({shape}{f' x {self.packs} packs' if self.packs > 1 else ''})"
+
+
+@dataclass(frozen=True)
+class ShortPack(Pack):
+    """Only the `listed` cards of a pack. Compiled code knows no such thing."""
+
+    listed: tuple[Card, ...] = ()
+
+    @property
+    def size(self) -> int:
+        return len(self.listed)
+
+    @cached_property
+    def cards(self) -> tuple[Card, ...]:
+        return tuple(map(copy, sorted(self.listed)))
+
+    @property
+    def has_copies(self) -> bool:
+        return len(set(self.listed)) < len(self.listed)
+
+    def __str__(self) -> str:
+        return f"these {_so_many(self.size, 'card')}"
 
 
 def _so_many(count: int, noun: str) -> str:

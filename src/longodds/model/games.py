@@ -5,7 +5,7 @@ from __future__ import annotations
 import inspect
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field, fields, replace
 from enum import Enum
 from fractions import Fraction
 from os import PathLike
@@ -14,7 +14,7 @@ from typing import Any, TypeVar, overload
 
 from longodds.errors import BadInput
 from longodds.inputs import Count, whole
-from longodds.model.cards import JOKER, MAX_CARDS, Attributes, Pack
+from longodds.model.cards import JOKER, MAX_CARDS, Attributes, Card, Pack, ShortPack
 from longodds.model.deck_list import DeckList as DeckList
 from longodds.model.deck_list import read_deck_list
 from longodds.model.misplays import Misplay
@@ -83,6 +83,7 @@ class Game:
     wins: frozenset[Value] | None = None
     low_is_better: bool = False
     score: str = "score"
+    table: Callable[..., object] | None = None  # from the rule's variables to its piles, by name
     wording: Wording = Wording()
     variants: Variants = Variants()
     extras: tuple[object, ...] = ()
@@ -113,6 +114,8 @@ class Game:
             raise BadInput("options must be a dict")
         if not isinstance(deck, str | Mapping | PathLike | None):
             raise BadInput("a deck list must be a string, a dict of counts or a path")
+        if not isinstance(self.deck, str | Mapping | PathLike | None):
+            raise BadInput(f"the game's deck must be a string or a dict, not {self.deck!r:.40}")
         values = settle_options(
             self.name, self.defaults, self.variants.words, options or {}, self.rule.__globals__
         )
@@ -200,6 +203,12 @@ class Setup:
         game = replace(self.game, extras=extras)
         return replace(self, game=game, start=start, origin=self.origin or self)
 
+    def with_only(self, cards: Iterable[Card]) -> Setup:
+        """The same game on some of its cards, of which no formula or kernel knows."""
+        shape = {one.name: getattr(self.pack, one.name) for one in fields(Pack)}
+        pack = ShortPack(**shape, listed=tuple(cards))
+        return replace(self, game=replace(self.game, extras=()), pack=pack, origin=None)
+
     @property
     def said_options(self) -> dict[str, Any]:
         unsaid = self.game.wording.unsaid.items()
@@ -250,6 +259,7 @@ def game(
     wins: Winner | Iterable[Winner] | None = ...,
     low_is_better: bool = ...,
     score: str = ...,
+    table: Callable[..., Any] | None = ...,
 ) -> Callable[[SomeRule], SomeRule]: ...
 def game(
     rule: SomeRule | None = None,
@@ -264,11 +274,13 @@ def game(
     wins: Winner | Iterable[Winner] | None = None,
     low_is_better: bool = False,
     score: str = "score",
+    table: Callable[..., Any] | None = None,
 ) -> SomeRule | Callable[[SomeRule], SomeRule]:
     """Describe a rule function: its own deck, the outcomes that win, and what the score counts.
 
     `ranks` may name the option that gives the number. `deck` is a list of named cards, such as
-    "4 Bolt, 56 Other". The function itself is left as it is.
+    "4 Bolt, 56 Other". `table` takes any of the rule's variables, and gives a dict of the piles to
+    show. The function itself is left as it is.
     """
     settings: dict[str, object] = {
         "title": title,
@@ -279,6 +291,10 @@ def game(
     }
     settings |= {"jokers": jokers, "wins": None if wins is None else _winners(wins)}
     settings |= {"low_is_better": low_is_better, "score": score}
+    if table is not None:
+        if not isinstance(table, FunctionType):
+            raise BadInput('table is a function, as in lambda piles: {"columns": piles}')
+        settings["table"] = table
 
     def mark(function: SomeRule) -> SomeRule:
         setattr(function, _MARK, settings)

@@ -67,7 +67,8 @@ class Referee:
     """Plays one game at a time. Each thread needs its own.
 
     `say` takes the place of `print`. With `limits_numbers`, a variable that grows without end is
-    an error, where it would otherwise fill the memory.
+    an error, where it would otherwise fill the memory. `on_pass` is given the frame of each pass
+    of a loop.
     """
 
     def __init__(
@@ -77,11 +78,13 @@ class Referee:
         spies: Mapping[str, Spy] | None = None,
         say: Callable[..., None] = _silently,
         limits_numbers: bool = False,
+        on_pass: Callable[[FrameType], None] | None = None,
     ) -> None:
         self.setup = setup
         self.max_steps = max_steps or default_step_limit(setup)
         self._hooked = HookedRule(setup.game.rule)
-        self._spies, self._say, self._limits_numbers = spies or {}, say, limits_numbers
+        self._spies, self._say = spies or {}, say
+        self._on_pass = _limit_numbers if limits_numbers else on_pass
         self._takes_player, self._is_seated = setup.game.takes_player, False
         # Code with no source can be given no hooks. If it needs them, it is traced instead.
         unhooked = [code for one in self._hooked.without_source for code in codes(one.__code__)]
@@ -143,7 +146,7 @@ class Referee:
 
     def _call(self, table: tuple[object, ...]) -> object:
         step = chain.from_iterable(_passes(self.max_steps)).__next__
-        HOOKS.step = _watching_numbers(step) if self._limits_numbers else step
+        HOOKS.step = _watched(step, self._on_pass) if self._on_pass else step
         HOOKS.signal = None
         tracer = sys.gettrace()
         if self._traced:
@@ -197,14 +200,20 @@ def _passes(limit: int | None) -> Iterator[Iterator[bool]]:
         raise
 
 
-def _watching_numbers(step: Callable[[], object]) -> Callable[[], object]:
+def _watched(
+    step: Callable[[], object], on_pass: Callable[[FrameType], None]
+) -> Callable[[], object]:
     def watched_step() -> object:
-        for value in sys._getframe(1).f_locals.values():
-            if isinstance(value, int) and value.bit_length() > _LARGEST_BITS:
-                raise Misplay("a number overflows a million bits")
+        on_pass(sys._getframe(1))
         return step()
 
     return watched_step
+
+
+def _limit_numbers(frame: FrameType) -> None:
+    for value in frame.f_locals.values():
+        if isinstance(value, int) and value.bit_length() > _LARGEST_BITS:
+            raise Misplay("a number overflows a million bits")
 
 
 def _loops_or_catches(code: CodeType) -> bool:

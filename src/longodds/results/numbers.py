@@ -6,6 +6,11 @@ from fractions import Fraction
 from longodds.results.quantities import WIDE, Estimate, Quantity, as_decimal, digits
 
 WHOLE_DIGITS = 70  # longer integers are shortened on screen
+_ALL_BUT_CERTAIN = 1e-11  # short of it
+
+
+def so_many(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
 
 
 def rounded(number: Quantity | float, places: int = 4) -> str:
@@ -25,7 +30,12 @@ def percent(chance: Quantity | float, places: int = 4) -> str:
     value = as_decimal(chance)
     if Decimal("0.99") < value < 1:  # never round a chance up to a certainty
         places += min(-(1 - value).adjusted() - 2, 8)
-    if value == 1 and chance != 1 and not isinstance(chance, Estimate) or 0 < 1 - value < 1e-11:
+    if (
+        value == 1
+        and chance != 1
+        and not isinstance(chance, Estimate)
+        or 0 < 1 - value < _ALL_BUT_CERTAIN
+    ):
         return "over 99.999999999%"
     scaled = value.scaleb(2, WIDE)
     return (
@@ -44,6 +54,8 @@ def chance_text(chance: Quantity) -> str:
     if isinstance(chance, Estimate) and not chance.value:
         rarity = f"rarer than {one_in(chance.high)}, " * (chance.high <= 0.5)
         return f"under {percent(chance.high, 3)} ({rarity}at 95%)"
+    if isinstance(chance, Estimate) and 1 - chance.low < _ALL_BUT_CERTAIN:
+        return f"{percent(1 - _ALL_BUT_CERTAIN / 2)} (at 95%)"
     if not as_decimal(chance):
         return "0: it cannot happen"
     places = places_for(chance) if isinstance(chance, Estimate) else 6

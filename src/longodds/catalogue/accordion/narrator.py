@@ -15,7 +15,6 @@ class AccordionNarrator(Narrator):
     def __init__(self, setup: Setup, cards: list[Card]) -> None:
         super().__init__(setup, cards)
         self._piles: list[list[Card]] = []
-        self._place = 0
 
     def spies(self) -> dict[str, Spy]:
         def moving(move: Callable[..., Any]) -> Callable[..., None]:
@@ -40,8 +39,9 @@ class AccordionNarrator(Narrator):
         """The move that follows shows the choice."""
 
     def _show(self, moment: Moment, marked: int) -> None:
+        moment.layout["stock"] = [Pile(under=len(self.cards) - sum(map(len, self._piles)))]
         moment.layout["piles"] = [
-            Pile((pile[-1].name,), len(pile) - 1, place == marked)
+            Pile((pile[-1].name,), len(pile) - 1, place == marked, "row")
             for place, pile in enumerate(self._piles)
         ]
         self.tell(moment)

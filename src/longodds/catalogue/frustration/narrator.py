@@ -10,6 +10,7 @@ from longodds.model.cards import Card, rank_name
 class FrustrationNarrator(Narrator):
     _card: Card | None = None
     _hits: tuple[Pile, ...] = ()
+    _missed = Pile()
 
     def drew(self, card: Card) -> None:
         self._card = card
@@ -18,7 +19,10 @@ class FrustrationNarrator(Narrator):
         if self._card:
             turn, name = len(self.moments), self._card.name
             hit = frames[0].f_locals["hits"] > len(self._hits)
-            self._hits += (Pile((name,)),) * hit
+            self._hits += (Pile((name,), style="row"),) * hit
+            if not hit:
+                self._missed = Pile((name,), turn - len(self._hits))
             text = f"call {rank_name(turn % self.setup.options['calls'] + 1)}, turn {name}"
-            layout = {"turned": [Pile((name,), turn, hit)], "hits": list(self._hits)}
+            stock = Pile(under=len(self.cards) - turn - 1)
+            layout = {"stock": [stock], "turned": [self._missed], "hits": list(self._hits)}
             self.tell(Moment(text + ": a hit" * hit, name, layout=layout))

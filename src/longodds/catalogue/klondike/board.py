@@ -147,17 +147,18 @@ class Board:
             )
 
     def _layout(self, moved: Card | None) -> Layout:
-        def pile(cards: list[Card], under: int) -> Pile:
+        def pile(cards: list[Card], under: int, style: str = "fan") -> Pile:
             names = tuple([card.name for card in cards[under:]])
-            return Pile(names, under, moved is not None and moved.name in names)
+            return Pile(names, under, moved is not None and moved.name in names, style)
 
         def foundation(suit: int, height: int) -> Pile:
             top = rank_name(height) + suit_name(suit)
             is_marked = moved is not None and moved.name == top
             return Pile((top,), height - 1, is_marked) if height else Pile()
 
+        waste = pile(self.waste, max(len(self.waste) - 1, 0), "")
         return {
-            "stock": [Pile(under=len(self.stock)), pile(self.waste, max(len(self.waste) - 1, 0))],
+            "stock": [Pile(under=len(self.stock)), waste],
             "foundations": [*starmap(foundation, enumerate(self.heights))],
             "columns": [*map(pile, self.columns, self.hidden)],
         }

@@ -1,8 +1,9 @@
 """A game of Klondike, told by making each of its moves on a full board."""
 
+from contextlib import suppress
 from types import FrameType
 
-from longodds.catalogue.klondike.board import Board
+from longodds.catalogue.klondike.board import Board, IllegalMove
 from longodds.catalogue.klondike.rule import Move
 from longodds.engines.replay.narrator import Narrator
 from longodds.model.cards import Card
@@ -14,7 +15,7 @@ class KlondikeNarrator(Narrator):
         super().__init__(setup, cards)
         self._board = Board.dealt(setup, cards)
         self.moments = self._board.story
-        self._turns = 0  # of the stock, which are told only if a move comes of them
+        self._turns = 0  # of the stock, which a replay tells only if a move comes of them
 
     def look(self, frames: list[FrameType]) -> None:
         """The board says it all."""
@@ -28,8 +29,10 @@ class KlondikeNarrator(Narrator):
     def chose(self, option: object) -> None:
         if not isinstance(option, Move):
             self._turns += 1
-            return
-        for _ in range(self._turns):
-            self._board.turn()
-        self._turns = 0
-        self._board.make(option)
+        if isinstance(option, Move) or self.is_for_player:
+            for _ in range(self._turns):
+                with suppress(IllegalMove):  # to turn after the last pass is to give up
+                    self._board.turn()
+            self._turns = 0
+        if isinstance(option, Move):
+            self._board.make(option)

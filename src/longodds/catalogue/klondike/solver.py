@@ -1,12 +1,14 @@
 """Deciding a Klondike deal: short searches first, and each win played out on a full board."""
 
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 
 import numpy as np
 
 from longodds.catalogue.klondike import search_job as search
 from longodds.catalogue.klondike.board import Board, IllegalMove
+from longodds.catalogue.klondike.rule import Move
 from longodds.catalogue.klondike.searching import (
     MAX_STOCK,
     Position,
@@ -20,6 +22,8 @@ from longodds.errors import Refusal
 from longodds.model.cards import Card
 from longodds.model.deck import dealt
 from longodds.model.games import Setup
+from longodds.model.players import Player
+from longodds.reference.referee import Referee, deck_for
 from longodds.stopping import current_flag
 
 DEFAULT_POSITIONS = 25_000_000
@@ -49,6 +53,19 @@ class KlondikeSolver(Solver):
     ) -> Solution:
         cards = order or dealt(self._setup.pack, seed, deal)
         return self.play_out(Board.dealt(self._setup, cards, with_moves), with_moves)
+
+    def verdict_after(
+        self, seed: int, deal: int, order: Sequence[Card] | None, opening: Sequence[int]
+    ) -> str:
+        """The rule gives up after idle passes, so a win on the board is tried by the rule too."""
+        board = Board.dealt(self._setup, order or dealt(self._setup.pack, seed, deal), False)
+        player = _FromThere(opening, board, lambda: self.play_out(board, shortens=False))
+        with suppress(_OutOfMoves):
+            if Referee(self._setup).play(
+                deck_for(self._setup, seed, deal, order), player, "a line"
+            ):
+                return WON
+        return LOST if player.verdict in (None, LOST) else UNDECIDED
 
     def play_out(self, board: Board, shortens: bool) -> Solution:
         """Decide a position. If it is won, the moves are made on its board."""
@@ -98,6 +115,36 @@ class KlondikeSolver(Solver):
             current_flag().check()
             table[start : start + _CLEARED_AT_ONCE] = 0
         return table
+
+
+class _OutOfMoves(BaseException):
+    pass
+
+
+class _FromThere(Player):
+    """Makes the opening on the board too, and then follows whatever `solve` plays there."""
+
+    def __init__(self, opening: Sequence[int], board: Board, solve: Callable[[], Solution]) -> None:
+        self._opening, self._board, self._solve = opening, board, solve
+        self._turn = -1
+        self.verdict: str | None = None
+
+    def _pick(self, choices: int) -> int:
+        self._turn += 1
+        options = list(self._table.offered[0] or ())
+        if self._turn < len(self._opening):
+            move = options[self._opening[self._turn]]
+            with suppress(IllegalMove):  # to turn after the last pass is to give up
+                if isinstance(move, Move):
+                    self._board.make(move)
+                else:
+                    self._board.turn()
+            return self._opening[self._turn]
+        self.verdict = self.verdict or self._solve().verdict
+        line = self._board.made
+        if self._turn == len(line) or line[self._turn] not in options:
+            raise _OutOfMoves
+        return options.index(line[self._turn])
 
 
 def _attempts(limit: int) -> Iterator[tuple[bool, int, int]]:

@@ -33,8 +33,14 @@ class DeadDealNarrator(Narrator):
                 )
                 marked.add(target)
         piles = [
-            Pile((card.name,), at if at < len(face_up) else 0, at in marked)
+            Pile((card.name,), self._under(at), at in marked, "fan" if at < len(face_up) else "row")
             for at, card in enumerate(visible)
         ]
         layout = {"columns": piles[: len(face_up)], "stock shows": piles[len(face_up) :]}
         self.tell(Moment(text, layout=layout))
+
+    def _under(self, place: int) -> int:
+        """The cards beneath a column's top card, or beneath one that the stock shows."""
+        columns, draw = self.setup.options["columns"], self.setup.options["draw"]
+        stock = len(self.cards) - columns * (columns + 1) // 2
+        return place if place < columns else min(draw, stock - (place - columns) * draw) - 1

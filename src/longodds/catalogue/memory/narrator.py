@@ -19,7 +19,7 @@ class MemoryNarrator(Narrator):
         self._singles = {
             rank: setup.pack.card(rank, 0) for rank in range(1, setup.options["known"] + 1)
         }
-        self._move = self._told = 0
+        self._move = self._told = self._taken = 0
 
     def look(self, frames: list[FrameType]) -> None:
         self._move = frames[0].f_locals["moves"]
@@ -42,6 +42,7 @@ class MemoryNarrator(Narrator):
         second, self._told = self._told == self._move, self._move
         text = f"move {self._move}: turn {card}"
         if mate := self._singles.pop(card.rank, None):
+            self._taken += 2
             if not second:
                 text += f", then its mate {mate}"
             elif self.moments[-1].card == mate.name:
@@ -50,5 +51,10 @@ class MemoryNarrator(Narrator):
                 text += f"; move {self._move + 1} takes it with {mate}"
         else:
             self._singles[card.rank] = card
-        singles = [Pile((one.name,), marked=one is card) for one in self._singles.values()]
-        self.tell(Moment(text, card.name, layout={"known": singles[-_MOST_SHOWN:]}))
+        singles = [Pile((one.name,), 0, one is card, "row") for one in self._singles.values()]
+        layout = {
+            "unseen": [Pile(under=len(self.cards) - self._taken - len(singles))],
+            "pairs taken": [Pile(under=self._taken)],
+            "known": singles[-_MOST_SHOWN:],
+        }
+        self.tell(Moment(text, card.name, layout=layout))

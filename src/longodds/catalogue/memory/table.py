@@ -1,30 +1,52 @@
 """Memory played by a person, who picks places on the table."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 from longodds.errors import BadInput
 from longodds.model.cards import Card
 
 
-@dataclass
 class Table:
-    moves: int
-    found: set[int]
-    showing: list[int]  # the one or two cards of the latest move, if they are not a pair
+    """The first `known` clubs were seen before the start."""
 
+    def __init__(self, cards: Sequence[Card], known: int) -> None:
+        self._cards = cards
+        self.known = {at for at, card in enumerate(cards) if card.rank <= known and card.suit == 0}
+        self.found: set[int] = set()
+        self.showing: list[int] = []  # the one or two cards of the latest move, if not a pair
+        self.moves = self.lucky = 0
+        self._seen = set(self.known)  # before the latest move
 
-def table_after(cards: Sequence[Card], turned: Sequence[int]) -> Table:
-    table = Table(0, set(), [])
-    for place in turned:
-        if len(table.showing) == 2:
-            table.showing = []
-        if not 0 <= place < len(cards) or place in table.found or place in table.showing:
+    def turn(self, place: int) -> None:
+        if len(self.showing) == 2:
+            self.showing = []
+        if not 0 <= place < len(self._cards) or place in self.found or place in self.showing:
             raise BadInput(f"there is no face-down card at place {place}")
-        table.showing.append(place)
-        if len(table.showing) == 2:
-            table.moves += 1
-            if cards[table.showing[0]].rank == cards[place].rank:
-                table.found.update(table.showing)
-                table.showing = []
+        self.showing.append(place)
+        if len(self.showing) == 1:
+            return
+        self.moves += 1
+        both = set(self.showing)
+        if self._cards[self.showing[0]].rank == self._cards[place].rank:
+            self.lucky += not both & self._seen
+            self.found |= both
+            self.showing = []
+        self._seen |= both
+
+    def best_place(self) -> int | None:
+        """As the rule plays: the mate of the card that shows, a known pair, or an unseen card."""
+        first = self.showing if len(self.showing) == 1 else []
+        left = [at for at in range(len(self._cards)) if at not in self.found and at not in first]
+        seen = [at for at in left if at in self._seen]
+        for one in first or seen:
+            for other in seen:
+                if other != one and self._cards[other].rank == self._cards[one].rank:
+                    return other
+        return next((at for at in left if at not in self._seen), None)
+
+
+def table_after(cards: Sequence[Card], turned: Sequence[int], known: int = 0) -> Table:
+    table = Table(cards, known)
+    for place in turned:
+        table.turn(place)
     return table

@@ -5,7 +5,7 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from types import FrameType
 
-from longodds.engines.replay.replay import Layout, Moment, Pile
+from longodds.engines.replay.replay import Moment
 from longodds.model.cards import Card
 from longodds.model.games import Setup
 from longodds.reference.referee import Spy
@@ -15,13 +15,13 @@ _SHOWN = (int, float, str, Card, list, tuple, dict, set, frozenset, deque, type(
 
 
 class Narrator:
-    """A built-in game may subclass this to tell its story in its own terms."""
+    """A built-in game may subclass this to tell its story, and lay its table, in its own terms."""
 
     def __init__(self, setup: Setup, cards: list[Card]) -> None:
         self.setup, self.cards = setup, cards
+        self.is_for_player = False
         self.moments: list[Moment] = []
         self.hidden: Collection[int] = ()  # the ids of cards that the reader must not see
-        self._last_drawn: Layout = {}
         self._before = {name: repr(value) for name, value in setup.options.items()}
 
     def spies(self) -> dict[str, Spy]:
@@ -57,12 +57,10 @@ class Narrator:
             self.tell(Moment("start"))
         if self.moments:
             self.moments[-1].changes |= changes
-            self.moments[-1].layout = _layout(variables, self.hidden) or self._last_drawn
 
     def drew(self, card: Card) -> None:
         name = None if id(card) in self.hidden else card.name
-        self._last_drawn = {"last drawn": [_pile([card], self.hidden)]}
-        self.tell(Moment(f"draw {name or 'a card'}", name, layout=self._last_drawn))
+        self.tell(Moment(f"draw {name or 'a card'}", name))
 
     def turned(self, card: Card) -> None:
         self.tell(Moment(f"turn {card} face up"))
@@ -79,30 +77,3 @@ class Narration:
     """An extra: the game's own narrator."""
 
     narrator: type[Narrator]
-
-
-def _pile(cards: Collection[Card], hidden: Collection[int]) -> Pile:
-    shown = tuple(card.name for card in cards if id(card) not in hidden)
-    return Pile(shown, under=len(cards) - len(shown))
-
-
-def _layout(variables: dict[str, object], hidden: Collection[int]) -> Layout:
-    """The variables that hold cards, lists of cards, or lists of those."""
-
-    def pile(item: object) -> Pile | None:
-        cards = [item] if isinstance(item, Card) else [] if item is None else item
-        if isinstance(cards, list | tuple | deque) and all(
-            isinstance(card, Card) for card in cards
-        ):
-            return _pile(cards, hidden)
-        return None
-
-    layout = {}
-    for name, value in variables.items():
-        if isinstance(value, Card):
-            layout[name] = [_pile([value], hidden)]
-        elif isinstance(value, list | tuple | deque) and len(value) <= 120:
-            piles = [found for item in value if (found := pile(item))]
-            if len(piles) == len(value) and any(found.cards or found.under for found in piles):
-                layout[name] = piles
-    return layout

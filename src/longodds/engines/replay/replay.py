@@ -7,14 +7,21 @@ from longodds.model.outcomes import Value
 from longodds.model.sights import Sight
 from longodds.results.shown import Shown
 
+FACE_DOWN, GAP = "##", ""
+
 
 @dataclass(frozen=True)
 class Pile:
-    """Face-up cards, lowest first, on top of `under` others."""
+    """Cards, lowest first, on top of `under` that do not show. Any may be `FACE_DOWN` or a `GAP`.
+
+    Its `style` is "fan" for a column, "row" for one of many side by side, and "line" for one line
+    of a pyramid. A plain pile keeps its place on the table.
+    """
 
     cards: tuple[str, ...] = ()
     under: int = 0
     marked: bool = False
+    style: str = ""
 
 
 Layout = dict[str, list[Pile]]  # rows of piles, by name
@@ -29,6 +36,7 @@ class Moment:
     changes: dict[str, str] = field(default_factory=dict)
     layout: Layout = field(default_factory=dict)
     move: tuple[int, int] | None = None  # a pile of the first row went from one place to another
+    is_by_chance: bool = False  # it draws, rolls, shuffles or turns a card
 
 
 @dataclass(frozen=True, repr=False, kw_only=True)
@@ -39,9 +47,12 @@ class Replay(Shown):
     cards: list[str]
     seed: int
     deal: int | None
-    steps: list[Moment]
+    steps: list[Moment]  # each event, with the rule's variables
+    scenes: list[Moment] = field(default_factory=list)  # each move on the table, in words
     choices: list[int]
     offered: list[str] = field(default_factory=list)  # the choices that the game waits on
     measures: dict[str, Value] | None = None  # of which `score` is the first
     left_out: bool = False  # by a condition
+    _options: list[object] | None = None  # behind `offered`, if the rule listed them
+    _has_hidden: bool = False  # cards, at the end
     _sights: list[Sight] = field(default_factory=list)

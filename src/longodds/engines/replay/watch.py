@@ -8,13 +8,15 @@ from typing import Any, Self, TextIO
 
 from longodds.engines.replay.narrator import MAX_MOMENTS, Narration, Narrator
 from longodds.engines.replay.replay import Moment, Replay
+from longodds.engines.replay.scenes import scenes
+from longodds.engines.replay.stills import Camera, Note, TableFault
 from longodds.engines.vetting import winning_scores
-from longodds.errors import BadInput
+from longodds.errors import BadInput, RuleError
 from longodds.model.cards import Card
 from longodds.model.deck import Deck, dealt, order_of, table_of
 from longodds.model.deck_list import DeckList
 from longodds.model.games import Setup
-from longodds.model.outcomes import LEFT_OUT, LeftOut, Measures, first_value, plain_value
+from longodds.model.outcomes import LEFT_OUT, LeftOut, Measures, Outcome, first_value, plain_value
 from longodds.model.players import Player, Seat
 from longodds.model.reach import users_functions
 from longodds.model.sights import Roll
@@ -27,21 +29,45 @@ class _Waiting(BaseException):
 
 
 class _Watch:
-    def __init__(self, setup: Setup, narrator: Narrator) -> None:
-        self.narrator = narrator
+    def __init__(self, setup: Setup, narrator: Narrator, camera: Camera | None) -> None:
+        self.narrator, self.camera = narrator, camera
         self._files = {
             function.__code__.co_filename for function in users_functions(setup.game.rule)
         }
         self.frames: list[FrameType] = []
+        self.has_drawn = False  # since the last still
 
-    def look(self) -> None:
-        self.frames = []
+    def look(self, is_at_choice: bool = False) -> None:
+        self.frames = self._rules_frames()
+        self.narrator.look(self.frames)
+        self.film(self.frames, is_at_choice)
+
+    def _rules_frames(self) -> list[FrameType]:
+        frames: list[FrameType] = []
         frame: FrameType | None = sys._getframe()
         while frame and frame.f_code is not Referee.play.__code__:
             if frame.f_code.co_filename in self._files:
-                self.frames.insert(0, frame)
+                frames.insert(0, frame)
             frame = frame.f_back
-        self.narrator.look(self.frames)
+        return frames
+
+    def on_pass(self, frame: FrameType) -> None:
+        """The rule's own loops are moves. A helper's mostly look for one, after a card is laid."""
+        if frame.f_back and frame.f_back.f_code is Referee._call.__code__:
+            self.film([frame])
+        elif self.has_drawn:
+            self.film(self._rules_frames())
+
+    def film(
+        self, frames: list[FrameType], is_at_choice: bool = False, is_last: bool = False
+    ) -> None:
+        self.has_drawn = False
+        if self.camera:
+            self.camera.take(frames, len(self.narrator.moments), is_at_choice, is_last)
+
+    def note(self, text: str, is_choice: bool = False, is_by_chance: bool = False) -> None:
+        if self.camera:
+            self.camera.note(Note(text, is_choice, is_by_chance))
 
     def say(self, *values: object, file: TextIO | None = None, **details: Any) -> None:
         """The rule's `print`, as a step of the story."""
@@ -54,6 +80,7 @@ class _Watch:
         print(*values, file=(text := io.StringIO()), **details)
         for line in filter(str.strip, text.getvalue().splitlines()):
             self.narrator.tell(Moment(f"print: {line}"))
+            self.note(f'"{line}"')
 
 
 class _WatchedDeck(Deck):
@@ -63,6 +90,9 @@ class _WatchedDeck(Deck):
     def draw(self, *, face_down: bool = False) -> Card:
         self.watch.look()
         card = super().draw(face_down=face_down)
+        self.watch.has_drawn = True
+        if self.watch.camera:
+            self.watch.camera.out[id(card)] = card
         before = len(moments := self.watch.narrator.moments)
         self.watch.narrator.drew(card)
         details = " face down" * bool(face_down) + self.origin
@@ -79,6 +109,7 @@ class _WatchedDeck(Deck):
         self.watch.look()
         number = super().roll(sides)
         self.watch.narrator.tell(Moment(f"roll {Roll(sides, number)}"))
+        self.watch.note(f"roll {number} on a d{sides}", is_by_chance=True)
         return number
 
     def given(self, condition: object) -> None:
@@ -90,17 +121,22 @@ class _WatchedDeck(Deck):
         other, number = super().another(cards), len(table_of(self).further) + 1
         other.watch, other.origin = self.watch, f" from deck {number}"
         self.watch.narrator.tell(Moment(f"shuffle deck {number}, of {other.size} cards"))
+        if self.watch.camera:
+            self.watch.camera.decks.append(other)
         return other
 
     def shuffle(self, cards: MutableSequence[Any]) -> None:
         self.watch.look()
         super().shuffle(cards)
         self.watch.narrator.tell(Moment(f"shuffle {len(cards)} cards"))
+        self.watch.note("shuffle", is_by_chance=True)
 
     def put_back(self, cards: Iterable[Card]) -> None:
         cards = list(cards)
         self.watch.look()
         super().put_back(cards)
+        if self.watch.camera:
+            self.watch.camera.put_back(cards)
         hidden = self.watch.narrator.hidden
         names = ("??" if id(card) in hidden else card.name for card in cards)
         self.watch.narrator.tell(Moment(f"put back {' '.join(names)}"))
@@ -111,14 +147,16 @@ class _WatchedPlayer(Player):
         self._watch, self._script, self._then = watch, script, then
         self.made: list[int] = []
         self.offered: list[str] = []
+        self.options: Sequence[object] | None = None
         self.complaint = ""
 
     def _decide(self, choices: int, options: Sequence[object] | None, view: object) -> int:
-        self._watch.look()
+        self._watch.look(is_at_choice=True)
         choice = super()._decide(choices, options, view)
         self.made.append(choice)
         numbered = f"{choice} (of 0 to {choices - 1})"
         self._watch.narrator.chose(numbered if options is None else options[choice])
+        self._watch.note(_label(choice if options is None else options[choice]), True)
         return choice
 
     def _pick(self, choices: int) -> int:
@@ -136,9 +174,42 @@ class _WatchedPlayer(Player):
             choice = self._then._pick(choices)
         else:
             numbered = (f"Choice {pick}" for pick in range(choices))
-            self.offered = [*map(str, self._table.offered[0] or numbered)]
+            self.options = self._table.offered[0]
+            self.offered = [*map(str, self.options or numbered)]
             raise _Waiting
         return choice
+
+
+def _played(referee: Referee, deck: _WatchedDeck, player: Player, deal: str) -> Outcome | None:
+    watch, narrator = deck.watch, deck.watch.narrator
+    try:
+        outcome = referee.play(deck, player, deal)
+    except _Waiting:
+        watch.film(watch.frames, is_at_choice=True, is_last=True)
+        return None
+    narrator.hidden = ()
+    narrator.look(watch.frames[:1])
+    narrator.finish(outcome if isinstance(outcome, int) else None)
+    watch.film(watch.frames, is_last=True)
+    return outcome
+
+
+def _label(option: object) -> str:
+    return (
+        f"choose {option}"
+        if isinstance(option, int | float | Card) or type(option) is tuple
+        else str(option)
+    )
+
+
+def _scenes(camera: Camera, steps: list[Moment]) -> list[Moment]:
+    """The steps that led to a scene get its table."""
+    found, first = scenes(camera.stills), 0
+    for scene, told in found:
+        for step in steps[first : None if scene is found[-1][0] else told]:
+            step.layout = scene.layout
+        first = told
+    return [scene for scene, _ in found]
 
 
 def watch_game(
@@ -162,16 +233,15 @@ def watch_game(
     deck = _WatchedDeck(setup.pack, order=None if setup.start else cards, table=table)
     table.sights = []
     narrator.hidden = table.face_down if for_player else ()
-    deck.watch = watch = _Watch(setup, narrator)
+    narrator.is_for_player = for_player
+    camera = None if own else Camera(setup, deck)
+    deck.watch = watch = _Watch(setup, narrator, camera)
     chooser = _WatchedPlayer(watch, script, seat(deck, seed, deal or 0) if seat else None)
-    referee = Referee(setup, max_steps, narrator.spies(), watch.say)
+    referee = Referee(setup, max_steps, narrator.spies(), watch.say, on_pass=watch.on_pass)
     try:
-        outcome = referee.play(deck, chooser, deal_name(seed, deal, typed=bool(order)))
-        narrator.hidden = ()
-        narrator.look(watch.frames[:1])
-        narrator.finish(outcome if isinstance(outcome, int) else None)
-    except _Waiting:
-        outcome = None
+        outcome = _played(referee, deck, chooser, deal_name(seed, deal, typed=bool(order)))
+    except TableFault as fault:
+        raise RuleError(str(fault)) from fault.__cause__
     score = None if isinstance(outcome, LeftOut | None) else plain_value(first_value(outcome))
     if len(chooser.made) < len(script):
         unused = f"{len(script)} choices were given, but the game has only {len(chooser.made)}"
@@ -188,7 +258,10 @@ def watch_game(
         seed=seed,
         deal=deal,
         steps=narrator.moments,
+        scenes=_scenes(camera, narrator.moments) if camera else narrator.moments,
         choices=chooser.made,
         offered=chooser.offered,
+        _options=None if chooser.options is None else list(chooser.options),
+        _has_hidden=bool(table.face_down),
         _sights=table.sights,
     )

@@ -90,18 +90,24 @@ class CompiledSolver(RuleSolver):
         return self._compiled(guesses).run(self._scratch.room, deal, way)
 
     def search(
-        self, seed: int, deal: int, order: Sequence[Card] | None, shortens: bool = False
+        self,
+        seed: int,
+        deal: int,
+        order: Sequence[Card] | None,
+        shortens: bool = False,
+        opening: Sequence[int] = (),
     ) -> Finding:
+        dealt = Deal(seed, deal, order, opening)
         if isinstance(order, Staged):
             notice("searching in CPython, since rolls or the cards of further decks are typed")
-            return self._in_cpython(seed, deal, order)
-        found, is_complete = self._answer(Deal(seed, deal, order), shortens)
+            return self._in_cpython(dealt)
+        found, is_complete = self._answer(dealt, shortens)
         choices = found.line.choices
         if found.status == operations.NOT_COUNTED and not choices:
             return Finding(True, LEFT_OUT, [], found.positions)
         if found.status < 0:  # the rule's own error, or else a limit that CPython does not have
             self.replay_line(seed, deal, order, HintCaller(choices))
-            return self._in_cpython(seed, deal, order)
+            return self._in_cpython(dealt)
         score: Value | LeftOut | None = found.best
         if self._reports and score is not None:
             score, _ = self.replay_line(seed, deal, order, ScriptedPlayer(choices))
@@ -115,8 +121,9 @@ class CompiledSolver(RuleSolver):
             found = self._decide(deal, -MAX_SCORE)[0].found
         return found.line.choices[len(opening) :]
 
-    def _in_cpython(self, seed: int, deal: int, order: Sequence[Card] | None) -> Finding:
-        return ReplaySolver(self.setup, self.wins, self.sign, self.limits).search(seed, deal, order)
+    def _in_cpython(self, deal: Deal) -> Finding:
+        plain = ReplaySolver(self.setup, self.wins, self.sign, self.limits)
+        return plain.search(deal.seed, deal.number, deal.order, opening=deal.opening)
 
     def _attempts(self) -> Iterator[tuple[bool, Way, bool]]:
         """Whether to guess the distance, the way, and whether meeting a limit ends it all."""

@@ -84,8 +84,21 @@ class RuleSolver(Solver):
 
     @abstractmethod
     def search(
-        self, seed: int, deal: int, order: Sequence[Card] | None, shortens: bool = False
+        self,
+        seed: int,
+        deal: int,
+        order: Sequence[Card] | None,
+        shortens: bool = False,
+        opening: Sequence[int] = (),
     ) -> Finding: ...
+
+    def verdict_after(
+        self, seed: int, deal: int, order: Sequence[Card] | None, opening: Sequence[int]
+    ) -> str:
+        found = self.search(seed, deal, order, opening=opening)
+        if found.score in (self.wins or ()):
+            return WON
+        return LOST if found.complete else UNDECIDED
 
     def solve(
         self, seed: int, deal: int, order: Sequence[Card] | None = None, with_moves: bool = True
@@ -168,9 +181,14 @@ class ReplaySolver(RuleSolver):
     backend, parallel = "python", False
 
     def search(
-        self, seed: int, deal: int, order: Sequence[Card] | None, shortens: bool = False
+        self,
+        seed: int,
+        deal: int,
+        order: Sequence[Card] | None,
+        shortens: bool = False,
+        opening: Sequence[int] = (),
     ) -> Finding:
-        script: list[int] = []
+        script = list(opening)
         best: Value | None = None
         line, complete = script, True
         limit = self.limits.positions or DEFAULT_REPLAYS
@@ -185,9 +203,9 @@ class ReplaySolver(RuleSolver):
                 return Finding(complete, score, script, played)
             if score is not None and (best is None or self.merit(score) > self.merit(best)):
                 best, line = score, list(script)
-            while script and script[-1] + 1 == player.counts[len(script) - 1]:
+            while len(script) > len(opening) and script[-1] + 1 == player.counts[len(script) - 1]:
                 script.pop()
-            if not script:
+            if len(script) == len(opening):
                 return Finding(complete, best, line, played)
             script[-1] += 1
         return Finding(False, best, line, limit)

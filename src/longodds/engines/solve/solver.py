@@ -37,6 +37,12 @@ class Solver(ABC):
     ) -> Solution:
         """Solve a numbered deal, or `order`. Moves may be left out if not wanted."""
 
+    @abstractmethod
+    def verdict_after(
+        self, seed: int, deal: int, order: Sequence[Card] | None, opening: Sequence[int]
+    ) -> str:
+        """For a game with a win, once these choices are made."""
+
     def play(self, seed: int, start: int, stop: int) -> Tally:
         """Count 1 for a winnable deal and 0 for a lost one, or else the best score."""
         tally = Tally()

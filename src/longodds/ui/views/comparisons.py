@@ -28,7 +28,7 @@ from longodds.ui.views.terminal import columns
 _MOST_NAMES = 8  # whose chances are shown, where none of them wins
 
 
-def _words(comparison: Comparison) -> list[list[str]]:
+def in_words(comparison: Comparison) -> list[list[str]]:
     """The table for people, with its heading row. A column with nothing in it is left out."""
     show: Callable[[Quantity | float, int], str] = percent if comparison.by_wins else rounded
 
@@ -80,7 +80,7 @@ def _share(chance: Quantity) -> str:
 def _(comparison: Comparison) -> str:
     top = f"{heading(comparison)}\n{method_text(comparison)}"
     return "\n\n".join(
-        filter(None, [top, columns(_words(comparison)), "\n".join(remarks(comparison))])
+        filter(None, [top, columns(in_words(comparison)), "\n".join(remarks(comparison))])
     )
 
 
@@ -89,7 +89,7 @@ def _(comparison: Comparison) -> str:
     from longodds.ui.views.comparison_chart import comparison_chart
 
     parts = [f"<h4>{escape(heading(comparison))}</h4><p>{escape(method_text(comparison))}</p>"]
-    parts.append(html_table([*map(escape, line)] for line in _words(comparison)))
+    parts.append(html_table([*map(escape, line)] for line in in_words(comparison)))
     if any(value is not None for value in comparison.values):
         parts.append(inline_svg(comparison_chart(comparison, titled=False)))
     parts += [f"<p>{escape(remark)}</p>" for remark in remarks(comparison)]
@@ -98,7 +98,7 @@ def _(comparison: Comparison) -> str:
 
 @as_latex.register
 def _(comparison: Comparison) -> str:
-    head, *body = ([*map(escaped, line)] for line in _words(comparison))
+    head, *body = ([*map(escaped, line)] for line in in_words(comparison))
     return write_latex("l" * len(head), [[head], body], method_text(comparison))
 
 

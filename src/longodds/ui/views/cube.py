@@ -62,7 +62,6 @@ def cube_chart(answer: Flips) -> Figure:
         )
     visited = f"{len(set(path))} of {len(places)} corners"
     across = "\nRed arrows flip card 4 or later, from cube to cube" * (cards > 3)
-    axes.set_title(
-        f"{answer.length} flips visit {visited}, from all face down{across}", fontsize=11
-    )
+    walk = "1 flip visits" if answer.length == 1 else f"{answer.length} flips visit"
+    axes.set_title(f"{walk} {visited}, from all face down{across}", fontsize=11)
     return figure

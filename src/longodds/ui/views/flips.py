@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from longodds.engines.flip.flips import Flips
 from longodds.engines.flip.tour import Tour
 from longodds.errors import Refusal
-from longodds.results.numbers import number_text
+from longodds.results.numbers import number_text, so_many
 from longodds.results.shown import FORMAT, Json, as_json, as_text
 from longodds.ui.views.export import applicable
 from longodds.ui.views.terminal import columns
@@ -103,7 +103,7 @@ def _verdict(answer: Flips) -> str:
     if not answer.valid:
         return "It solves every start, but is not a cycle: it does not end where it began."
     if answer.shortest:
-        return f"A solution, and a shortest one: {answer.length:,} flips."
+        return f"A solution, and a shortest one: {so_many(answer.length, 'flip')}."
     return (
         f"A solution, but not a shortest one: {answer.length:,} flips, where "
         f"{2**answer.cards - 1:,} will do."

@@ -1,27 +1,23 @@
 """Results as HTML for a notebook. It carries no script, so it survives being shared."""
 
 import io
-import re
 from collections.abc import Iterable, Sequence
 from fractions import Fraction
 from html import escape
 from typing import TYPE_CHECKING
 
-from longodds.engines.replay.replay import Moment, Pile, Replay
 from longodds.results.numbers import fraction_text, percent
 from longodds.results.result import Result
 from longodds.results.shown import as_html
 from longodds.ui.views import report
 from longodds.ui.views.curve import curve
-from longodds.ui.views.replaying import replays
 from longodds.ui.views.score_rows import rows
+from longodds.ui.views.suggestions import replays
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-_PIPS = dict(zip("CDHS", "♣♦♥♠", strict=True))
 _CELL = "text-align:left;padding:2px 12px 2px 0"
-_CARD = "display:inline-block;background:#fff;border-radius:4px;padding:1px 4px;margin:1px"
 
 
 @as_html.register
@@ -83,42 +79,6 @@ def inline_svg(figure: "Figure") -> str:
 def _fraction(number: Fraction) -> str:
     top, bottom = fraction_text(number).split("/")
     return f'<math displaystyle="true"><mfrac><mn>{top}</mn><mn>{bottom}</mn></mfrac></math>'
-
-
-@as_html.register
-def _replay(replay: Replay) -> str:
-    named = bool(replay.setup.pack.names)
-
-    def card(name: str, marked: bool) -> str:
-        suit = "" if named or not re.fullmatch(r"(\d+|[ATJQK])[CDHS]", name) else name[-1]
-        text = name[:-1].replace("T", "10") + _PIPS[suit] if suit in _PIPS else name
-        colour = "#b3261e" if suit in ("D", "H") else "#111"
-        border = "2px solid #c98a00" if marked else "1px solid #999"
-        return f'<span style="{_CARD};color:{colour};border:{border}">{escape(text)}</span>'
-
-    def pile(pile: Pile) -> str:
-        under = f"<sub>+{pile.under}</sub>" if pile.under else ""
-        return "".join(card(name, pile.marked) for name in pile.cards) + under
-
-    def state(step: Moment) -> str:
-        lines = [
-            f"{escape(name)}: {' '.join(map(pile, piles))}"
-            for name, piles in step.layout.items()
-            if piles and (name in step.changes or not step.changes)
-        ]
-        lines += [
-            f"<code>{escape(f'{name} = {text}')}</code>"
-            for name, text in step.changes.items()
-            if name not in step.layout
-        ]
-        return "<br>".join(lines)
-
-    table = html_table((escape(step.text), state(step)) for step in replay.steps)
-    head = f"<h4>{escape(report.heading(replay.setup))}</h4>"
-    summary = escape(f"{report.deal_text(replay)}. {report.ending(replay)}")
-    return (
-        f'<div>{head}<p>{summary}</p><div style="max-height:28em;overflow:auto">{table}</div></div>'
-    )
 
 
 def html_table(rows: Iterable[Sequence[str]]) -> str:

@@ -14,9 +14,10 @@ from longodds.engines.solve.solutions import (
 from longodds.model.outcomes import json_value
 from longodds.results.shown import Json, as_json, as_text
 from longodds.ui.views.export import applicable, document
-from longodds.ui.views.replaying import command
+from longodds.ui.views.replays import layout_lines
 from longodds.ui.views.report import OPEN_PLAY, heading
-from longodds.ui.views.terminal import columns, layout_lines
+from longodds.ui.views.suggestions import command
+from longodds.ui.views.terminal import columns
 
 
 def verdict_text(solutions: Solutions, solution: Solution) -> str:

@@ -4,58 +4,24 @@ import json
 from dataclasses import asdict
 from decimal import Decimal
 
-from longodds.api.games import listing
-from longodds.compiler.pipeline import may_choose
-from longodds.engines.replay.replay import Moment, Replay
-from longodds.engines.solve.solver import TunedSolver
-from longodds.errors import LongoddsError
-from longodds.model.games import Game
-from longodds.model.options import spell
-from longodds.model.outcomes import json_value
+from longodds.model.outcomes import json_value, value_text
+from longodds.results.comparison import Comparison
 from longodds.results.numbers import fraction_text, one_in, percent, rounded
-from longodds.results.quantities import Estimate, as_decimal
+from longodds.results.quantities import Estimate, Quantity, as_decimal
 from longodds.results.result import Result
-from longodds.results.shown import Json, as_csv
-from longodds.ui.views import report, score_rows
+from longodds.results.shown import Json, as_csv, as_table
+from longodds.ui.views import comparison_words, rarity, report, score_rows
+from longodds.ui.views.comparisons import in_words
 from longodds.ui.views.curve import curve
+from longodds.ui.views.suggestions import typed_cards
+from longodds.ui.views.tables import write_csv
+from longodds.ui.web.faults import for_page
 
-MAX_STEPS_SENT = 1500
-
-
-def game_payload(key: str, game: Game) -> Json:
-    try:
-        playable = may_choose(game.setup(game.variants.solving))
-    except LongoddsError:
-        playable = False
-    controls = [
-        {
-            "name": name,
-            "value": spell(value),
-            "words": ("true", "false")
-            if isinstance(value, bool)
-            else game.variants.words.get(name),
-        }
-        for name, value in game.defaults.items()
-    ]
-    deck: Json = {"ranks": game.ranks, "suits": game.suits, "packs": game.packs}
-    if game.deck is not None:
-        deck = {"deck": game.setup().pack.deck_list}
-    elif isinstance(game.ranks, str):
-        deck = {}
-    return {
-        "key": key,
-        "title": game.title,
-        "rules": listing(game).rules,
-        "own": game.address != game.name,
-        "options": controls,
-        "deck": deck,
-        "playable": playable,
-        "solvable": playable or game.extra(TunedSolver) is not None,
-    }
+_PLAYERS = {"first": "first choice", "random": "random play", "lookahead": "lookahead"}
 
 
 def headline(result: Result) -> Json:
-    chance, game = result.probability, result.setup.game
+    chance = result.probability
     quantity = result.mean if chance is None else chance
     if quantity is None and result.has_names:
         commonest = max(result.best_first, key=lambda value: float(result.chance_of(value)))
@@ -66,9 +32,7 @@ def headline(result: Result) -> Json:
     elif chance is None:
         big, label = rounded(quantity), f"mean {result.score_name}{report.scope(result)}"
     else:
-        label = (
-            "of deals can be won" if result.play == "open" else f"chance of a {game.wording.event}"
-        )
+        label = "of deals can be won" if result.play == "open" else f"chance of {_event(result)}"
         if isinstance(chance, Estimate) and (share := report.unsettled_text(result, chance)):
             big = share
         elif isinstance(chance, Estimate) and not chance.value:
@@ -83,43 +47,31 @@ def headline(result: Result) -> Json:
     if isinstance(quantity, Estimate):
         show = rounded if chance is None else percent
         how = f"95%: {show(quantity.low, 3)} to {show(quantity.high, 3)}, seed {result.seed}"
-    play = {"first": "first choice", "random": "random play", "lookahead": "lookahead"}.get(
-        result.player or "", f"{result.play} play"
-    )
-    return {"big": big, "label": label, "how": f"{play} · {how}"}
+    return {"big": big, "label": label, "how": f"{_play(result)} · {how}"}
+
+
+def _play(result: Result) -> str:
+    if result.setup.game.wording.policy and result.play == "fixed" and not result.effort:
+        return "the simple policy"
+    return _PLAYERS.get(result.player or "", f"{result.play} play")
+
+
+def _event(result: Result) -> str:
+    """What its probability is the chance of."""
+    if result.splitting and (text := rarity.event_text(result, result.splitting)):
+        return text
+    if result.measure and report.is_yes_no(result):
+        return result.measure
+    return "a winnable deal" if result.play == "open" else f"a {result.setup.game.wording.event}"
 
 
 def result_payload(result: Result) -> Json:
-    chance, examples, drawn = result.probability, result.examples or {}, curve(result)
-    bars = score_rows.drawn_rows(result)
-    is_whole = all(isinstance(value, int) for value in result.best_first)
-    rows = [
-        {
-            "first": json_value(row.first),
-            "last": json_value(row.values[-1]),
-            "tick": row.short_label,
-            "label": row.label,
-            "share": float(row.share),
-            "chance": percent(row.share, 3),
-            "better": row.or_better_text,
-            "name": row.name,
-            "wins": row.wins(result),
-            "deal": str(examples[row.first]) if row.first in examples else None,
-        }
-        for row in score_rows.rows(result)
-    ]
-    if report.is_yes_no(result):
-        for row in rows:
-            row["label"] = "yes" if row["first"] else "no"
-    # In a game that names no win, the best score stands for one.
-    basis = (
-        chance
-        if chance is not None or not result.best_first
-        else result.chance_of(result.best_first[0])
-    )
-    payload: Json = {
+    chance, drawn = result.probability, curve(result)
+    measures, events = [*map(_scores, report.each_measure(result))], _events(result)
+    return measures[0] | {
         "heading": report.heading(result.setup),
         "method": report.method_text(result),
+        "exact": result.method in ("formula", "exact"),
         "open": result.play == "open",
         "player": result.player,
         "headline": headline(result),
@@ -127,41 +79,141 @@ def result_payload(result: Result) -> Json:
         "fraction": None
         if chance is None or isinstance(chance, Estimate | Decimal)
         else fraction_text(chance).split("/"),
-        "remarks": report.remarks(result),
+        "remarks": [*map(for_page, report.remarks(result))],
         "working": result.explanation,
-        "score": "outcome" if report.is_yes_no(result) else result.score_name,
+        "further_measures": measures[1:],
+        "curve": drawn and asdict(drawn),
+        "tail": _tail(result),
+        "found": _found(result),
+        "seed": None if result.seed is None else str(result.seed),
+        "events": events,
+        "event": result.setup.game.wording.event if chance is not None else "best score",
+        "chance": _quantity(chance) or (events[0]["chance"] if events else None),
+        "files": _files(result),
+    }
+
+
+def _files(answer: Result | Comparison) -> Json:
+    """A table of scores would be a bare heading, where there are only a chance and a mean."""
+    text = as_csv(answer)
+    if text.count("\n") < 2 and (table := as_table(answer)):
+        text = write_csv(list(table[0]), table)
+    return {"json": json.dumps(answer.to_json(), indent=1), "csv": text}
+
+
+def _label(result: Result, row: score_rows.Row) -> str:
+    return ("yes" if row.first else "no") if report.is_yes_no(result) else row.label
+
+
+def _scores(result: Result) -> Json:
+    examples, bars = result.examples or {}, score_rows.drawn_rows(result)
+    is_whole = all(isinstance(value, int) for value in result.best_first)
+    is_named = result.has_names or report.is_yes_no(result)
+    rows = [
+        {
+            "first": json_value(row.first),
+            "last": json_value(row.values[-1]),
+            "tick": row.short_label,
+            "label": _label(result, row),
+            "share": float(row.share),
+            "chance": percent(row.share, 3),
+            "better": "" if is_named else row.or_better_text,
+            "name": row.name,
+            "wins": row.wins(result),
+            "deal": str(examples[row.first]) if row.first in examples else None,
+        }
+        for row in score_rows.rows(result)
+    ]
+    return {
+        "measure": result.measure,
+        "score": result.measure or ("outcome" if is_named else result.score_name),
+        "named": is_named,
         "rows": rows,
         "bars": [json_value(row.first) for row in bars],
         "sparse": bool(bars) and (not is_whole or score_rows.is_sparse(bars)),
-        "curve": drawn and asdict(drawn),
-        "seed": None if result.seed is None else str(result.seed),
-        "event": result.setup.game.wording.event if chance is not None else "best score",
-        "chance": None
-        if basis is None
-        else asdict(basis)
-        if isinstance(basis, Estimate)
-        else str(as_decimal(basis)),
     }
-    files = {"json": json.dumps(result.to_json(), indent=1), "csv": as_csv(result)}
-    return payload | {"files": files}
 
 
-def steps_payload(steps: list[Moment]) -> list[Json]:
-    if len(steps) > MAX_STEPS_SENT:
-        gap = Moment(
-            f"({len(steps) - MAX_STEPS_SENT:,} steps are left out)", layout=steps[-1].layout
-        )
-        steps = [*steps[: MAX_STEPS_SENT - 1], gap, steps[-1]]
-    return [asdict(step) for step in steps]
+def _events(result: Result) -> list[Json]:
+    """What "k of n" may ask about, likeliest question first. A key is one event in any answer."""
+    events: dict[str, tuple[str, Quantity, Result]] = {}
+    for one in sorted((result, *result.related), key=lambda one: one.play == "open"):
+        if one.probability is not None and one.game == result.game:
+            who = f" by {_play(one)}" * (one.play != "open" and _play(one) != "fixed play")
+            key = "winnable" if one.play == "open" else "win" if "win" not in events else who
+            events[key] = _event(one) + who, one.probability, one
+    for one in report.each_measure(result):
+        if report.is_yes_no(one):
+            if one is not result and one.probability is not None:
+                events[f"{one.measure}"] = _event(one), one.probability, result
+            continue
+        so_good = []
+        for row in score_rows.rows(one):
+            so_good += row.values
+            if row.or_better is None:
+                label, values = row.label, row.values
+            else:
+                label, values = value_text(row.values[-1]), so_good
+                label += " or lower" if one.low_is_better else " or higher"
+            label = f"{one.score_name}: {label}"
+            events[label] = label, one.chance_of(*values), result
+    return [
+        {
+            "key": key,
+            "label": label,
+            "chance": _quantity(chance),
+            "method": report.method_text(source),
+        }
+        for key, (label, chance, source) in events.items()
+    ]
 
 
-def replay_payload(replay: Replay) -> Json:
+def _quantity(chance: Quantity | None) -> Json | str | None:
+    if chance is None:
+        return None
+    return asdict(chance) if isinstance(chance, Estimate) else str(as_decimal(chance))
+
+
+def _tail(result: Result) -> Json | None:
+    splitting = result.splitting
+    rungs = [one for one in splitting.tail if one.level is not None] if splitting else []
+    if not splitting or len(rungs) < 2:
+        return None
     return {
-        "deal": report.deal_text(replay),
-        "named": bool(replay.setup.pack.names),
-        "steps": steps_payload(replay.steps),
-        "offered": replay.offered,
-        "choices": replay.choices,
-        "score": None if replay.score is None else json_value(replay.score),
-        "ending": None if replay.offered else report.ending(replay),
+        "axis": rarity.tail_heading(result, splitting),
+        "side": "less" if splitting.is_downward else "more",
+        "points": [{"level": float(one.level or 0), **asdict(one.reached)} for one in rungs],
+        "table": rarity.tail_rows(result, splitting),
+    }
+
+
+def _found(result: Result) -> Json | None:
+    """A deal on which a rare event happens."""
+    if not (result.splitting and result.cards):
+        return None
+    return {
+        "cards": result.cards,
+        "named": bool(result.setup.pack.names),
+        "typed": typed_cards(result),
+        "choices": ",".join(map(str, result.choices or ())),
+    }
+
+
+def comparison_payload(comparison: Comparison) -> Json:
+    points = []
+    for label, value in zip(comparison.labels, comparison.values, strict=True):
+        ends = asdict(value) if isinstance(value, Estimate) else {}
+        points.append({"label": label, "value": None if value is None else float(value)} | ends)
+    return {
+        "heading": comparison_words.heading(comparison),
+        "method": comparison_words.method_text(comparison),
+        "over": comparison.over,
+        "compared": comparison_words.what_is_compared(comparison),
+        "by_wins": comparison.by_wins,
+        "points": points,
+        "target": comparison.target,
+        "nearest": comparison.nearest,
+        "table": in_words(comparison),
+        "remarks": [*map(for_page, comparison_words.remarks(comparison))],
+        "files": _files(comparison),
     }

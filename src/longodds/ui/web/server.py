@@ -26,7 +26,8 @@ from longodds.reporting import notice
 from longodds.stopping import POLL_SECONDS, StopFlag, start_thread
 from longodds.ui.web.hosts import Hosts
 from longodds.ui.web.pool import MAX_JOBS, TOO_MANY_JOBS, Pool
-from longodds.ui.web.tasks import TASKS, edit_mark
+from longodds.ui.web.shelf import edit_mark
+from longodds.ui.web.tasks import TASKS
 
 MAX_BODY_BYTES = 65_536
 _SHUTDOWN_SECONDS = 5
@@ -80,7 +81,7 @@ def make_app(sources: list[str | Game], hosts: Hosts) -> ASGIApp:
             body += piece
             if len(body) > MAX_BODY_BYTES:
                 return _refuse(
-                    413, f"the text of the cards is past the limit of {MAX_BODY_BYTES:,} bytes"
+                    413, f"the pasted text is past the limit of {MAX_BODY_BYTES:,} bytes"
                 )
         try:
             asked = json.loads(body)

@@ -17,8 +17,9 @@ from longodds.results.result import Result
 from longodds.results.shown import Json
 from longodds.runtime.children import die_with_parent
 from longodds.startup import last_words
+from longodds.ui.web.faults import FieldError, for_page
 from longodds.ui.web.payloads import result_payload
-from longodds.ui.web.tasks import Tasks
+from longodds.ui.web.tasks import perform
 
 _UPDATE_SECONDS = 0.25
 
@@ -27,6 +28,7 @@ class _Relay(Listener):
     def __init__(self, pipe: TextIO) -> None:
         self._pipe = pipe
         self._due = {"progress": 0.0, "partial": 0.0}
+        self._said: set[str] = set()
 
     def send(self, event: Json) -> None:
         print(json.dumps(event), file=self._pipe, flush=True)
@@ -38,7 +40,9 @@ class _Relay(Listener):
         return due
 
     def notice(self, text: str) -> None:
-        self.send({"notice": text})
+        if text not in self._said:
+            self._said.add(text)
+            self.send({"notice": for_page(text)})
 
     def progress(self, text: str, done: float, total: float | None) -> None:
         if self._is_due("progress"):
@@ -51,20 +55,24 @@ class _Relay(Listener):
 
 def main() -> None:
     die_with_parent()
-    relay = _Relay(os.fdopen(os.dup(1), "w"))
+    pipe = os.fdopen(os.dup(1), "w")
     os.dup2(2, 1)  # whatever a rule prints must not get into the events
-    sources = json.loads(sys.stdin.readline() or "[]")
-    tasks = Tasks([one.get("file") or unpack(bytes.fromhex(one["parcel"])) for one in sources])
+    described = json.loads(sys.stdin.readline() or "[]")
+    sources = [one.get("file") or unpack(bytes.fromhex(one["parcel"])) for one in described]
     for line in sys.stdin:
+        relay = _Relay(pipe)
         try:
+            task, request = json.loads(line)
             with listening(relay):
-                relay.send({"result": tasks.run(*json.loads(line))})
+                relay.send({"result": perform(task, request, sources)})
         except BrokenPipeError:
             os._exit(0)
+        except FieldError as error:
+            relay.send({"error": for_page(str(error)), "field": error.field})
         except LongoddsError as error:
-            relay.send({"error": str(error)})
+            relay.send({"error": for_page(str(error))})
         except Exception as error:
-            relay.send({"error": last_words(error)})
+            relay.send({"error": for_page(last_words(error))})
 
 
 if __name__ == "__main__":

@@ -2,6 +2,8 @@
 
 export const read = (name) => new URLSearchParams(location.search).get(name);
 
+export const names = () => [...new URLSearchParams(location.search).keys()];
+
 export function linkWith(changes) {
   const query = new URLSearchParams(location.search);
   for (const [name, value] of Object.entries(changes)) {
@@ -11,14 +13,19 @@ export function linkWith(changes) {
   return `?${query}`;
 }
 
-export const write = (changes) => history.replaceState(null, "", linkWith(changes));
+// `shown` is what Back should find here, in place of doing the work again.
+export const write = (changes, shown = null) => history.replaceState(shown, "", linkWith(changes));
+
+export function shownBefore() {
+  const cameBack = performance.getEntriesByType("navigation")[0]?.type === "back_forward";
+  return cameBack ? history.state : null;
+}
 
 export const freshSeed = () => String(crypto.getRandomValues(new Uint32Array(1))[0] % 1_000_000);
 
 // The game, its options and deck and the seed, as the server's tasks take them.
 export function table() {
-  const entries = [...new URLSearchParams(location.search)];
-  const options = entries.filter(([name]) => name.startsWith("o.")).map(([name, value]) => [name.slice(2), value]);
+  const options = names().filter((name) => name.startsWith("o.")).map((name) => [name.slice(2), read(name)]);
   const rest = ["game", "ranks", "suits", "packs", "deck", "seed"].map((name) => [name, read(name)]);
   return { ...Object.fromEntries(rest), options: Object.fromEntries(options) };
 }

@@ -1,16 +1,12 @@
 // Asking the server. A task streams events, and ends with a result or an error.
 
-export async function ask(task, request, { signal, onEvent } = {}) {
-  const response = await fetch(`api/${task}`, {
-    method: "POST",
-    headers: { "content-type": "application/json" },
-    body: JSON.stringify(request),
-    signal,
-  });
-  if (!response.ok) throw new Error((await response.json()).error);
+const SILENT = { error: "The server is not answering. Start it again, and then try once more." };
+
+async function lastEvent(response, onEvent) {
+  if (!response.ok) return response.json();
   const reader = response.body.pipeThrough(new TextDecoderStream()).getReader();
   let text = "";
-  let last = { error: "the server stopped" };
+  let last = SILENT;
   for (let piece; !(piece = await reader.read()).done; ) {
     const lines = (text + piece.value).split("\n");
     text = lines.pop();
@@ -19,7 +15,15 @@ export async function ask(task, request, { signal, onEvent } = {}) {
       else onEvent?.(event);
     }
   }
-  if ("error" in last) throw new Error(last.error);
+  return last;
+}
+
+// An error has the `field` that it is about, if there is one.
+export async function ask(task, request, { signal, onEvent } = {}) {
+  const details = { method: "POST", headers: { "content-type": "application/json" }, body: JSON.stringify(request), signal };
+  const last = await fetch(`api/${task}`, details).then((response) => lastEvent(response, onEvent)).catch(() => SILENT);
+  signal?.throwIfAborted();
+  if ("error" in last) throw Object.assign(new Error(last.error), { field: last.field });
   return last.result;
 }
 
@@ -36,17 +40,20 @@ export function lane() {
   };
 }
 
-export function clearFaults(scope) {
+export const wasStopped = (error) => error.name === "AbortError";
+
+export function clearFaults(scope = document) {
   scope.querySelectorAll(".fault").forEach((fault) => (fault.textContent = ""));
   scope.querySelectorAll("[aria-invalid]").forEach((control) => control.removeAttribute("aria-invalid"));
 }
 
-// Put an error beside the control that it names first, or else in `fallback`.
-export function showFault(error, fallback, scope = document) {
-  if (error.name === "AbortError") return;
-  const words = /, line \d/.test(error.message) ? [] : error.message.toLowerCase().split(/\W+/);
-  const controls = [...scope.querySelectorAll(".field [name]")];
-  const control = words.map((word) => controls.find((one) => one.name.replace(/^o\./, "") === word)).find(Boolean);
+// Put an error beside its control, or else in `fallback`.
+export function showFault(error, fallback) {
+  if (wasStopped(error)) return;
+  const control = [...document.querySelectorAll(".field [name]")].find(({ name }) => name === error.field);
+  const place = control?.closest(".field").querySelector(".fault") ?? fallback;
   control?.setAttribute("aria-invalid", "true");
-  (control?.closest(".field").querySelector(".fault") ?? fallback).textContent = error.message;
+  control?.closest("details")?.setAttribute("open", "");
+  place.textContent = error.message;
+  place.scrollIntoView({ block: "nearest" });
 }

@@ -1,8 +1,15 @@
-// The two charts, drawn from points that the server worked out.
+// Charts, drawn from points that the server worked out.
 
 import { download, pressable, svg } from "./dom.js";
 
-const [WIDTH, HEIGHT, LEFT, RIGHT, TOP, BOTTOM] = [460, 270, 48, 16, 12, 44];
+const [WIDTH, HEIGHT, LEFT, RIGHT, TOP, BOTTOM] = [460, 270, 58, 16, 12, 44];
+const MOST_NAMES = 16;
+const TITLE_LETTERS = 78; // to a line
+
+const asPercent = (share) => `${+(share * 100).toPrecision(4)}%`;
+const asNumber = (value) => (+value.toPrecision(6)).toLocaleString("en", { maximumSignificantDigits: 6 });
+const shortened = (text, most) => (text.length > most ? `${text.slice(0, most - 1)}…` : text);
+const canvas = (label, height, ...shapes) => svg("svg", { class: "chart", viewBox: `0 0 ${WIDTH} ${height}`, role: "group", "aria-label": label }, shapes);
 
 // Round numbers from `low` to `high`, about `count` of them.
 function ticks(low, high, count, smallest = 0) {
@@ -13,54 +20,69 @@ function ticks(low, high, count, smallest = 0) {
   return Array.from({ length: Math.floor(high / step) - first + 1 }, (_, place) => (first + place) * step + 0);
 }
 
-function frame(label, axis, [low, high], tallest, marks) {
-  const x = (value) => LEFT + ((value - low) / (high - low)) * (WIDTH - LEFT - RIGHT);
-  const y = (value) => HEIGHT - BOTTOM - (value / tallest) * (HEIGHT - TOP - BOTTOM);
-  const chart = svg(
-    "svg",
-    { class: "chart", viewBox: `0 0 ${WIDTH} ${HEIGHT}`, role: "group", "aria-label": label },
-    ticks(0, tallest, 5).map((share) => [
-      svg("line", { class: "grid", x1: LEFT, x2: WIDTH - RIGHT, y1: y(share), y2: y(share) }),
-      svg("text", { x: LEFT - 6, y: y(share) + 4, "text-anchor": "end" }, `${+(share * 100).toPrecision(3)}%`),
-    ]),
-    (marks ?? ticks(low, high, 6, 1).map((value) => [value, value.toLocaleString("en")])).map(([value, text]) =>
-      svg("text", { x: x(value), y: HEIGHT - BOTTOM + 17, "text-anchor": "middle" }, text),
-    ),
-    svg("text", { x: (LEFT + WIDTH - RIGHT) / 2, y: HEIGHT - 6, "text-anchor": "middle" }, axis),
-  );
-  return { chart, x, y };
+// Each axis has its `ends`. `marks` may place the labels across, and `say` words those up the side.
+function frame(label, across, up) {
+  const [[left, right], [low, high]] = [across.ends, up.ends];
+  const x = (value) => LEFT + ((value - left) / (right - left)) * (WIDTH - LEFT - RIGHT);
+  const y = (value) => HEIGHT - BOTTOM - ((value - low) / (high - low)) * (HEIGHT - TOP - BOTTOM);
+  const marks = across.marks ?? ticks(left, right, 6, right - left > 2 ? 1 : 0).map((value) => [value, asNumber(value)]);
+  const grid = ticks(low, high, 5, up.smallest).map((value) => [
+    svg("line", { class: "grid", x1: LEFT, x2: WIDTH - RIGHT, y1: y(value), y2: y(value) }),
+    svg("text", { x: LEFT - 6, y: y(value) + 4, "text-anchor": "end" }, (up.say ?? asPercent)(value)),
+  ]);
+  const labels = marks.map(([value, text]) => svg("text", { x: x(value), y: HEIGHT - BOTTOM + 17, "text-anchor": "middle" }, text));
+  const axis = svg("text", { x: (LEFT + WIDTH - RIGHT) / 2, y: HEIGHT - 6, "text-anchor": "middle" }, across.title);
+  return { chart: canvas(label, HEIGHT, svg("g", {}, grid), svg("g", {}, labels), axis), x, y };
 }
 
-export function scoreChart({ rows, bars, sparse, score }, replay) {
+function bar(row, score, replay, reach, shape, ...more) {
+  const label = `${score} ${row.label}: ${row.chance}${row.better && `. This good or better: ${row.better}`}`;
+  return svg(
+    "g",
+    { class: row.wins ? "bar wins" : "bar", "data-score": row.first, ...pressable(label, () => replay(row)) },
+    svg("title", {}, label),
+    svg("rect", { ...reach, class: "reach" }),
+    svg("rect", { ...shape, rx: 1.5 }),
+    more,
+  );
+}
+
+// Names need room, so their bars lie down.
+function nameChart(rows, score, replay) {
+  const [start, room, line] = [150, WIDTH - 150 - 76, 26];
+  const longest = Math.max(...rows.map((row) => row.share));
+  return canvas("The chance of each outcome", rows.length * line + 4, rows.map((row, at) => {
+    const [y, width] = [at * line + 2, Math.max((row.share / longest) * room, 1.5)];
+    const name = svg("text", { class: "note", x: start - 8, y: y + 17, "text-anchor": "end" }, shortened(row.label, 20));
+    const chance = svg("text", { x: start + width + 6, y: y + 17 }, row.chance);
+    return bar(row, score, replay, { x: 0, y, width: WIDTH, height: line }, { x: start, y: y + 3, width, height: line - 6 }, name, chance);
+  }));
+}
+
+export function scoreChart({ rows, bars, sparse, score, named }, replay) {
+  if (named) return nameChart(rows.slice(0, MOST_NAMES), score, replay);
   const drawn = bars.map((first) => rows.find((row) => row.first === first));
   // Scores that lie far apart stand side by side, not on a number line.
   const spans = drawn.map(({ first, last }, at) => (sparse ? [at, at] : [Math.min(first, last), Math.max(first, last)]));
   const labels = drawn.map((row, at) => [(spans[at][0] + spans[at][1]) / 2, sparse ? row.tick : row.label]);
   const marks = sparse || drawn.length < 9 ? labels.filter((_, at) => at % Math.ceil(drawn.length / 8) === 0) : null;
-  const tallest = Math.max(...drawn.map((row) => row.share));
-  const { chart, x, y } = frame("The chance of each score", score, [spans[0][0] - 0.6, spans.at(-1)[1] + 0.6], tallest * 1.05, marks);
+  const across = { title: score, ends: [spans[0][0] - 0.6, spans.at(-1)[1] + 0.6], marks };
+  const { chart, x, y } = frame("The chance of each score", across, { ends: [0, Math.max(...drawn.map((row) => row.share)) * 1.05] });
   for (const [at, row] of drawn.entries()) {
     const [left, right] = [x(spans[at][0] - 0.44), x(spans[at][1] + 0.44)];
     const place = { x: left, width: Math.max(right - left, 1) };
     const height = Math.max(y(0) - y(row.share), 1.5);
-    const label = `${score} ${row.label}: ${row.chance}. This good or better: ${row.better}`;
-    chart.append(
-      svg(
-        "g",
-        { class: row.wins ? "bar wins" : "bar", "data-score": row.first, ...pressable(label, () => replay(row)) },
-        svg("title", {}, label),
-        svg("rect", { ...place, class: "reach", y: TOP, height: y(0) - TOP }),
-        svg("rect", { ...place, y: y(0) - height, height, rx: 1.5 }),
-      ),
-    );
+    chart.append(bar(row, score, replay, { ...place, y: TOP, height: y(0) - TOP }, { ...place, y: y(0) - height, height }));
   }
   return chart;
 }
 
-export function curveChart({ title, axis, games, chances, band, even }) {
-  const { chart, x, y } = frame(title, axis, [0, games.at(-1)], 1);
+const band = (lows, highs) => svg("polygon", { class: "band", points: [...lows, ...highs.toReversed()].join(" ") });
+
+export function curveChart({ title, axis, games, chances, band: ends, even }) {
+  const { chart, x, y } = frame(title, { title: axis, ends: [0, games.at(-1)] }, { ends: [0, 1] });
   const points = (heights) => heights.map((height, place) => `${x(games[place])},${y(height)}`);
-  if (band) chart.append(svg("polygon", { class: "band", points: [...points(band[0]), ...points(band[1]).reverse()].join(" ") }));
+  if (ends) chart.append(band(...ends.map(points)));
   chart.append(svg("polyline", { class: "curve", points: points(chances).join(" "), "stroke-dasharray": even ? null : "5 4" }));
   if (even) {
     const [at, height, label] = even;
@@ -69,8 +91,52 @@ export function curveChart({ title, axis, games, chances, band, even }) {
   return chart;
 }
 
-// A saved chart has no style sheet, so it takes its looks along.
-export function saveChart(chart, name) {
+export function tailChart({ axis, points }) {
+  const levels = points.map(({ level }) => level);
+  const power = (chance, { value }) => Math.log10(chance || value / 10);
+  const up = { ends: [Math.floor(Math.min(...points.map((point) => power(point.low, point)))), 0], smallest: 1, say: (value) => (value ? `1e${value}` : "1") };
+  const { chart, x, y } = frame("The tail, on a log scale", { title: axis, ends: [Math.min(...levels), Math.max(...levels)] }, up);
+  const line = (part) => points.map((point) => `${x(point.level)},${y(power(point[part], point))}`);
+  const last = points.at(-1);
+  chart.append(
+    band(line("low"), line("high")),
+    svg("polyline", { class: "curve", points: line("value").join(" ") }),
+    svg("circle", { class: "even", cx: x(last.level), cy: y(power(last.value, last)), r: 5 }),
+  );
+  return chart;
+}
+
+// Whole numbers lie on a line, and any other values stand side by side.
+export function comparisonChart({ points, over, compared, by_wins, target, nearest }) {
+  const isOnLine = points.every(({ label }) => /^-?\d+$/.test(label));
+  const placed = points.map((point, at) => ({ low: point.value, high: point.value, ...point, at, place: isOnLine ? +point.label : at }));
+  const drawn = placed.filter(({ value }) => value !== null).sort((one, other) => one.place - other.place);
+  const heights = [...drawn.flatMap(({ low, high }) => [low, high]), ...(target === null ? [] : [target])];
+  const [low, high] = [Math.min(...heights), Math.max(...heights)];
+  const margin = (high - low || Math.abs(high) || 1) / 10;
+  const labelled = placed.filter((_, at) => at % Math.ceil(placed.length / 8) === 0);
+  const marks = !isOnLine || placed.length < 9 ? labelled.map(({ place, label }) => [place, shortened(label, 56 / labelled.length)]) : null;
+  const places = placed.map(({ place }) => place);
+  const across = { title: over, ends: [Math.min(...places) - 0.5, Math.max(...places) + 0.5], marks };
+  const say = by_wins ? asPercent : asNumber;
+  const { chart, x, y } = frame(compared, across, { ends: [by_wins ? Math.max(low - margin, 0) : low - margin, high + margin], say });
+  if (target !== null) chart.append(svg("line", { class: "target", x1: LEFT, x2: WIDTH - RIGHT, y1: y(target), y2: y(target), "stroke-dasharray": "5 4" }));
+  if (isOnLine) chart.append(svg("polyline", { class: "curve faint", points: drawn.map(({ place, value }) => `${x(place)},${y(value)}`).join(" ") }));
+  for (const { at, place, label, value, low, high } of drawn) {
+    chart.append(svg(
+      "g",
+      { class: at === nearest ? "point nearest" : "point" },
+      svg("title", {}, `${label}: ${say(value)}`),
+      svg("line", { x1: x(place), x2: x(place), y1: y(low), y2: y(high) }),
+      svg("circle", { cx: x(place), cy: y(value), r: 4 }),
+    ));
+  }
+  return chart;
+}
+
+// A saved chart has no page around it, so it takes its looks and its titles along.
+export function saveChart(panel, name, titles) {
+  const chart = panel.querySelector(".chart");
   const copy = chart.cloneNode(true);
   const copies = copy.querySelectorAll("*");
   chart.querySelectorAll("*").forEach((shape, place) => {
@@ -79,6 +145,15 @@ export function saveChart(chart, name) {
       copies[place].setAttribute(look, looks.getPropertyValue(look));
     }
   });
-  copy.prepend(svg("rect", { width: WIDTH, height: HEIGHT, fill: getComputedStyle(chart.closest(".panel")).backgroundColor }));
+  const lines = titles.flatMap((title) => title.match(new RegExp(`\\S.{0,${TITLE_LETTERS}}(?=\\s|$)`, "g")) ?? []);
+  const [top, { color, backgroundColor }] = [-15 * lines.length - 14, getComputedStyle(panel)];
+  const height = chart.viewBox.baseVal.height - top;
+  const looks = (at) => ({ fill: color, "font-family": "sans-serif", "font-size": at ? 10 : 13, "font-weight": at ? 400 : 700 });
+  copy.setAttribute("viewBox", `0 ${top} ${WIDTH} ${height}`);
+  copy.prepend(
+    svg("title", {}, titles.join(". ")),
+    svg("rect", { y: top, width: WIDTH, height, fill: backgroundColor }),
+    ...lines.map((line, at) => svg("text", { x: 8, y: top + 18 + 15 * at, ...looks(at) }, line)),
+  );
   download(name, "image/svg+xml", new XMLSerializer().serializeToString(copy));
 }

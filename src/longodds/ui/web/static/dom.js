@@ -1,8 +1,10 @@
 // Building elements. Strings always become text nodes, so a name or a typed card is never markup.
 
+const HANDLERS = ["onclick", "onkeydown"]; // those that `update` carries over
+
 function build(element, attributes, children) {
   for (const [name, value] of Object.entries(attributes)) {
-    if (name.startsWith("on")) element.addEventListener(name.slice(2), value);
+    if (name.startsWith("on")) element[name] = value || null;
     else if (name === "style") Object.entries(value).forEach((rule) => element.style.setProperty(...rule));
     else if (value !== false && value != null) element.setAttribute(name, value === true ? "" : value);
   }
@@ -19,6 +21,57 @@ export function fill(element, ...children) {
   element.replaceChildren(...children.flat(Infinity).filter((child) => child || child === 0));
   return element;
 }
+
+// As `fill`, but what is there is changed in place, so that a click under way and the focus survive.
+export function update(element, ...children) {
+  match(element, fill(new DocumentFragment(), children));
+}
+
+function match(parent, model) {
+  const [present, wanted] = [[...parent.childNodes], [...model.childNodes]];
+  present.slice(wanted.length).forEach((node) => node.remove());
+  wanted.forEach((node, place) => {
+    const old = present[place];
+    if (!old) parent.append(node);
+    else if (old.nodeName !== node.nodeName) old.replaceWith(node);
+    else if (node instanceof Text) old.data = node.data;
+    else {
+      matchAttributes(old, node);
+      match(old, node);
+    }
+  });
+}
+
+function matchAttributes(old, model) {
+  for (const name of new Set([...old.getAttributeNames(), ...model.getAttributeNames()])) {
+    if (name === "style") old.style.cssText = model.style.cssText;
+    else if (!model.hasAttribute(name)) old.removeAttribute(name);
+    else if (old.getAttribute(name) !== model.getAttribute(name)) old.setAttribute(name, model.getAttribute(name));
+  }
+  for (const name of HANDLERS) old[name] = model[name];
+}
+
+export const soMany = (count, noun) => `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
+
+export const remark = (text) => html("p", { class: "remark" }, text);
+
+export const faultLine = () => html("p", { class: "fault", role: "alert" });
+
+export const waiting = (text) => html("span", { class: "waiting" }, text);
+
+export const valuesOf = (form) => Object.fromEntries(new FormData(form));
+
+export const form = (submit, ...children) =>
+  html("form", { class: "controls", onsubmit: (event) => (event.preventDefault(), submit()) }, children);
+
+// Rows of text, of which the first is the heading.
+export const textTable = ([head, ...rows]) =>
+  html("div", { class: "scroller" }, html(
+    "table",
+    {},
+    html("tr", {}, head.map((cell) => html("th", {}, cell))),
+    rows.map((row) => html("tr", {}, row.map((cell) => html("td", {}, cell)))),
+  ));
 
 export const button = (label, onclick, attributes = {}) =>
   html("button", { type: "button", onclick, ...attributes }, label);
@@ -43,6 +96,7 @@ export function field(name, label, value, { words, long, placeholder } = {}) {
     ? html("select", about, words.map((word) => html("option", { value: word.value ?? word }, word.label ?? word)))
     : html(long ? "textarea" : "input", { ...about, placeholder, rows: long && 2, autocomplete: "off", spellcheck: "false" });
   control.value = value ?? "";
+  if (words && control.selectedIndex < 0 && value) control.append(new Option(value, value, true, true));
   return html(
     "div",
     { class: long ? "field long" : "field" },

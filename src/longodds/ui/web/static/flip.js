@@ -1,124 +1,98 @@
-// The flip explorer: N cards above the N-cube, whose corners and shortest tour the server gives.
+// The flip explorer: N cards beside the N-cube, whose corners and shortest tour the server gives.
 
 import { read, write } from "./address.js";
 import { ask } from "./api.js";
-import { cardBack, cardView } from "./cards.js";
-import { button, fill, html, pressable, svg } from "./dom.js";
+import { FACE_DOWN, cardView } from "./cards.js";
+import { cubeView, legend } from "./cube.js";
+import { button, fill, html, soMany, update, waiting } from "./dom.js";
+import { onArrows, stage } from "./stage.js";
 
 const MOST = 7;
-const UNIT = 100;
-const SMALL_CUBE = 3; // the cards whose edges are drawn straight
+const LONGEST_LINK = 600; // corners
 
-function cubeView(corners, path, jump) {
-  const cards = corners[0].next.length;
-  const [width, height] = ["x", "y"].map((side) => Math.max(...corners.map((corner) => corner[side])) * UNIT);
-  const at = (corner) => [corners[corner].x * UNIT, height - corners[corner].y * UNIT];
-  const centre = (corner) => {
-    const [near, far] = [at(corner - (corner % 8)), at(corner - (corner % 8) + 7)];
-    return [(near[0] + far[0]) / 2, (near[1] + far[1]) / 2];
-  };
-  // The eight edges between two small cubes are drawn through one point, as a bundle.
-  function edge(from, to, look) {
-    const card = corners[from].next.indexOf(to);
-    if (card < SMALL_CUBE) return svg("path", { class: card < 0 ? "jump" : look, d: `M${at(from)}L${at(to)}` });
-    const [a, b] = [centre(from), centre(to)];
-    const bow = card > 4 ? 125 : 0;
-    const knot = a[1] === b[1] ? [(a[0] + b[0]) / 2, a[1] + bow * 1.15] : [a[0] + bow * 1.15, (a[1] + b[1]) / 2];
-    return svg("path", { class: `${look} bundled`, d: `M${at(from)}C${knot} ${knot} ${at(to)}` });
-  }
-  const [visited, radius, margin] = [new Set(path), cards > 5 ? 15 : cards > 3 ? 10 : 7, cards > 5 ? 60 : 32];
-  return svg(
-    "svg",
-    { class: `cube size-${cards}`, viewBox: `${-margin} ${-margin} ${width + 2 * margin} ${height + 2 * margin}`, role: "group", "aria-label": `The ${cards}-cube` },
-    corners.map((corner, from) => corner.next.filter((to) => to > from).map((to) => edge(from, to, "edge"))),
-    path.slice(1).map((to, step) => edge(path[step], to, "walked")),
-    corners.map(({ faces }, corner) => {
-      const look = corner === path.at(-1) ? "corner here" : visited.has(corner) ? "corner visited" : "corner";
-      const [x, y] = at(corner);
-      return svg(
-        "g",
-        { class: look, "data-corner": corner, ...pressable(`${faces}${visited.has(corner) ? ", visited" : ""}`, () => jump(corner)) },
-        svg("title", {}, faces),
-        svg("circle", { cx: x, cy: y, r: radius }),
-        cards < 6 && svg("text", { x, y: y - radius - 4, "text-anchor": "middle" }, faces),
-      );
-    }),
-  );
+// It is of the walk up to the moment when every corner was covered.
+function verdict(path, { corners, tour }) {
+  const seen = new Set();
+  const flips = path.findIndex((corner) => seen.add(corner).size === corners.length);
+  if (flips < 0) return `${seen.size} of ${corners.length} corners visited.`;
+  const jumped = path.slice(1, flips + 1).some((to, step) => !corners[path[step]].next.includes(to));
+  if (jumped) return "Every corner is covered, but with jumps, so it is no solution.";
+  return `Every corner is covered, in ${soMany(flips, "flip")}${flips === tour.length ? ": a shortest solution" : `; ${tour.length} would do`}.`;
 }
 
-export async function flipPage(main) {
+export function flipPage(main) {
   document.title = "The blind flip · longodds";
-  const [row, drawing, working] = [html("div", { class: "felt memory flip" }), html("div", { class: "drawing" }), html("pre")];
+  const [row, drawing, working, buttons] = [html("div", { class: "felt flip" }), html("div", { class: "drawing" }), html("pre"), html("div", { class: "row" })];
   const [status, count] = [html("p", { class: "verdict", id: "verdict", role: "status" }), html("strong", { id: "count" })];
   const [fewer, more] = [["−", "One card fewer", -1], ["+", "One card more", 1]].map(([sign, label, change]) =>
     button(sign, () => resize(cards + change), { class: "quiet", "aria-label": label }),
   );
-  let cube, cards, path, timer;
+  let cube, solution, cards, path, timer;
 
-  function show(focus) {
-    const { corners } = cube;
-    const here = corners[path.at(-1)];
-    write({ cards, path: path.length > 1 && path.length < 600 ? path.join(".") : null });
-    fill(row, [...here.faces].map((face, card) =>
-      button([face === "U" ? cardView(`${card ? card + 1 : "A"}S`) : cardBack(), html("span", {}, card + 1)], () => visit(here.next[card], `[data-flip="${card}"]`), {
+  function show() {
+    const here = cube.corners[path.at(-1)];
+    if (!timer) write({ cards, path: path.length > 1 && path.length < LONGEST_LINK ? path.join(".") : null });
+    update(row, [...here.faces].map((face, card) =>
+      button([cardView(face === "U" ? `${card ? card + 1 : "A"}S` : FACE_DOWN), html("span", {}, card + 1)], () => visit(here.next[card]), {
         class: "bare", "data-flip": card, "aria-label": `Flip card ${card + 1}, face ${face === "U" ? "up" : "down"}`,
       }),
     ));
-    fill(drawing, cubeView(corners, path, (corner) => visit(corner, `[data-corner="${corner}"]`)));
-    const [seen, flips] = [new Set(path).size, path.length - 1];
-    const jumped = path.slice(1).some((to, step) => !corners[path[step]].next.includes(to));
-    const how = jumped ? "but with jumps, so it is no solution" : flips === cube.tour.length ? `in ${flips} flips: a shortest solution` : `in ${flips} flips; ${cube.tour.length} would do`;
-    status.textContent = seen === corners.length ? `Every corner is covered, ${how}.` : `${seen} of ${corners.length} corners visited.`;
-    if (focus) main.querySelector(focus).focus();
+    update(drawing, cubeView(cube.corners, path, visit));
+    update(status, verdict(path, cube));
+    update(
+      buttons,
+      button(timer ? "Pause" : "Play the shortest solution", timer ? change(() => {}) : play, { class: "wide" }),
+      button("Step", change(step), { class: "quiet" }),
+      button("Undo", change(undo), { class: "quiet", disabled: path.length < 2 }),
+      button("Start again", change(() => (path = [0])), { class: "quiet" }),
+    );
   }
 
-  function visit(corner, focus) {
-    clearInterval(timer);
-    if (corner !== path.at(-1)) path.push(corner);
-    show(focus);
-  }
+  // Anything done by hand stops the playing.
+  const change = (action) => (...given) => {
+    timer = clearInterval(timer);
+    if (!cube) return;
+    action(...given);
+    show();
+  };
+  const visit = change((corner) => corner !== path.at(-1) && path.push(corner));
+  const undo = () => path.length > 1 && path.pop();
+  const isOnTheWay = () => path.length < solution.length && path.every((corner, at) => corner === solution[at]);
+  const step = () => (path = solution.slice(0, isOnTheWay() ? path.length + 1 : 1));
 
-  function restart() {
-    clearInterval(timer);
-    path = [0];
+  function play() {
+    if (!isOnTheWay()) path = [0];
+    timer = setInterval(() => {
+      step();
+      if (!isOnTheWay()) timer = clearInterval(timer);
+      show();
+    }, 1800 / cards);
     show();
   }
 
-  function solve() {
-    restart();
-    timer = setInterval(() => {
-      path.push(cube.corners[path.at(-1)].next[cube.tour[path.length - 1] - 1]);
-      if (path.length > cube.tour.length) clearInterval(timer);
-      show();
-    }, Math.max(90, 1800 / cards));
-  }
-
   async function resize(wanted, walked = []) {
-    clearInterval(timer);
-    [fewer.disabled, more.disabled] = [wanted <= 1, wanted >= MOST];
-    cards = wanted;
-    const loaded = await ask("cube", { cards });
+    [cube, cards, timer] = [null, wanted, clearInterval(timer)];
+    [fewer.disabled, more.disabled, count.textContent] = [wanted <= 1, wanted >= MOST, soMany(wanted, "card")];
+    [row, drawing, buttons].forEach((element) => fill(element));
+    fill(status, waiting("Drawing the cube"));
+    const loaded = await ask("cube", { cards }).catch((error) => error);
     if (cards !== wanted) return;
-    cube = loaded;
+    if (loaded instanceof Error) return fill(status, html("span", { class: "fault" }, loaded.message));
+    [cube, solution] = [loaded, [0]];
+    for (const card of cube.tour) solution.push(cube.corners[solution.at(-1)].next[card - 1]);
     path = walked.length && walked.every((corner) => cube.corners[corner]) ? walked : [0];
-    count.textContent = cards === 1 ? "1 card" : `${cards} cards`;
     working.textContent = cube.working.join("\n");
     show();
   }
 
+  const side = html("div", { class: "side" }, html("div", { class: "row" }, fewer, count, more), row, buttons, status, legend());
   fill(
     main,
-    html("h1", {}, "The blind flip"),
+    html("div", { class: "top" }, html("h1", {}, "The blind flip")),
+    stage(html("div", { class: "explorer" }, side, drawing)),
     html("p", { class: "lede" }, "Cards lie face up or down, unseen. Flip one at a time so that, whatever the start, all are face down at some moment. Each arrangement is a corner of a cube, and a solution visits them all. Click a card to flip it, or a corner to jump there."),
-    html(
-      "section",
-      { class: "panel" },
-      html("div", { class: "row" }, fewer, count, more, button("Play the shortest solution", solve), button("Start again", restart, { class: "quiet" })),
-      row,
-      status,
-      drawing,
-    ),
     html("details", { class: "panel", open: true }, html("summary", {}, "The working"), working),
   );
-  await resize(Math.min(Math.max(Math.trunc(+read("cards")) || 4, 1), MOST), read("path")?.split(".").map(Number));
+  onArrows(change(undo), change(step));
+  return resize(Math.min(Math.max(Math.trunc(+read("cards")) || 4, 1), MOST), read("path")?.split(".").map(Number));
 }

@@ -1,13 +1,26 @@
 import { ask } from "./api.js";
 import { cardView } from "./cards.js";
-import { fill, html } from "./dom.js";
+import { fill, html, waiting } from "./dom.js";
 
 const FOUNDERS = ["accordion", "frustration", "klondike-dead", "memory"];
 
 function tile({ key, title, rules }) {
-  const odds = html("div", { class: "odds" }, html("strong", { class: "waiting" }, "…"));
+  const odds = html("div", { class: "odds" }, waiting("Working"));
   const link = html("a", { class: "tile", href: `?${new URLSearchParams({ game: key })}` }, html("h3", {}, title), odds, html("p", {}, rules));
   return { key, link, odds };
+}
+
+// A browser may refuse its storage, and then the odds are just worked out again.
+function kept(key) {
+  try {
+    return JSON.parse(sessionStorage.getItem(key));
+  } catch {}
+}
+
+function keep(key, headline) {
+  try {
+    sessionStorage.setItem(key, JSON.stringify(headline));
+  } catch {}
 }
 
 function showHeadline(odds, { big, label, how }) {
@@ -37,9 +50,8 @@ export async function galleryPage(main, games, faults) {
   const slow = (game) => game.key === "klondike";
   for (const [game, { odds }] of [...tiles].sort(([a], [b]) => slow(a) - slow(b))) {
     try {
-      const kept = game.own ? null : sessionStorage.getItem(game.key);
-      const headline = kept ? JSON.parse(kept) : await ask("headline", { game: game.key });
-      if (!game.own) sessionStorage.setItem(game.key, JSON.stringify(headline));
+      const headline = (!game.own && kept(game.key)) || (await ask("headline", { game: game.key }));
+      if (!game.own) keep(game.key, headline);
       showHeadline(odds, headline);
     } catch (error) {
       fill(odds, html("small", { class: "fault" }, error.message));

@@ -1,58 +1,62 @@
 // A game's page: its rules, its options, and a tab for each thing to do with it.
 
 import { freshSeed, linkWith, read, write } from "./address.js";
-import { field, fill, html } from "./dom.js";
+import { compareView } from "./compare.js";
+import { fill, html } from "./dom.js";
 import { memoryView } from "./memory.js";
 import { oddsView } from "./odds.js";
+import { optionsPanel } from "./options.js";
 import { playView } from "./play.js";
-import { replayView } from "./replay.js";
+import { rareView } from "./rare.js";
+import { replayView, solveView } from "./replay.js";
+import { stage } from "./stage.js";
+import { strategyView } from "./strategy.js";
 
-const NOT_KEPT = { choices: null, turned: null, games: null, player: null };
+const NOT_KEPT = Object.fromEntries(["choices", "turned", "games", "player", "over", "values", "target", "event", "value"].map((name) => [name, null]));
+const HANDS_OVER = ["play", "solve", "strategy"];
 
-function optionsForm(game, changed) {
-  const defaults = { ...Object.fromEntries(game.options.map(({ name, value }) => [`o.${name}`, value])), ...game.deck };
-  const form = html(
-    "form",
-    {
-      class: "controls panel",
-      "aria-label": "Options",
-      onsubmit(event) {
-        event.preventDefault();
-        const values = [...new FormData(form)].map(([name, value]) => [name, value === String(defaults[name]) ? null : value]);
-        write({ ...Object.fromEntries(values), choices: null, turned: null });
-        changed();
-      },
-      onchange: (event) => event.target.matches("select") && form.requestSubmit(),
-    },
-    game.options.map(({ name, value, words }) => field(`o.${name}`, name.replaceAll("_", " "), read(`o.${name}`) ?? value, { words })),
-    Object.entries(game.deck).map(([name, value]) => field(name, name, read(name) ?? value, { long: name === "deck" })),
-    field("seed", "seed", read("seed")),
-    html("button", { class: "quiet" }, "Update"),
-  );
-  return form;
+// A view is given the page, and gives back what to call on leaving it.
+function viewsOf(game) {
+  const views = {
+    odds: oddsView,
+    replay: replayView,
+    play: game.playable ? playView : game.key === "memory" && memoryView,
+    solve: game.solvable && solveView,
+    compare: compareView,
+    rare: rareView,
+    strategy: game.playable && !game.has_policy && strategyView,
+  };
+  return new Map(Object.entries(views).filter(([, view]) => view));
 }
 
 export function gamePage(main, game) {
   document.title = `${game.title} · longodds`;
-  const views = { odds: ["Odds", oddsView], replay: ["Replay", replayView] };
-  if (game.playable || game.key === "memory") views.play = ["Play", game.playable ? playView : memoryView];
-  if (game.solvable) views.solve = ["Solve", (...given) => replayView(...given, "solve")];
-  const current = Object.hasOwn(views, read("view")) ? read("view") : "odds";
-  const [tabs, body] = [html("nav", { class: "tabs", "aria-label": "Views" }), html("div")];
+  if (!read("seed")) write({ seed: freshSeed() });
+  const views = viewsOf(game);
+  const current = views.has(read("view")) ? read("view") : "odds";
+  const options = optionsPanel(game, HANDS_OVER.includes(current), show);
+  const page = { game, stage: stage(), body: html("div"), commit };
   let leave;
 
-  function show() {
-    if (!read("seed")) write({ seed: freshSeed() });
-    const seed = main.querySelector("[name=seed]");
-    if (seed) seed.value = read("seed");
-    fill(tabs, Object.entries(views).map(([view, [label]]) => {
-      const link = () => linkWith({ ...NOT_KEPT, view });
-      return html("a", { href: link(), "aria-current": view === current && "page", onclick: (event) => (event.target.href = link()) }, label);
-    }));
-    leave?.();
-    leave = views[current][1](body, game);
+  function commit() {
+    const { seed } = options.element.elements;
+    seed.value ||= freshSeed();
+    return options.commit();
   }
 
-  fill(main, html("h1", {}, game.title), html("p", { class: "lede" }, game.rules), optionsForm(game, show), tabs, body);
-  show();
+  function show() {
+    commit();
+    leave?.();
+    leave = views.get(current)(page);
+  }
+
+  function tab(view) {
+    const link = () => linkWith({ ...NOT_KEPT, view });
+    const onclick = ({ target }) => void (commit(), (target.href = link()));
+    return html("a", { href: link(), "aria-current": view === current && "page", onclick }, view[0].toUpperCase() + view.slice(1));
+  }
+
+  const top = html("div", { class: "top" }, html("h1", {}, game.title), html("nav", { class: "tabs", "aria-label": "Views" }, [...views.keys()].map(tab)));
+  fill(main, top, page.stage, game.rules && html("p", { class: "lede" }, game.rules), options.element, page.body);
+  leave = views.get(current)(page);
 }

@@ -1,39 +1,65 @@
 // Memory, played against the perfect player's mean. The server alone knows the face-down cards.
 
 import { read, table, write } from "./address.js";
-import { clearFaults, lane, showFault } from "./api.js";
-import { cardBack, cardView } from "./cards.js";
-import { button, fill, html } from "./dom.js";
-import { dealForm } from "./replay.js";
+import { clearFaults, lane, showFault, wasStopped } from "./api.js";
+import { FACE_DOWN, cardView } from "./cards.js";
+import { dealPanel } from "./deals.js";
+import { button, faultLine, fill, html, update, waiting } from "./dom.js";
+import { ACROSS, TALL } from "./geometry.js";
+import { whenResized } from "./stage.js";
 
-export function memoryView(body) {
-  const work = lane();
-  const [felt, fault] = [html("div", { class: "felt memory" }), html("p", { class: "fault", role: "alert" })];
-  const score = html("p", { class: "verdict", id: "verdict", role: "status" });
-  let waiting = false;
+function widest(count, { clientWidth, clientHeight }) {
+  const fits = (card) => Math.floor(clientWidth / (card * ACROSS)) * Math.floor(clientHeight / (card * (TALL + ACROSS - 1))) >= count;
+  let card = 92;
+  while (card > 16 && !fits(card)) card -= 1;
+  return card;
+}
 
-  async function load(place) {
-    if (waiting && place !== undefined) return;
-    waiting = true;
-    clearFaults(document);
-    const turned = [read("turned"), place].filter((part) => part != null).join(",");
-    try {
-      const { cards, found, showing, moves, mean } = await work.ask("memory", { ...table(), deal: read("deal") ?? "0", turned });
-      write({ turned });
-      const fixed = (at) => found.includes(at) || (showing.length === 1 && showing[0] === at);
-      fill(felt, cards.map((name, at) =>
-        button(name ? cardView(name) : cardBack(), () => fixed(at) || load(at), { class: found.includes(at) ? "bare found" : "bare", "aria-disabled": fixed(at) && "true" }),
-      ));
-      felt.children[place]?.focus();
-      const progress = found.length === cards.length ? `Done in ${moves} moves.` : `Moves so far: ${moves}.`;
-      score.textContent = `${progress} A perfect memory takes ${mean} on average.`;
-    } catch (error) {
-      showFault(error, fault);
-    }
-    waiting = false;
+export function memoryView(page) {
+  const [work, deals] = [lane(), dealPanel(page, () => load([]), { withCards: false })];
+  const [summary, setting] = [html("p", { class: "verdict", id: "verdict", role: "status" }, waiting("Dealing")), html("p", { class: "setting" })];
+  const [cloth, buttons, note, fault] = [html("div", { class: "cloth memory" }), html("div", { class: "buttons" }), html("p", { class: "note fault", role: "alert" }), faultLine()];
+  let game, turned, isBusy;
+
+  function draw(hinted) {
+    if (!game) return;
+    const { cards, found, known, showing } = game;
+    const isFixed = (at) => found.includes(at) || (showing.length === 1 && showing[0] === at);
+    const look = (at) => (found.includes(at) ? "bare found" : known.includes(at) && !showing.includes(at) ? "bare known" : "bare");
+    cloth.style.fontSize = `${widest(cards.length, cloth) / 4}px`;
+    update(cloth, cards.map((name, at) => {
+      const card = cardView(name ?? FACE_DOWN, false, { "data-look": at === hinted && "hinted" });
+      return button(card, () => isBusy || isFixed(at) || load([...turned, at]), { class: look(at), "aria-disabled": isFixed(at) && "true" });
+    }));
+    const isOver = found.length === cards.length;
+    update(summary, `${isOver ? `Done in ${game.score}.` : `So far: ${game.score}.`} A perfect memory takes ${game.mean} on average.`);
+    update(setting, game.heading);
+    update(
+      buttons,
+      button("Undo", () => isBusy || load(turned.slice(0, -1)), { class: "quiet", disabled: !turned.length }),
+      button("What is best?", () => draw(game.hint), { class: "quiet", disabled: isOver }),
+    );
   }
 
-  fill(body, html("section", { class: "panel" }, dealForm(load, false), fault, score, felt));
-  load();
+  async function load(places) {
+    isBusy = true;
+    clearFaults();
+    try {
+      game = await work.ask("memory", { ...table(), deal: read("deal") ?? "0", turned: places.join(",") });
+      [turned, page.stage.hidden] = [places, false];
+      write({ turned: places.join(",") });
+      draw();
+    } catch (error) {
+      if (wasStopped(error)) return;
+      page.stage.hidden = !game || Boolean(error.field);
+      showFault(error, game ? note : fault);
+    }
+    isBusy = false;
+  }
+
+  fill(page.stage, html("div", { class: "over" }, html("div", {}, summary, setting), deals.next), html("div", { class: "felt" }, cloth), note, buttons);
+  fill(page.body, fault, deals.element);
+  whenResized(cloth, draw);
+  load(read("turned")?.split(",") ?? []);
   return work.stop;
 }

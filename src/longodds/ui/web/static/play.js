@@ -1,76 +1,102 @@
 // Playing a rule's choices. The server replays the game up to the next one each time.
 
 import { read, table, write } from "./address.js";
-import { clearFaults, lane, showFault } from "./api.js";
-import { button, fill, html } from "./dom.js";
-import { dealForm, showDealFault, whichDeal } from "./replay.js";
+import { ask, clearFaults, showFault } from "./api.js";
+import { inSymbols } from "./cards.js";
+import { dealPanel, whichDeal } from "./deals.js";
+import { button, faultLine, fill, html, remark, update, waiting } from "./dom.js";
+import { picker } from "./picking.js";
 import { stepper } from "./stepper.js";
 
-export function playView(body) {
-  const [work, thinking] = [lane(), lane()];
-  const [turn, fault] = [html("div", { class: "turn", id: "turn" }), html("p", { class: "fault", role: "alert" })];
-  const request = () => ({ ...table(), ...whichDeal(), choices: read("choices") });
-  let game = { steps: [] };
-  let chose = false;
-  const steps = stepper((atEnd) => {
-    turn.hidden = !atEnd;
-    if (atEnd && chose) turn.querySelector("button")?.focus({ preventScroll: true });
-  });
+const PACE = 380;
+const MOST_BUTTONS = 300;
 
-  function choose(choices) {
-    chose = true;
-    write({ choices: choices.join(",") });
-    load(game.steps.length - 1);
+export function playView(page) {
+  const [steps, deals] = [stepper(showTurn), dealPanel(page, () => load(""))];
+  const [summary, setting] = [html("p", { class: "verdict", id: "verdict", role: "status" }), html("p", { class: "setting" })];
+  const [choices, note] = [html("div", { class: "choices" }), html("p", { class: "note", role: "status" })];
+  const [buttons, fault, notices] = [html("div", { class: "buttons" }), faultLine(), html("div")];
+  // No job is hung up on, since its worker would then lose what it has worked out for this game.
+  let latest, game, picking, hint, atEnd, isBusy;
+  const thinking = new Set();
+
+  const request = (picks) => ({ ...table(), ...whichDeal(), choices: picks, by_hand: true });
+  const words = (text) => inSymbols(text, game.named);
+  const choose = (pick) => isBusy || load([...game.choices, pick].join(","), game.steps.length);
+  const undo = () => isBusy || (game.choices.length && load(game.choices.slice(0, -1).join(","), Infinity));
+
+  async function consult(task, sign, show) {
+    const about = game;
+    update(note, waiting(sign));
+    if (thinking.has(task)) return;
+    thinking.add(task);
+    const answer = await ask(task, request(game.choices.join(","))).catch((error) => error);
+    thinking.delete(task);
+    if (about === game) update(note, answer instanceof Error ? answer.message : show(answer));
+    else if (note.textContent === sign) consult(task, sign, show);
   }
 
-  async function advise(buttons, hint) {
-    hint.textContent = "Thinking…";
-    try {
-      const { choice, means } = await thinking.ask("advice", request());
-      buttons.forEach((one, pick) => fill(one, game.offered[pick], html("small", {}, means[pick])));
-      buttons[choice].classList.add("best");
-      hint.textContent = `Best: ${game.offered[choice]}.`;
-    } catch (error) {
-      showFault(error, hint, turn);
+  function showHint(answer) {
+    hint = answer;
+    picking.reset();
+    steps.toEnd();
+    choices.querySelector(".best")?.scrollIntoView({ block: "nearest" });
+    return `${hint.exact ? "Best" : "Lookahead suggests"}: ${words(game.moves[hint.choice].label)}.`;
+  }
+
+  function choiceButton({ label, pick }) {
+    const mean = hint?.means[pick] && html("small", {}, hint.means[pick]);
+    return button([words(label), mean], () => choose(pick), { class: pick === hint?.choice ? "choice best" : "choice" });
+  }
+
+  function showTurn(isAtEnd = atEnd) {
+    atEnd = isAtEnd;
+    if (!game) return;
+    const isOver = !game.offered.length;
+    const offered = picking.fitting().filter(({ pick }, at) => at < MOST_BUTTONS || pick === hint?.choice);
+    update(summary, isOver && atEnd ? game.ending : game.deal);
+    update(choices, atEnd ? offered.map(choiceButton) : button(isOver ? "Skip to the end" : "Skip to my turn", steps.toEnd, { class: "quiet" }));
+    steps.table.offer(atEnd ? picking.offer(hint?.choice) : null);
+    const quiet = (disabled) => ({ class: "quiet", disabled });
+    update(
+      buttons,
+      button("Undo", undo, quiet(!game.choices.length)),
+      button("What is best?", () => consult("advice", "Thinking", showHint), quiet(isOver)),
+      game.has_win && button("Can this still be won?", () => consult("winnable", "Searching", ({ text }) => text), quiet(isOver)),
+    );
+    if (isOver && atEnd && game.score !== null && !note.textContent) consult("rating", "Working out how rare that is", ({ text }) => text);
+  }
+
+  // The steps from `from` on are new, and are played through.
+  async function load(picks, from = 0) {
+    const mine = (latest = {});
+    isBusy = true;
+    clearFaults();
+    if (!from) [game, page.stage.hidden] = [null, false];
+    if (!game) {
+      fill(summary, waiting("Dealing"));
+      [notices, choices, note, buttons].forEach((element) => fill(element));
+      steps.table.offer(null);
     }
-  }
-
-  async function sayHowRare(rarity) {
-    try {
-      const { rows, method } = await thinking.ask("odds", table());
-      const row = rows.find(({ first, last }) => Math.min(first, last) <= game.score && game.score <= Math.max(first, last));
-      rarity.textContent = `${row ? `This good or better: ${row.better}.` : "No game ended so."} ${method}`;
-    } catch (error) {
-      showFault(error, rarity, turn);
+    const answer = await ask("play", request(picks), ({ notice }) => notice && !game && notices.append(remark(notice))).catch((error) => error);
+    if (mine !== latest) return;
+    isBusy = false;
+    if (answer instanceof Error) {
+      page.stage.hidden = !game;
+      return game ? update(note, html("span", { class: "fault" }, answer.message)) : showFault(answer, fault);
     }
+    write({ choices: picks });
+    [game, hint, picking] = [answer, null, picker(answer.moves, choose, showTurn)];
+    update(note);
+    update(setting, game.heading);
+    const isStill = matchMedia("(prefers-reduced-motion: reduce)").matches;
+    steps.load({ ...game, growing: true }, isStill ? Infinity : from);
+    if (!atEnd) steps.play(PACE);
   }
 
-  function showTurn() {
-    const note = html("p", { class: "remark", role: "status" });
-    const undo = game.choices.length > 0 && button("Undo", () => choose(game.choices.slice(0, -1)), { class: "link" });
-    if (game.ending) {
-      fill(turn, html("p", { class: "verdict", id: "verdict" }, game.ending), note, undo);
-      if (game.score !== null) sayHowRare(note);
-      return;
-    }
-    const buttons = game.offered.map((label, pick) => button(label, () => choose([...game.choices, pick]), { class: "choice" }));
-    fill(turn, html("div", { class: "row" }, buttons, button("What is best?", () => advise(buttons, note), { class: "link" }), undo), note);
-  }
-
-  async function load(from = 0) {
-    thinking.stop();
-    clearFaults(document);
-    turn.hidden = true;
-    try {
-      game = await work.ask("play", request());
-      showTurn();
-      steps.load(game, from);
-    } catch (error) {
-      showDealFault(error, fault);
-    }
-  }
-
-  fill(body, html("section", { class: "panel" }, dealForm(load), fault, steps.element, turn));
-  load(read("choices") ? Infinity : 0);
-  return () => (work.stop(), thinking.stop(), steps.pause());
+  const top = html("div", { class: "over" }, html("div", {}, summary, setting), deals.next);
+  fill(page.stage, html("div", { class: "turn", id: "turn" }, top, steps.table.element, steps.caption, choices, note, buttons));
+  fill(page.body, fault, notices, deals.element, steps.list);
+  load(read("choices"), read("choices") ? Infinity : 0);
+  return () => ((latest = game = null), steps.pause());
 }

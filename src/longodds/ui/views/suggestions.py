@@ -39,10 +39,14 @@ def replays(result: Result) -> list[tuple[str, str]]:
     ]
 
 
-def _deal_found(result: SampledResult) -> dict[str, object]:
+def typed_cards(result: Result) -> str:
     cards = result.cards or []
     has_names = result.setup.pack.names or any(" " in card for card in cards)
-    more = {"cards": (", " if has_names else " ").join(cards), **result.replay_with}
+    return (", " if has_names else " ").join(cards)
+
+
+def _deal_found(result: SampledResult) -> dict[str, object]:
+    more = {"cards": typed_cards(result), **result.replay_with}
     if result.choices:
         more |= {"choices": tuple(result.choices)}
         del more["player"]

@@ -1,0 +1,104 @@
+"""The table of a rule that does not say what its table is, found among its variables."""
+
+import re
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from longodds.engines.replay.rows import LISTS
+from longodds.model.cards import Card
+
+_DEEPEST, _MOST_PARTS = 3, 64  # of objects and dicts within one another
+PILES, LIST, OFFERED, COPIES, ONE_CARD = range(5)  # from the best claim to a card, to the worst
+_ANY_CARD = re.compile(r"[a-z]|(new_?|next_?|this_?)?card|move|pick|choice|chosen")
+_ANY_GAME = re.compile(r"[a-z]|self|state|game|table|board")
+
+
+class Finder:
+    """A list that held a card while a pile did is only a note of it, and is passed over. So is a
+    variable such as `card`, but for a card that is fresh from the deck."""
+
+    def __init__(self) -> None:
+        self._stale: set[tuple[str, int]] = set()  # names of lists, and ids of cards
+        self._laid: set[int] = set()  # cards that have had a place of their own
+        self._shown: dict[str, None] = {}  # names that have had a card, so that they keep a place
+
+    def table(self, variables: Mapping[str, object], offered: object) -> dict[str, object]:
+        found: dict[str, tuple[int, Any]] = {}
+        is_pile = _sort_of(offered) in (LIST, PILES)
+        for name, value in _parts(variables, _DEEPEST, set() if is_pile else {id(offered)}):
+            if (sort := _sort_of(value)) is not None:
+                found.setdefault(
+                    name, (OFFERED if sort == LIST and value is offered else sort, value)
+                )
+        if not self._shown and not any(s < ONE_CARD and any(one) for s, one in found.values()):
+            return {}  # it keeps no cards, but perhaps their ranks
+        claimed: dict[int, int] = {}  # the sort of variable that holds each card
+        table: dict[str, object] = {}
+        for name, (sort, value) in sorted(found.items(), key=lambda entry: entry[1][0]):
+            cards, is_list = _cards_in(value), sort in (LIST, OFFERED)
+            if is_list:
+                self._stale |= {
+                    (name, id(one)) for one in cards if claimed.get(id(one), sort) < sort
+                }
+            own = [one for one in cards if id(one) not in claimed]
+            own = [one for one in own if (name, id(one)) not in self._stale]
+            if sort == ONE_CARD and _ANY_CARD.fullmatch(name):
+                name, own = "new card", [one for one in own if id(one) not in self._laid]
+            else:
+                self._laid.update(map(id, own))
+            claimed |= dict.fromkeys(map(id, own), sort)
+            if own or (name in self._shown and not cards):
+                self._shown[name] = None
+                table[name] = own if is_list and len(own) < len(cards) else value
+        return {name: table[name] for name in self._shown if name in table}
+
+
+def _parts(
+    variables: Mapping[Any, Any], depth: int, met: set[int], prefix: str = ""
+) -> Iterator[tuple[str, object]]:
+    """Each variable, and each part of an object or a dict, but no list by a second name."""
+    for key, value in variables.items():
+        name = f"{prefix}{getattr(key, 'name', key)}"
+        if isinstance(value, Card):
+            yield name, value
+        elif id(value) not in met and not name.startswith(("_", ".")):
+            met.add(id(value))
+            if (sort := _sort_of(value)) is not None:
+                met.update(map(id, value if sort == PILES else ()))
+                yield name, value
+            elif depth and len(fields := _fields(value)) <= _MOST_PARTS:
+                yield from _parts(
+                    fields, depth - 1, met, "" if _ANY_GAME.fullmatch(name) else f"{name} "
+                )
+
+
+def _fields(value: object) -> Mapping[Any, object]:
+    """A tuple is most often a move, whose card lies elsewhere. So only its lists count."""
+    if isinstance(value, Mapping):
+        return value
+    if isinstance(value, tuple):
+        names = getattr(value, "_fields", ())
+        return {name: one for name, one in zip(names, value, strict=False) if isinstance(one, list)}
+    if isinstance(value, list):
+        return dict(enumerate(value, 1))
+    is_ours = type(value).__module__.startswith("longodds.")
+    return {} if is_ours or callable(value) else getattr(value, "__dict__", {})
+
+
+def _sort_of(value: object) -> int | None:
+    def is_pile(items: object) -> bool:
+        return isinstance(items, LISTS) and all(isinstance(one, Card | None) for one in items)
+
+    if isinstance(value, Card):
+        return ONE_CARD
+    if is_pile(value):
+        return LIST
+    if not isinstance(value, LISTS) or not all(map(is_pile, value)) or hasattr(value, "_fields"):
+        return None
+    return COPIES if all(isinstance(pile, tuple) for pile in value) else PILES
+
+
+def _cards_in(value: Any) -> list[Card]:
+    if isinstance(value, Card | None):
+        return [value] if value else []
+    return [card for part in value for card in _cards_in(part)]

@@ -1,0 +1,130 @@
+"""Rows of real cards: what a rule's `table` gives, read. docs/tables.md has the forms."""
+
+import re
+from collections import deque
+from collections.abc import Collection, Iterator, Mapping
+from dataclasses import dataclass, field
+from enum import Enum
+from fractions import Fraction
+from typing import Any
+
+from longodds.engines.replay.replay import FACE_DOWN, GAP, Pile
+from longodds.model.cards import Card
+
+Item = Card | int | None  # a number stands for that many of the cards that are not yet drawn
+STOCK, DISCARDS, DRAWN = "stock", "discards", "drawn"
+LISTS = (list, tuple, deque, set, frozenset)
+_DOWN = " (face down)"
+_SQUARED = re.compile(r"\b(stock|waste|discard|reserve|foundation|cell|hole|talon|deck)s?\b", re.I)
+_STOCKS = re.compile(r"\b(stock|talon|deck)\b", re.IGNORECASE)
+_PYRAMID = re.compile(r"\b(pyramid|peaks)\b", re.IGNORECASE)
+_NEEDS_NO_ARTICLE = re.compile(r"(your|their|my|mine|our)s?\b|.*\d", re.IGNORECASE)
+
+
+@dataclass
+class Row:
+    """`sources` are the rule's own lists, by which a pile is known when its neighbour goes."""
+
+    name: str
+    piles: list[list[Item]]
+    is_nested: bool = False
+    is_down: bool = False
+    sources: list[object] = field(default_factory=list)
+    rest: list[Card] = field(default_factory=list)  # those of its cards that `...` stands for
+
+    @property
+    def cards(self) -> Iterator[Card]:
+        return (item for pile in self.piles for item in pile if isinstance(item, Card))
+
+    @property
+    def style(self) -> str:
+        if self.is_down or _SQUARED.search(self.name.replace("_", " ")):
+            return ""
+        if self.is_nested:
+            return "line" if _PYRAMID.search(self.name) else "fan"
+        return "row" if self.sources else ""
+
+    def place(self, number: int) -> str:
+        """In words."""
+        name = self.name.replace("_", " ")
+        if self.style == "fan":
+            return f"{singular(name)} {number + 1}"
+        return name if _NEEDS_NO_ARTICLE.match(name) else f"the {name}"
+
+    def shown(self, hidden: Collection[int], marked: Collection[int]) -> list[Pile]:
+        def name_of(item: Item) -> str:
+            if not isinstance(item, Card):
+                return GAP
+            return FACE_DOWN if self.is_down or id(item) in hidden else item.name
+
+        style, piles = self.style, []
+        for pile in [[one] for one in self.piles[0]] if style == "row" else self.piles:
+            names: list[str] = []
+            for item in pile:
+                names += [FACE_DOWN] * item if isinstance(item, int) else [name_of(item)]
+            under = 0
+            if style != "line":
+                names = [name for name in names if name != GAP]
+                under = next((at for at, name in enumerate(names) if name != FACE_DOWN), len(names))
+            if not style and names:  # only its top card shows
+                under = len(names) - (names[-1] != FACE_DOWN)
+            is_marked = style != "line" and any(id(item) in marked for item in pile)
+            piles.append(Pile(tuple(names[under:]), under, is_marked, style))
+        return piles
+
+
+def singular(name: str) -> str:
+    return name.removesuffix("s") if not name.endswith("ss") else name
+
+
+def tallies_in(table: Mapping[Any, object]) -> dict[str, str]:
+    return {str(name): _tally_text(one) for name, one in table.items() if _is_tally(name, one)}
+
+
+def _is_tally(name: object, held: object) -> bool:
+    """A number or a word on its own, unless it counts the stock."""
+    counts_cards = type(held) is int and (_STOCKS.search(str(name)) or str(name).endswith(_DOWN))
+    return isinstance(held, int | float | Fraction | str | Enum) and not counts_cards
+
+
+def _tally_text(value: object) -> str:
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    return value.name if isinstance(value, Enum) else f"{value!s:.80}"
+
+
+def read_rows(table: Mapping[Any, Any], out: dict[int, Card], gone: dict[int, Card]) -> list[Row]:
+    """Of the cards that are `out` of their decks, each is kept where it is first met. The others
+    go where there is a `...`, in the order of `gone`."""
+    met: set[int] = set()
+    rest: list[tuple[list[Item], int]] = []
+
+    def pile(items: object) -> list[Item]:
+        kept: list[Item] = []
+        for item in items if isinstance(items, LISTS) else [items]:
+            if item is ...:
+                rest.append((kept, len(kept)))
+            elif not isinstance(item, Card | int | None):
+                raise TypeError(f"a pile holds cards, not {item!r:.40}")
+            elif not isinstance(item, Card):
+                kept.append(item)
+            elif id(item) in out and id(item) not in met:
+                met.add(id(item))
+                kept.append(item)
+        return kept
+
+    rows = []
+    for title, held in table.items():
+        if _is_tally(title, held):
+            continue
+        name = str(title).removesuffix(_DOWN)
+        is_list = isinstance(held, LISTS)
+        is_nested = is_list and any(isinstance(one, LISTS) for one in held)
+        sources = list(held) if is_nested else [held] * is_list
+        piles = [*map(pile, held)] if is_nested else [pile(held)]
+        rows.append(Row(name, piles, is_nested, name != str(title), sources))
+    for kept, place in rest[:1]:
+        row = next(row for row in rows if any(pile is kept for pile in row.piles))
+        row.rest = [card for key, card in (gone | out).items() if key not in met]
+        kept[place:place] = row.rest
+    return rows

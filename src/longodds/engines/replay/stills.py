@@ -1,0 +1,181 @@
+"""Stills of a game's table, taken as it is played. Each card that is out lies in just one place."""
+
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from inspect import signature
+from types import FrameType, FunctionType
+from typing import NamedTuple, cast
+
+from longodds.engines.replay.finding import Finder
+from longodds.engines.replay.rows import DISCARDS, DRAWN, STOCK, Row, read_rows, tallies_in
+from longodds.errors import nearest
+from longodds.model.cards import Card
+from longodds.model.deck import Deck, table_of
+from longodds.model.games import Setup
+from longodds.model.reach import users_functions
+from longodds.model.source import codes, first_line
+
+_MOST_WORK = 400_000  # cards laid out. After that, only the last still is taken
+_STILL_WORK = 100
+
+
+class Note(NamedTuple):
+    """Something that happened, and that no card's place would show."""
+
+    text: str
+    is_choice: bool = False
+    is_by_chance: bool = False
+
+
+class Spot(NamedTuple):
+    card: Card
+    row: str
+    place: str  # in words
+    pile: object  # the rule's own list, if it is one of several
+    is_down: bool
+
+
+@dataclass
+class Still:
+    rows: list[Row]
+    tallies: dict[str, str]  # such as the score so far
+    hidden: frozenset[int]  # the ids of face-down cards
+    loose: frozenset[int]  # and of those that the rule has in no pile
+    step: int  # how many the narrator had told
+    undrawn: int
+    is_at_choice: bool
+    is_at_rest: bool  # at a choice or at the end
+    notes: list[Note]  # since the last
+
+    @cached_property
+    def spots(self) -> dict[int, Spot]:
+        """By each card's id."""
+        spots = {}
+        for row in self.rows:
+            for number, pile in enumerate(row.piles):
+                place, own = row.place(number), row.sources[number] if row.is_nested else None
+                for card in pile:
+                    if isinstance(card, Card):
+                        is_down = row.is_down or id(card) in self.hidden
+                        spots[id(card)] = Spot(card, row.name, place, own, is_down)
+        return spots
+
+    @cached_property
+    def counts(self) -> dict[str, int]:
+        """Of the cards not yet drawn, where the table has them lie in piles."""
+        return {
+            row.place(number): sum(item for item in pile if isinstance(item, int))
+            for row in self.rows
+            for number, pile in enumerate(row.piles if row.is_nested else ())
+        }
+
+
+class Camera:
+    def __init__(self, setup: Setup, deck: Deck) -> None:
+        self.stills: list[Still] = []
+        self.decks = [deck]
+        self.out: dict[int, Card] = {}  # by id, in the order drawn
+        self._setup, self._finder, self._work = setup, Finder(), 0
+        self._known: dict[str, object] = {}  # each variable, as it last was
+        self._gone: dict[int, Card] = {}  # in the order in which they left the table
+        self._notes: list[Note] = []
+
+    def note(self, note: Note) -> None:
+        if self._work <= _MOST_WORK:
+            self._notes.append(note)
+
+    def put_back(self, cards: list[Card]) -> None:
+        for card in cards:
+            self.out.pop(id(card), None)
+            self._gone.pop(id(card), None)
+
+    def take(self, frames: list[FrameType], step: int, is_at_choice: bool, is_last: bool) -> None:
+        is_at_rest = is_at_choice or is_last
+        if self._work > _MOST_WORK:
+            if not is_last:
+                return
+            self._notes = [Note("(the moves in between are left out)")]
+        self._work += _STILL_WORK + len(self.out)
+        variables: dict[str, object] = {}
+        for frame in frames:
+            variables |= {key: one for key, one in frame.f_locals.items() if key not in variables}
+        self._known |= variables
+        seen = self._declared(is_at_rest) if self._setup.game.table else None
+        if seen is None and self._setup.game.table and not is_at_rest:
+            return  # the table is still being laid
+        rows, tallies = seen or self._found(frames, variables)
+        laid = {id(card) for row in rows for card in row.cards}
+        loose = [card for key, card in (self._gone | self.out).items() if key not in laid]
+        self._gone = {id(card): card for row in rows for card in row.rest}
+        self._gone |= {id(card): card for card in loose}
+        own = [*rows, Row(DISCARDS if rows else DRAWN, [[*loose]], sources=[loose])]
+        hidden = frozenset(table_of(self.decks[0]).face_down)
+        rows = self._with_stocks(own if loose else rows)
+        when = step, self.decks[0].left, is_at_choice, is_at_rest
+        lost = frozenset(map(id, loose))
+        self.stills.append(Still(rows, tallies, hidden, lost, *when, self._notes))
+        self._notes = []
+
+    def _declared(self, is_at_rest: bool) -> tuple[list[Row], dict[str, str]] | None:
+        """None until the rule has all the variables that its table takes."""
+        table = cast(FunctionType, self._setup.game.table)
+        given, names = {"drawn": [*self.out.values()]} | self._known, _parameters(table)
+        if any(name not in given for name in names):
+            if is_at_rest:
+                self._refuse_strangers(table, names)
+            return None
+        try:
+            shown = table(**{name: given[name] for name in names})
+            if not isinstance(shown, Mapping):
+                raise TypeError(f"it must give a dict of piles, not {shown!r:.40}")
+            return read_rows(shown, self.out, self._gone), tallies_in(shown)
+        except Exception as error:
+            if not is_at_rest:
+                return None
+            cause = f"{type(error).__name__}: {error}"
+            raise TableFault(f"{first_line(table)}: the table failed. {cause}") from error
+
+    def _found(
+        self, frames: list[FrameType], variables: Mapping[str, object]
+    ) -> tuple[list[Row], dict[str, str]]:
+        """While a card is face down, any number might give it away."""
+        table, options = table_of(self.decks[0]), self._setup.options
+        own = {} if table.face_down or not frames else frames[0].f_locals
+        numbers = {
+            name: one
+            for name, one in own.items()
+            if name[0].isalpha() and name[1:] and not (name in options and options[name] is one)
+        }
+        shown = self._finder.table(variables, table.offered[0])
+        return read_rows(shown, self.out, self._gone), tallies_in(numbers)
+
+    def _refuse_strangers(self, table: FunctionType, names: Collection[str]) -> None:
+        functions = users_functions(self._setup.game.rule)
+        parts = [code for function in functions for code in codes(function.__code__)]
+        known = {"drawn", *(name for one in parts for name in (*one.co_varnames, *one.co_cellvars))}
+        for name in set(names) - known:
+            raise TableFault(
+                f"{first_line(table)}: the table takes {name}, but the rule has no such "
+                f"variable.{nearest(name, known)}"
+            )
+
+    def _with_stocks(self, rows: list[Row]) -> list[Row]:
+        """The cards that are not drawn, less any that the table has placed."""
+        placed = [one for row in rows for pile in row.piles for one in pile if type(one) is int]
+        counts = [self.decks[0].left - sum(placed), *(deck.left for deck in self.decks[1:])]
+        stocks = [Row(f"deck {at}", [[count]]) for at, count in enumerate(counts, 1)]
+        if not any(STOCK in row.name for row in rows) and (counts[0] > 0 or not placed):
+            stocks[0].name = STOCK
+        elif counts[0] <= 0:
+            del stocks[0]
+        return stocks + rows
+
+
+class TableFault(BaseException):
+    """It is no fault of the rule's, which must not be able to catch it."""
+
+
+@lru_cache(maxsize=8)
+def _parameters(table: FunctionType) -> tuple[str, ...]:
+    return tuple(signature(table).parameters)

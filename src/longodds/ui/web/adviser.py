@@ -1,0 +1,101 @@
+"""Hints and ratings for one game and deck. What is slow to make is kept from move to move."""
+
+import time
+from contextlib import suppress
+from functools import cached_property
+
+from longodds.api.deals import Table
+from longodds.api.odds import BRIEF
+from longodds.api.players import looking_ahead
+from longodds.engines.exact.budget import worth_counting
+from longodds.engines.exact.engine import count
+from longodds.engines.simulate.job import LOOKAHEAD, Job
+from longodds.engines.solve.job import Solving
+from longodds.engines.solve.solver import Limits, Solver
+from longodds.errors import Refusal
+from longodds.model.games import Setup
+from longodds.model.players import Player, Seat
+from longodds.reference.fingerprint import fingerprint
+from longodds.reference.referee import Referee, deck_for
+from longodds.results.result import Result
+from longodds.runtime.goals import Goal
+from longodds.runtime.run import run
+
+_POSITIONS = 3_000_000
+_PLANNING_SECONDS, _RATING_SECONDS = 0.1, 2
+_kept: dict[str, "Adviser"] = {}
+
+
+def adviser_for(setup: Setup) -> "Adviser":
+    game = setup.game
+    key = repr(
+        (fingerprint(game), game.low_is_better, game.wins, game.score, setup.pack, setup.options)
+    )
+    if key not in _kept:
+        _kept.clear()
+        _kept[key] = Adviser(setup)
+    return _kept[key]
+
+
+class Adviser:
+    def __init__(self, setup: Setup) -> None:
+        self.setup = setup
+        self._line: tuple[Table, list[int]] | None = None  # what lookahead last had in mind
+
+    def _counted(self, player: str) -> Result | None:
+        with suppress(Refusal):
+            if worth_counting(self.setup):
+                return count(self.setup, player, BRIEF)
+        return None
+
+    @cached_property
+    def best_play(self) -> Result | None:
+        return self._counted("best")
+
+    @cached_property
+    def scores(self) -> Result:
+        """Of best play if that can be counted, and else of the first choices."""
+        counted = self.best_play or self._counted("first")
+        return counted or run(Job(self.setup), Goal(), 1, None, _RATING_SECONDS)
+
+    @cached_property
+    def solver(self) -> Solver:
+        return Solving(self.setup, Limits(_POSITIONS)).dealer()
+
+    @cached_property
+    def _seat(self) -> Seat:
+        return looking_ahead(Job(self.setup, LOOKAHEAD), None, may_count=False).seat
+
+    def looked_ahead(self, dealt: Table, picks: list[int]) -> int:
+        """A plan is kept while it is followed, since a fresh one might undo its last move."""
+        table, line = self._line or (None, [])
+        if table != dealt or line[: len(picks)] != picks or len(line) == len(picks):
+            deck = deck_for(self.setup, dealt.seed, dealt.deal or 0, dealt.order)
+            player = _Planning(picks, self._seat(deck, dealt.seed, dealt.deal or 0))
+            with suppress(_Planned):
+                Referee(self.setup).play(deck, player, "a hint")
+            self._line = table, line = dealt, player.line
+        return line[len(picks)]
+
+
+class _Planned(BaseException):
+    pass
+
+
+class _Planning(Player):
+    """After the picks, it lets the thinker play one move, and any more that come quickly."""
+
+    def __init__(self, picks: list[int], thinker: Player) -> None:
+        self._picks, self._thinker, self._until = picks, thinker, float("inf")
+        self.line: list[int] = []
+
+    def _pick(self, choices: int) -> int:
+        if len(self.line) < len(self._picks):
+            self._thinker._overruled()
+            self.line.append(self._picks[len(self.line)])
+        elif time.monotonic() < self._until:
+            self.line.append(self._thinker._pick(choices))
+            self._until = min(self._until, time.monotonic() + _PLANNING_SECONDS)
+        else:
+            raise _Planned
+        return self.line[-1]

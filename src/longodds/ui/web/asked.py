@@ -1,0 +1,115 @@
+"""A request from the page, read."""
+
+import re
+from functools import cached_property
+
+from longodds.api.arguments import one_of, read_seed
+from longodds.api.deals import Dealt, Table
+from longodds.api.players import PLAYERS
+from longodds.errors import BadInput, LongoddsError, Refusal
+from longodds.model.games import Game, Setup
+from longodds.reporting import Silence, listening
+from longodds.results.shown import Json
+from longodds.ui.web import shelf
+from longodds.ui.web.faults import FieldError, blaming
+
+MAX_CARDS = 4000
+_DECK = ("deck", "ranks", "suits", "packs")
+_OTHER_FIELDS = ("games", "seed", "deal", "won", "played", "target", "player")
+
+
+class Asked:
+    """With `hands_over`, the options start from those that leave every choice to the player."""
+
+    def __init__(self, request: Json, sources: shelf.Sources, hands_over: bool = False) -> None:
+        self.request, self.sources, self._hands_over = request, sources, hands_over
+
+    def text(self, name: str) -> str | None:
+        value = self.request.get(name)
+        return None if value is None or value == "" else str(value)
+
+    def texts(self, *names: str) -> Json:
+        return {name: self.text(name) for name in names}
+
+    def handing_over(self) -> "Asked":
+        return Asked(self.request, self.sources, hands_over=True)
+
+    @cached_property
+    def game(self) -> Game:
+        return shelf.find(self.request.get("game"), self.sources)
+
+    @property
+    def player(self) -> str:
+        """Never a policy, which would let a link name any file to be run."""
+        return one_of(self.text("player") or "first", "player", (*PLAYERS, "open")) or "first"
+
+    @cached_property
+    def _fields(self) -> Json:
+        """The deck and options that were given, by the names of their controls."""
+        options = self.request.get("options") or {}
+        if not isinstance(options, dict):
+            raise BadInput("options must map names to values")
+        deck = {name: text for name, text in self.texts(*_DECK).items() if text is not None}
+        return deck | {f"o.{name}": value for name, value in options.items()}
+
+    def _arguments(self, fields: Json) -> Json:
+        options = dict(self.game.variants.solving) if self._hands_over else {}
+        options |= {name[2:]: value for name, value in fields.items() if name not in _DECK}
+        return {name: fields.get(name) for name in _DECK} | {"options": options}
+
+    def _setup(self, fields: Json) -> Setup:
+        setup = self.game.setup(**self._arguments(fields))
+        if setup.pack.size > MAX_CARDS:
+            raise BadInput(
+                f"that makes {setup.pack.size:,} cards; the page's limit is {MAX_CARDS:,}"
+            )
+        return setup
+
+    @cached_property
+    def setup(self) -> Setup:
+        self.game  # noqa: B018 (whose faults are no field's)
+        try:
+            return self._setup(self._fields)
+        except (BadInput, Refusal) as error:
+            suspects = [name for name in self._fields if self._has_a_part_in(error, name)]
+            field = _named_in(str(error), suspects) or next(iter(suspects or self._fields), None)
+            raise (FieldError(error, field) if field else error) from None
+
+    def _has_a_part_in(self, error: LongoddsError, field: str) -> bool:
+        try:
+            with listening(Silence()):
+                self._setup({name: one for name, one in self._fields.items() if name != field})
+        except LongoddsError as other:
+            return str(other) != str(error)
+        return True
+
+    @property
+    def table(self) -> Json:
+        """The arguments that give `setup`, once it is known to be sound."""
+        with listening(Silence()):
+            self.setup  # noqa: B018
+        return self._arguments(self._fields)
+
+    @cached_property
+    def dealt(self) -> Table:
+        setup, cards = self.setup, self.text("cards")
+        with blaming("seed"):
+            read_seed(self.text("seed"))
+        with blaming("cards" if cards else "deal"):
+            return Dealt(self.text("seed"), self.text("deal"), cards).table(setup)
+
+    def field_of(self, error: LongoddsError) -> str | None:
+        """For an error from an engine: the field that it starts with, or one that it names."""
+        if isinstance(error, FieldError):
+            return error.field
+        if not isinstance(error, BadInput | Refusal) or "_fields" not in vars(self):
+            return _named_in(str(error).partition(" ")[0], list(_OTHER_FIELDS))
+        start = _named_in(" ".join(str(error).split()[:2]), list(_OTHER_FIELDS))
+        return start or _named_in(str(error), list(self._fields))
+
+
+def _named_in(text: str, fields: list[str]) -> str | None:
+    """The one that comes first. A pack stands for packs."""
+    by_word = {field.removeprefix("o.").removesuffix("s"): field for field in fields}
+    words = (word.removesuffix("s") for word in re.findall(r"\w+", text))
+    return next((by_word[word] for word in words if word in by_word), None)

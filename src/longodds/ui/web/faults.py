@@ -1,0 +1,47 @@
+"""Errors and remarks as the page shows them: beside their control, with no flag or path."""
+
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import longodds
+from longodds.errors import BadInput, LongoddsError, Refusal
+
+_PACKAGE = re.escape(str(Path(longodds.__file__).parent))
+_OUR_LINE = re.compile(rf"(?:{_PACKAGE}|\S*\blongodds)[/\\]catalogue\S+, line \d+:? ?")
+_FOLDERS = re.compile(
+    r"(?<![^\s(])(?:[A-Za-z]:|\.{0,2})[/\\](?:[^/\\:,\n]+[/\\])*(?=[^/\\:\n]+\.py\b)"
+)
+_DECK_FLAG = re.compile(r"--(?=(ranks|suits|packs) \d)")
+_COMMAND_LINE = (
+    r"(?:(?<![\w-])--[a-z]{2}|docs/\w+\.md|\blongodds (?:rare|games)\b|\bsimulate (?:gives|plays))"
+)
+_ASIDE = re.compile(rf" \([^()]*{_COMMAND_LINE}[^()]*\)")
+
+
+class FieldError(LongoddsError):
+    """`field` is the name of a control, which for an option starts with "o."."""
+
+    def __init__(self, error: object, field: str) -> None:
+        super().__init__(str(error))
+        self.field = field
+
+
+@contextmanager
+def blaming(field: str) -> Iterator[None]:
+    try:
+        yield
+    except (BadInput, Refusal) as error:
+        raise FieldError(error, field) from None
+
+
+def for_page(text: str) -> str:
+    """A rule file keeps its name. Advice on what to type in a terminal is dropped."""
+    text = _FOLDERS.sub("", _OUR_LINE.sub("", text))
+    text = _ASIDE.sub("", _DECK_FLAG.sub("", text))
+    first, *clauses = re.split(r"(?<=[.;]) ", text)
+    if re.search(_COMMAND_LINE, first) and clauses:
+        first, *clauses = clauses
+    kept = " ".join([first, *(one for one in clauses if not re.search(_COMMAND_LINE, one))])
+    return kept[:-1] + "." if kept.endswith(";") else kept

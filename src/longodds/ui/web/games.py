@@ -1,0 +1,88 @@
+"""What the page needs to know of a game before it asks for any odds."""
+
+from longodds.api.flip import flip
+from longodds.api.games import listing
+from longodds.catalogue import NAMES, built_in
+from longodds.engines.flip.cube import MAX_DRAWN, corner_places
+from longodds.engines.flip.tour import Tour, corners, faces
+from longodds.inputs import whole
+from longodds.model.games import Game
+from longodds.model.options import spell
+from longodds.results.numbers import so_many
+from longodds.results.shown import Json
+from longodds.ui.web.asked import Asked
+from longodds.ui.web.shelf import own_games
+
+
+def listed(asked: Asked) -> Json:
+    """With `only` a built-in game, no rule file is read, so none can get in its way."""
+    if (key := asked.text("only")) in NAMES:
+        return {"games": [_described(key, built_in(key))], "faults": []}
+    own, faults = own_games(asked.sources)
+    games = own | {name: built_in(name) for name in NAMES}
+    return {"games": [_described(*entry) for entry in games.items()], "faults": faults}
+
+
+def _described(key: str, game: Game) -> Json:
+    controls = [
+        {
+            "name": name,
+            "value": spell(value),
+            "handed_over": spell(game.variants.solving.get(name, value)),
+            "words": ("true", "false")
+            if isinstance(value, bool)
+            else game.variants.words.get(name),
+        }
+        for name, value in game.defaults.items()
+    ]
+    deck: Json = {"ranks": game.ranks, "suits": game.suits, "packs": game.packs}
+    if game.deck is not None:
+        deck = {"deck": game.setup().pack.deck_list}
+    elif isinstance(game.ranks, str):
+        deck = {}
+    return {
+        "key": key,
+        "title": str(game.title),
+        "rules": listing(game).rules,
+        "own": game.address != game.name,
+        "options": controls,
+        "deck": deck,
+        "playable": game.takes_player,
+        "solvable": game.takes_player,
+        "has_policy": game.variants.first_is_policy,
+    }
+
+
+def deck_as_read(asked: Asked) -> Json:
+    pack = asked.setup.pack
+    cards = [
+        {
+            "name": name,
+            "count": count,
+            "details": ", ".join(
+                f"{key} {one}" for key, one in pack.attributes.get(name, {}).items()
+            ),
+        }
+        for name, count in pack.names
+    ]
+    return {
+        "summary": f"{so_many(pack.size, 'card')}, {so_many(len(cards), 'name')}",
+        "cards": cards,
+    }
+
+
+def cube(asked: Asked) -> Json:
+    cards = whole(asked.request.get("cards"), "cards", 1, MAX_DRAWN)
+    return {
+        "corners": [
+            {
+                "x": x,
+                "y": y,
+                "faces": faces(corner, cards),
+                "next": [[*corners([card], corner)][1] for card in range(1, cards + 1)],
+            }
+            for corner, (x, y) in enumerate(corner_places(cards))
+        ],
+        "tour": list(Tour(cards)),
+        "working": flip(cards, explain=True).explanation,
+    }

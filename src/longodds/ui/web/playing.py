@@ -1,0 +1,184 @@
+"""The tasks that lay a game on the table."""
+
+from dataclasses import asdict
+from typing import Any
+
+from longodds.api.arguments import read_choices
+from longodds.api.exact import exact
+from longodds.api.replay import replay
+from longodds.api.solve import solve
+from longodds.catalogue.memory.table import table_after
+from longodds.engines.exact.aims import names_a_win
+from longodds.engines.replay.replay import Moment, Replay
+from longodds.engines.replay.watch import watch_game
+from longodds.engines.solve.solutions import LOST, UNDECIDED, WON, Solutions
+from longodds.engines.vetting import winning_scores
+from longodds.errors import BadInput, LongoddsError, Refusal
+from longodds.inputs import whole
+from longodds.model.deck import dealt
+from longodds.model.games import Setup
+from longodds.model.outcomes import json_value
+from longodds.model.players import SEATS
+from longodds.reporting import Silence, listening
+from longodds.results.numbers import chance_text, percent, rounded, so_many
+from longodds.results.shown import Json
+from longodds.ui.views import report
+from longodds.ui.views.solutions import verdict_text
+from longodds.ui.web.adviser import Adviser, adviser_for
+from longodds.ui.web.asked import Asked
+from longodds.ui.web.faults import FieldError, blaming
+from longodds.ui.web.handles import moves_on_offer
+
+MAX_STEPS_SENT = 1500
+MAX_MEMORY_PAIRS = 52
+_WINNABLE = {
+    WON: "Yes: knowing every card, it can still be won.",
+    LOST: "No: no line of play wins from here.",
+    UNDECIDED: "Undecided: the search reached its limit.",
+}
+
+
+def _story(setup: Setup, scenes: list[Moment], cards: int) -> Json:
+    if len(scenes) > MAX_STEPS_SENT:
+        gap = Moment(
+            f"({len(scenes) - MAX_STEPS_SENT:,} steps are left out)", layout=scenes[-1].layout
+        )
+        scenes = [*scenes[: MAX_STEPS_SENT - 1], gap, scenes[-1]]
+    return {
+        "heading": report.heading(setup),
+        "named": bool(setup.pack.names),
+        "size": cards,
+        "steps": [asdict(scene) for scene in scenes],
+    }
+
+
+def _told(game: Replay) -> Json:
+    return _story(game.setup, game.scenes, len(game.cards)) | {
+        "deal": report.deal_text(game),
+        "offered": game.offered,
+        "choices": game.choices,
+        "score": None if game.score is None else json_value(game.score),
+        "ending": None if game.offered else report.ending(game),
+    }
+
+
+def replayed(asked: Asked) -> Json:
+    with listening(Silence()):
+        asked.dealt  # noqa: B018 (to blame the right field)
+    where = asked.texts("seed", "deal", "cards", "choices")
+    return _told(replay(asked.game, player=asked.player, **where | asked.table))
+
+
+def solved(asked: Asked) -> Json:
+    table, where = asked.table, asked.texts("seed", "deal", "cards")
+    try:
+        solutions = solve(asked.game, **where | table)
+    except BadInput as error:
+        is_of_cards = where["cards"] and not str(error).startswith("seed")
+        raise (FieldError(error, "cards") if is_of_cards else error) from None
+    if not isinstance(solutions, Solutions):
+        raise FieldError("name every card here; the command line takes unseen ones", "cards")
+    solution, *others = solutions.deals
+    if others:
+        raise FieldError(f"give one deal of cards, not {len(solutions.deals)}", "cards")
+    if solution._steps:
+        shown = _story(asked.setup, solution._steps, asked.setup.pack.size) | {"deal": "Open play"}
+    else:
+        moves: Any = solution.moves
+        shown = _told(replay(asked.game, choices=moves, **where | table))
+    return shown | {"verdict": verdict_text(solutions, solution)}
+
+
+def _game_after(asked: Asked, *more: int) -> Replay:
+    """A game with a policy of its own follows it, unless it is played `by_hand`."""
+    seed, deal, order, _ = asked.dealt
+    follows = asked.setup.game.variants.first_is_policy and not asked.request.get("by_hand")
+    picks, seat = [*read_choices(asked.text("choices")), *more], SEATS["first"] if follows else None
+    return watch_game(asked.setup, seed, deal, order, picks, seat, for_player=True)
+
+
+def played(asked: Asked) -> Json:
+    game = _game_after(asked)
+
+    def after(pick: int) -> Replay | None:
+        """What a pick does may depend on a face-down card, and so give it away."""
+        try:
+            return None if game._has_hidden else _game_after(asked, pick)
+        except LongoddsError:  # which the player will meet in good time
+            return None
+
+    has_win = winning_scores(asked.setup) is not None
+    return _told(game) | {"moves": moves_on_offer(game, after), "has_win": has_win}
+
+
+def _adviser(asked: Asked) -> Adviser:
+    """Fewer cards than the pack's are a game of their own."""
+    setup, order = asked.setup, asked.dealt.order
+    is_short = order is not None and len(order) < setup.pack.size
+    return adviser_for(setup.with_only(order) if order and is_short else setup)
+
+
+def advice(asked: Asked) -> Json:
+    game, adviser = _game_after(asked), _adviser(asked)
+    if not game.offered:
+        raise BadInput("the game is over by then")
+    with listening(Silence()):
+        best = adviser.best_play
+        if best is None or best.strategy is None:
+            choice = adviser.looked_ahead(asked.dealt, game.choices)
+            return {"choice": choice, "means": [], "exact": False}
+    choice, means = best.strategy.advice(game._sights)
+    if report.is_yes_no(best) or names_a_win(best.wins):
+        texts = [f"wins {percent(mean, 3)}" for mean in means]
+    else:
+        texts = [f"mean {best.score_name} {rounded(mean)}" for mean in means]
+    return {"choice": choice, "means": texts, "exact": True}
+
+
+def winnable(asked: Asked) -> Json:
+    game, (seed, deal, order, _) = _game_after(asked), asked.dealt
+    if winning_scores(asked.setup) is None:
+        raise Refusal("this game names no win")
+    with listening(Silence()):
+        verdict = _adviser(asked).solver.verdict_after(seed, deal or 0, order, game.choices)
+    return {"verdict": verdict, "text": _WINNABLE[verdict]}
+
+
+def rating(asked: Asked) -> Json:
+    score = _game_after(asked).score
+    if score is None:
+        raise BadInput("the game has no score yet")
+    with listening(Silence()):
+        result = _adviser(asked).scores
+    label, values = "This outcome", [score]
+    if not (isinstance(score, str) or report.is_yes_no(result)):
+        sign = -1 if result.low_is_better else 1
+        others = (one for one in result.best_first if not isinstance(one, str))
+        label, values = (
+            "This good or better",
+            [score, *(one for one in others if sign * one > sign * score)],
+        )
+    share = chance_text(result.chance_of(*values))
+    return {"text": f"{label}, with {result.setup.pack}: {share}. {report.method_text(result)}"}
+
+
+def memory(asked: Asked) -> Json:
+    asked = Asked(asked.request | {"game": "memory", "cards": None}, asked.sources)
+    setup, options = asked.setup, asked.setup.options
+    with blaming("o.pairs"):
+        whole(options["pairs"], "pairs, to play,", 1, MAX_MEMORY_PAIRS)
+    cards = dealt(setup.pack, asked.dealt.seed, asked.dealt.deal or 0)
+    table = table_after(cards, read_choices(asked.text("turned")), options["known"])
+    shown = {*table.found, *table.showing, *table.known}
+    is_lucky = options["count"] == "lucky"
+    return {
+        "heading": report.heading(setup),
+        "cards": [card.name if at in shown else None for at, card in enumerate(cards)],
+        "found": sorted(table.found),
+        "known": sorted(table.known),
+        "showing": table.showing,
+        "moves": table.moves,
+        "score": so_many(table.lucky, "lucky pair") if is_lucky else so_many(table.moves, "move"),
+        "mean": rounded(exact("memory", options=options).mean or 0),
+        "hint": table.best_place(),
+    }

@@ -1,0 +1,72 @@
+// The N-cube, drawn as small cubes in a grid, with a walk on it.
+
+import { html, pressable, svg } from "./dom.js";
+
+const UNIT = 100;
+const SMALL_CUBE = 3; // the cards whose edges are drawn straight
+const ASIDE = 24; // from a row or column of corners to the lane beside it, in which none lies
+
+export function cubeView(corners, path, jump) {
+  const cards = corners[0].next.length;
+  const [width, height] = ["x", "y"].map((side) => Math.max(...corners.map((corner) => corner[side])) * UNIT);
+  const at = (corner) => [corners[corner].x * UNIT, height - corners[corner].y * UNIT];
+  // The back face of a small cube is up and to the right, and so are its lanes.
+  const aside = (corner) => (corner & 4 ? ASIDE : -ASIDE);
+
+  function route(from, to) {
+    const [[x, y], [toX, toY], card] = [at(from), at(to), corners[from].next.indexOf(to)];
+    if (card >= 0 && card < SMALL_CUBE) return [[x, y], [toX, toY]];
+    const [right, down] = [Math.sign(toX - x) * ASIDE, Math.sign(toY - y) * ASIDE];
+    const [laneY, laneX] = [y - aside(from), toX + aside(to)];
+    if (card >= 0 && !down) return [[x, y], [x + right, laneY], [toX - right, laneY], [toX, toY]];
+    if (card >= 0) return [[x, y], [laneX, y + down], [laneX, toY - down], [toX, toY]];
+    return [[x, y], [x, laneY], [laneX, laneY], [laneX, toY], [toX, toY]];
+  }
+
+  const line = (from, to, look) => svg("path", { class: look, d: `M${route(from, to).join("L")}` });
+  const [here, visited, radius, margin] = [path.at(-1), new Set(path), cards > 5 ? 14 : cards > 3 ? 10 : 7, 36];
+  const isDrawn = (from, to, card) => (card < SMALL_CUBE || cards <= 4 ? to > from : from === here);
+
+  // One tab stop. The arrow keys go on from there to the other corners.
+  function onkeydown(event) {
+    const step = { ArrowRight: 1, ArrowUp: 1, ArrowLeft: -1, ArrowDown: -1 }[event.key];
+    if (!step) return;
+    event.preventDefault();
+    const next = (+event.target.dataset.corner + step + corners.length) % corners.length;
+    event.currentTarget.querySelector(`[data-corner="${next}"]`).focus();
+  }
+
+  return svg(
+    "svg",
+    { class: `cube size-${cards}`, viewBox: `${-margin} ${-margin} ${width + 2 * margin} ${height + 2 * margin}`, role: "group", "aria-label": `The ${cards}-cube`, onkeydown },
+    svg("g", {}, corners.map(({ next }, from) => next.map((to, card) => isDrawn(from, to, card) && line(from, to, card < SMALL_CUBE ? "edge" : "edge long")))),
+    svg("g", {}, path.slice(1).map((to, step) => line(path[step], to, corners[to].next.includes(path[step]) ? "walked" : "jump"))),
+    corners.map(({ faces }, corner) => {
+      const look = corner === here ? "corner here" : visited.has(corner) ? "corner visited" : "corner";
+      const [x, y] = at(corner);
+      return svg(
+        "g",
+        { class: look, "data-corner": corner, ...pressable(`${faces}${visited.has(corner) ? ", visited" : ""}`, () => jump(corner)), tabindex: corner === here ? 0 : -1 },
+        svg("title", {}, faces),
+        svg("circle", { cx: x, cy: y, r: radius }),
+        cards < 6 && svg("text", { x, y: y - radius - 4, "text-anchor": "middle" }, faces),
+      );
+    }),
+  );
+}
+
+export function legend() {
+  const entry = (shape, text) => html("li", {}, svg("svg", { class: "key", viewBox: "0 0 24 16", "aria-hidden": "true" }, shape), text);
+  const corner = (look) => svg("g", { class: look }, svg("circle", { cx: 12, cy: 8, r: 6 }));
+  const line = (look) => svg("path", { class: look, d: "M2,8H22" });
+  return html(
+    "ul",
+    { class: "legend", "aria-label": "Legend" },
+    entry(corner("corner here"), "now"),
+    entry(corner("corner visited"), "visited"),
+    entry(corner("corner"), "not yet"),
+    entry(line("walked"), "a flip"),
+    entry(line("jump"), "a jump"),
+    html("li", {}, "U is face up, D face down"),
+  );
+}

@@ -1,0 +1,13 @@
+// The control that says who makes a game's choices.
+
+import { read } from "./address.js";
+import { field } from "./dom.js";
+
+const NAMES = { first: "first choice", random: "random", best: "best play", lookahead: "lookahead", open: "open: deal known" };
+
+export function playerField(game, players) {
+  const offered = players.filter((value) => !(game.has_policy && ["random", "best"].includes(value)));
+  const label = (value) => (game.has_policy && value === "first" ? "simple policy" : NAMES[value]);
+  const words = offered.map((value) => ({ value, label: label(value) }));
+  return game.playable && words.length > 1 && field("player", "play", read("player") ?? "first", { words });
+}
