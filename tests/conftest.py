@@ -10,6 +10,7 @@ from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
+from browsing import browser, visit  # noqa: F401
 from helpers import wait_for
 from hypothesis import HealthCheck, settings
 
@@ -45,6 +46,19 @@ def higher(deck, player, *, bar=7):
     if player.choose(2):
         card = deck.draw()
     return card.rank > bar
+
+def columns(deck, player):
+    piles = [[deck.draw() for _ in range(2)] for _ in range(3)]
+    waste = [deck.draw()]
+    for _ in range(2):
+        choice = player.choose(4)
+        waste.append(piles[choice].pop() if choice < 3 else deck.draw())
+    return sum(card.red for card in waste)
+
+def hand(deck):
+    cards = deck.deal(3)
+    reds = sum(card.red for card in cards)
+    return {"colour": "red" if reds > 1 else "black", "aces": sum(c.rank == 1 for c in cards)}
 """
 
 

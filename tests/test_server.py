@@ -3,6 +3,7 @@
 import asyncio
 import json
 import mimetypes
+import re
 import signal
 import subprocess
 import sys
@@ -14,11 +15,14 @@ import psutil
 import pytest
 from helpers import has_ended, wait_for
 
-from longodds import BadInput, Refusal
+import longodds
+from longodds import BadInput
+from longodds.results.numbers import rounded
 from longodds.ui.web import server
+from longodds.ui.web.faults import for_page
 from longodds.ui.web.hosts import Hosts
 from longodds.ui.web.pool import MAX_JOBS, Pool
-from longodds.ui.web.tasks import Tasks
+from longodds.ui.web.tasks import perform
 
 LONG = {"game": "war", "games": "1e10", "seed": 1}
 
@@ -66,6 +70,9 @@ def test_no_path_from_the_browser_is_opened(site):
     assert "no such game" in last_event(site, "odds", {"game": path})["error"]
     policy = {"game": "golf", "games": 5, "player": f"{path}:anything"}
     assert "player must be one of" in last_event(site, "simulate", policy)["error"]
+    for over, values in (("deck", f"{path},{path}"), ("player", f"first,{path}:higher")):
+        varied = {"game": "golf", "over": over, "values": values}
+        assert re.search("whole list|must be one of", last_event(site, "compare", varied)["error"])
     assert "no count" in last_event(site, "odds", {"game": "clock", "deck": path})["error"]
     assert (
         last_event(site, "replay", {"game": "clock", "file": path, "seed": 1})["result"]["deal"]
@@ -87,8 +94,8 @@ def test_a_player_is_sent_the_hole_card_only_once_it_is_turned(site):
     assert "AC" not in json.dumps(waiting)
     dealer = waiting["steps"][-1]["layout"]["dealer"]
     assert [(pile["cards"], pile["under"]) for pile in dealer] == [(["5C"], 0), ([], 1)]
-    assert "turn AC face up" in json.dumps(last_event(site, "play", deal | {"choices": "0"}))
-    assert "draw AC face down" in json.dumps(last_event(site, "replay", deal))
+    assert "turn up AC" in json.dumps(last_event(site, "play", deal | {"choices": "0"}))
+    assert "5C and a face-down card" in json.dumps(last_event(site, "replay", deal))
 
 
 @pytest.mark.parametrize(
@@ -125,10 +132,71 @@ def test_a_busy_port_is_refused(site, cli):
 
 
 def test_a_short_typed_deck_does_not_spoil_later_advice():
-    tasks, table = Tasks([]), {"game": "red-black", "ranks": 1, "seed": 1}
-    with pytest.raises(Refusal):
-        tasks.run("advice", table | {"cards": "AH AS"})
-    assert tasks.run("advice", table)["choice"] == 0
+    table = {"game": "red-black", "ranks": 1, "seed": 1}
+    assert perform("advice", table | {"cards": "AH AS"}, [])["means"][0] == "mean gain 0.5"
+    assert perform("advice", table | {"cards": "AC AS"}, [])["choice"] == 1
+    assert perform("advice", table, [])["means"][0] == "mean gain 0.6667"
+
+
+def test_a_short_deck_that_cannot_be_counted_gets_lookahead():
+    cards = "AC 2D 3H AH 5C 6D 7H 8S 9C TD JH QS KC 4D 5H 6S"
+    hint = perform("advice", {"game": "accordion", "cards": cards}, [])
+    assert not hint["exact"] and hint["choice"] in (0, 1)
+
+
+def test_one_hand_of_blackjack_is_counted_though_the_game_is_too_large():
+    hint = perform("advice", {"game": "blackjack", "seed": 1, "deal": 6}, [])
+    seen = longodds.replay("blackjack", seed=1, deal=6).cards[:3]
+    means = longodds.exact("blackjack", after=seen).advice.means
+    assert hint["means"] == [f"mean gain {rounded(mean)}" for mean in means]
+
+
+@pytest.mark.parametrize(
+    "game, table",
+    [("freecell", {"ranks": 6}), ("klondike", {"ranks": 6, "options": {"columns": 4}})],
+)
+def test_hints_that_are_followed_win_and_the_game_stays_winnable(game, table):
+    asked, picks = {"game": game, "seed": 1, "deal": 2, "by_hand": True} | table, []
+    while (played := perform("play", asked, []))["offered"]:
+        assert perform("winnable", asked, [])["verdict"] == "won"
+        picks.append(perform("advice", asked, [])["choice"])
+        asked["choices"] = ",".join(map(str, picks))
+    assert played["ending"].startswith("Won")
+
+
+def test_winnable_is_true_of_each_position_of_a_small_game():
+    table = {"game": "golf", "ranks": 3, "options": {"columns": 2, "depth": 3}, "seed": 1}
+    verdicts = []
+
+    def can_win(asked):
+        game = perform("play", asked, [])
+        lines = (f"{asked['choices']} {pick}" for pick in range(len(game["offered"])))
+        wins = [can_win(asked | {"choices": line}) for line in lines] or [game["score"] == 0]
+        verdicts.append(perform("winnable", asked, [])["verdict"])
+        assert verdicts[-1] == ("won" if any(wins) else "lost")
+        return any(wins)
+
+    for deal in range(4):
+        can_win(table | {"deal": deal, "choices": ""})
+    assert set(verdicts) == {"won", "lost"}
+
+
+@pytest.mark.parametrize(
+    "text, shown",
+    [
+        ("/home/a b/rules.py, line 3: 1/2 is odd", "rules.py, line 3: 1/2 is odd"),
+        ("C:\\games\\rules.py, line 3: no", "rules.py, line 3: no"),
+        ("Neither won nor lost. --max-steps sets the limit.", "Neither won nor lost."),
+        (
+            "past 60 s (--seconds) at last. It fits: --ranks 4",
+            "past 60 s at last. It fits: ranks 4",
+        ),
+        ("the first choice; --player may also be random", "the first choice."),
+        (f"{longodds.__path__[0]}/catalogue/golf.py, line 9: too few", "too few"),
+    ],
+)
+def test_the_page_shows_no_folder_or_flag(text, shown):
+    assert for_page(text) == shown
 
 
 def serve(spawn, *words):

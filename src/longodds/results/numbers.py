@@ -1,5 +1,6 @@
 """Numbers in words, including those that no float can hold."""
 
+import math
 from decimal import Decimal
 from fractions import Fraction
 
@@ -54,8 +55,9 @@ def chance_text(chance: Quantity) -> str:
     if isinstance(chance, Estimate) and not chance.value:
         rarity = f"rarer than {one_in(chance.high)}, " * (chance.high <= 0.5)
         return f"under {percent(chance.high, 3)} ({rarity}at 95%)"
-    if isinstance(chance, Estimate) and 1 - chance.low < _ALL_BUT_CERTAIN:
-        return f"{percent(1 - _ALL_BUT_CERTAIN / 2)} (at 95%)"
+    if isinstance(chance, Estimate) and _is_all_but_certain(chance):
+        nines = min(int(-math.log10(1 - chance.low or _ALL_BUT_CERTAIN)), 11)
+        return f"over {percent(1 - Fraction(1, 10**nines))} (at 95%)"
     if not as_decimal(chance):
         return "0: it cannot happen"
     places = places_for(chance) if isinstance(chance, Estimate) else 6
@@ -65,6 +67,12 @@ def chance_text(chance: Quantity) -> str:
     if isinstance(chance, Estimate):
         text += f", 95% interval {percent(chance.low, places)} to {percent(chance.high, places)}"
     return text
+
+
+def _is_all_but_certain(chance: Estimate) -> bool:
+    """So that its digits would all be nines. A sample in which every game won is not such."""
+    is_near = 0 < 1 - chance.value < _ALL_BUT_CERTAIN and chance.low > 0.999
+    return is_near or 1 - chance.low < _ALL_BUT_CERTAIN
 
 
 def number_text(number: Quantity | int) -> str:

@@ -8,37 +8,35 @@ from longodds.engines.replay.rows import LISTS
 from longodds.model.cards import Card
 
 _DEEPEST, _MOST_PARTS = 3, 64  # of objects and dicts within one another
-PILES, LIST, OFFERED, COPIES, ONE_CARD = range(5)  # from the best claim to a card, to the worst
+PILES, LIST, COPIES, ONE_CARD = range(4)  # from the best claim to a card, to the worst
 _ANY_CARD = re.compile(r"[a-z]|(new_?|next_?|this_?)?card|move|pick|choice|chosen")
 _ANY_GAME = re.compile(r"[a-z]|self|state|game|table|board")
 
 
 class Finder:
-    """A list that held a card while a pile did is only a note of it, and is passed over. So is a
-    variable such as `card`, but for a card that is fresh from the deck."""
+    """A list that held a card while a pile did, or at a choice while another list did, is only a
+    note of it, and is passed over. So is a variable such as `card`, but for a card just drawn."""
 
     def __init__(self) -> None:
         self._stale: set[tuple[str, int]] = set()  # names of lists, and ids of cards
         self._laid: set[int] = set()  # cards that have had a place of their own
         self._shown: dict[str, None] = {}  # names that have had a card, so that they keep a place
 
-    def table(self, variables: Mapping[str, object], offered: object) -> dict[str, object]:
+    def table(self, variables: Mapping[str, object], is_at_choice: bool) -> dict[str, object]:
         found: dict[str, tuple[int, Any]] = {}
-        is_pile = _sort_of(offered) in (LIST, PILES)
-        for name, value in _parts(variables, _DEEPEST, set() if is_pile else {id(offered)}):
+        for name, value in _parts(variables, _DEEPEST, set()):
             if (sort := _sort_of(value)) is not None:
-                found.setdefault(
-                    name, (OFFERED if sort == LIST and value is offered else sort, value)
-                )
+                found.setdefault(name, (sort, value))
         if not self._shown and not any(s < ONE_CARD and any(one) for s, one in found.values()):
             return {}  # it keeps no cards, but perhaps their ranks
         claimed: dict[int, int] = {}  # the sort of variable that holds each card
         table: dict[str, object] = {}
         for name, (sort, value) in sorted(found.items(), key=lambda entry: entry[1][0]):
-            cards, is_list = _cards_in(value), sort in (LIST, OFFERED)
-            if is_list:
+            cards = _cards_in(value)
+            if sort in (LIST, COPIES):
+                held = (key for key in map(id, cards) if key in claimed)
                 self._stale |= {
-                    (name, id(one)) for one in cards if claimed.get(id(one), sort) < sort
+                    (name, key) for key in held if is_at_choice or claimed[key] == PILES
                 }
             own = [one for one in cards if id(one) not in claimed]
             own = [one for one in own if (name, id(one)) not in self._stale]
@@ -49,7 +47,7 @@ class Finder:
             claimed |= dict.fromkeys(map(id, own), sort)
             if own or (name in self._shown and not cards):
                 self._shown[name] = None
-                table[name] = own if is_list and len(own) < len(cards) else value
+                table[name] = own if sort == LIST and len(own) < len(cards) else value
         return {name: table[name] for name in self._shown if name in table}
 
 

@@ -104,7 +104,7 @@ class Camera:
         seen = self._declared(is_at_rest) if self._setup.game.table else None
         if seen is None and self._setup.game.table and not is_at_rest:
             return  # the table is still being laid
-        rows, tallies = seen or self._found(frames, variables)
+        rows, tallies = seen or self._found(frames, variables, is_at_choice)
         laid = {id(card) for row in rows for card in row.cards}
         loose = [card for key, card in (self._gone | self.out).items() if key not in laid]
         self._gone = {id(card): card for row in rows for card in row.rest}
@@ -137,7 +137,7 @@ class Camera:
             raise TableFault(f"{first_line(table)}: the table failed. {cause}") from error
 
     def _found(
-        self, frames: list[FrameType], variables: Mapping[str, object]
+        self, frames: list[FrameType], variables: Mapping[str, object], is_at_choice: bool
     ) -> tuple[list[Row], dict[str, str]]:
         """While a card is face down, any number might give it away."""
         table, options = table_of(self.decks[0]), self._setup.options
@@ -147,7 +147,7 @@ class Camera:
             for name, one in own.items()
             if name[0].isalpha() and name[1:] and not (name in options and options[name] is one)
         }
-        shown = self._finder.table(variables, table.offered[0])
+        shown = self._finder.table(variables, is_at_choice)
         return read_rows(shown, self.out, self._gone), tallies_in(numbers)
 
     def _refuse_strangers(self, table: FunctionType, names: Collection[str]) -> None:

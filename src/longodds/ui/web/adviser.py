@@ -4,17 +4,22 @@ import time
 from contextlib import suppress
 from functools import cached_property
 
+from longodds.api.after import under_way
 from longodds.api.deals import Table
 from longodds.api.odds import BRIEF
 from longodds.api.players import looking_ahead
 from longodds.engines.exact.budget import worth_counting
 from longodds.engines.exact.engine import count
+from longodds.engines.replay.replay import Replay
 from longodds.engines.simulate.job import LOOKAHEAD, Job
 from longodds.engines.solve.job import Solving
 from longodds.engines.solve.solver import Limits, Solver
-from longodds.errors import Refusal
+from longodds.errors import BadInput, Refusal
+from longodds.model.cards import Card
+from longodds.model.deck import Deck
 from longodds.model.games import Setup
-from longodds.model.players import Player, Seat
+from longodds.model.players import Player, RandomPlayer, Seat
+from longodds.model.sights import Roll
 from longodds.reference.fingerprint import fingerprint
 from longodds.reference.referee import Referee, deck_for
 from longodds.results.result import Result
@@ -22,6 +27,7 @@ from longodds.runtime.goals import Goal
 from longodds.runtime.run import run
 
 _POSITIONS = 3_000_000
+_TRIAL_DEALS, _FEW_CARDS = 20, 10
 _PLANNING_SECONDS, _RATING_SECONDS = 0.1, 2
 _kept: dict[str, "Adviser"] = {}
 
@@ -42,20 +48,32 @@ class Adviser:
         self.setup = setup
         self._line: tuple[Table, list[int]] | None = None  # what lookahead last had in mind
 
-    def _counted(self, player: str) -> Result | None:
-        with suppress(Refusal):
-            if worth_counting(self.setup):
-                return count(self.setup, player, BRIEF)
-        return None
-
     @cached_property
     def best_play(self) -> Result | None:
-        return self._counted("best")
+        return _counted(self.setup, "best")
+
+    @cached_property
+    def _is_short(self) -> bool:
+        """Whether games take so few cards that, as in blackjack, one hand can be counted."""
+        referee, drawn = Referee(self.setup), 0
+        for deal in range(_TRIAL_DEALS):
+            referee.play(deck := Deck(self.setup.pack, 0, deal), RandomPlayer(0, deal), "a trial")
+            drawn += deck.size - deck.left
+        return drawn <= _FEW_CARDS * _TRIAL_DEALS
+
+    def counted_for(self, game: Replay) -> Result | None:
+        """Best play of the whole game, or else from where this one stands."""
+        if self.best_play or not self._is_short:
+            return self.best_play
+        seen = [str(one) for one in game._sights if isinstance(one, Card | Roll)]
+        with suppress(BadInput, Refusal):
+            return _counted(under_way(self.setup, seen, game.choices, None)[0], "best")
+        return None
 
     @cached_property
     def scores(self) -> Result:
         """Of best play if that can be counted, and else of the first choices."""
-        counted = self.best_play or self._counted("first")
+        counted = self.best_play or _counted(self.setup, "first")
         return counted or run(Job(self.setup), Goal(), 1, None, _RATING_SECONDS)
 
     @cached_property
@@ -76,6 +94,13 @@ class Adviser:
                 Referee(self.setup).play(deck, player, "a hint")
             self._line = table, line = dealt, player.line
         return line[len(picks)]
+
+
+def _counted(setup: Setup, player: str) -> Result | None:
+    with suppress(Refusal):
+        if worth_counting(setup):
+            return count(setup, player, BRIEF)
+    return None
 
 
 class _Planned(BaseException):

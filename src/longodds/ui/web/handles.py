@@ -26,7 +26,7 @@ def moves_on_offer(game: Replay, after: Callable[[int], Replay | None]) -> list[
     are_bare = not any(held) and not any(re.search(r"[^\W\d]", str(one)) for one in options)
     if are_bare and len(options) <= _MOST_TRIED:
         effects = [_effect(game, after(pick)) for pick in range(len(options))]
-        if len(set(effects)) > 1:
+        if len(set(effects)) > 1 or len(effects) == 1:
             labels = [": ".join(filter(None, pair)) for pair in zip(labels, effects, strict=True)]
     moves = []
     for label, inside in zip(labels, held, strict=True):

@@ -9,7 +9,7 @@ from longodds.results.comparison import Comparison
 from longodds.results.numbers import fraction_text, one_in, percent, rounded
 from longodds.results.quantities import Estimate, Quantity, as_decimal
 from longodds.results.result import Result
-from longodds.results.shown import Json, as_csv, as_table
+from longodds.results.shown import Cells, Json, as_csv
 from longodds.ui.views import comparison_words, rarity, report, score_rows
 from longodds.ui.views.comparisons import in_words
 from longodds.ui.views.curve import curve
@@ -94,10 +94,11 @@ def result_payload(result: Result) -> Json:
 
 
 def _files(answer: Result | Comparison) -> Json:
-    """A table of scores would be a bare heading, where there are only a chance and a mean."""
     text = as_csv(answer)
-    if text.count("\n") < 2 and (table := as_table(answer)):
-        text = write_csv(list(table[0]), table)
+    if isinstance(answer, Result) and text.count("\n") < 2:  # a heading, with no scores under it
+        figures = {"probability": answer.probability, "mean": answer.mean}
+        cells: Cells = {name: one and as_decimal(one) for name, one in figures.items()}
+        text = write_csv(list(cells), [cells])
     return {"json": json.dumps(answer.to_json(), indent=1), "csv": text}
 
 

@@ -94,7 +94,7 @@ def _game_after(asked: Asked, *more: int) -> Replay:
     seed, deal, order, _ = asked.dealt
     follows = asked.setup.game.variants.first_is_policy and not asked.request.get("by_hand")
     picks, seat = [*read_choices(asked.text("choices")), *more], SEATS["first"] if follows else None
-    return watch_game(asked.setup, seed, deal, order, picks, seat, for_player=True)
+    return watch_game(asked.setup, seed, deal, order, picks, seat, for_player=not follows)
 
 
 def played(asked: Asked) -> Json:
@@ -123,7 +123,7 @@ def advice(asked: Asked) -> Json:
     if not game.offered:
         raise BadInput("the game is over by then")
     with listening(Silence()):
-        best = adviser.best_play
+        best = adviser.counted_for(game)
         if best is None or best.strategy is None:
             choice = adviser.looked_ahead(asked.dealt, game.choices)
             return {"choice": choice, "means": [], "exact": False}

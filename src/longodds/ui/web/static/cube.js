@@ -57,14 +57,14 @@ export function cubeView(corners, path, jump) {
 
 export function legend() {
   const entry = (shape, text) => html("li", {}, svg("svg", { class: "key", viewBox: "0 0 24 16", "aria-hidden": "true" }, shape), text);
-  const corner = (look) => svg("g", { class: look }, svg("circle", { cx: 12, cy: 8, r: 6 }));
+  const dot = (look) => svg("g", { class: look }, svg("circle", { cx: 12, cy: 8, r: 6 }));
   const line = (look) => svg("path", { class: look, d: "M2,8H22" });
   return html(
     "ul",
     { class: "legend", "aria-label": "Legend" },
-    entry(corner("corner here"), "now"),
-    entry(corner("corner visited"), "visited"),
-    entry(corner("corner"), "not yet"),
+    entry(dot("dot here"), "now"),
+    entry(dot("dot visited"), "visited"),
+    entry(dot("dot"), "not yet"),
     entry(line("walked"), "a flip"),
     entry(line("jump"), "a jump"),
     html("li", {}, "U is face up, D face down"),

@@ -49,7 +49,7 @@ function arrange(rows, room, card, expected) {
 
 // The largest cards that fit. In a game that is still `growing`, a row gets room to spare.
 export function plan(rows, room, cards, growing) {
-  const share = Math.min(cards, 20) / rows.filter(({ style }) => style === "row").length;
+  const share = Math.min(cards, 12) / rows.filter(({ style }) => style === "row").length;
   const expected = (row) => Math.max(growing ? share : row.piles * (row.piles > 20 ? 0.8 : 1), 1);
   let found;
   for (let card = Math.max(Math.min(WIDEST, Math.floor(room.width / 5.6)), NARROWEST); card >= NARROWEST; card -= 1) {

@@ -19,7 +19,8 @@ export function memoryView(page) {
   const [work, deals] = [lane(), dealPanel(page, () => load([]), { withCards: false })];
   const [summary, setting] = [html("p", { class: "verdict", id: "verdict", role: "status" }, waiting("Dealing")), html("p", { class: "setting" })];
   const [cloth, buttons, note, fault] = [html("div", { class: "cloth memory" }), html("div", { class: "buttons" }), html("p", { class: "note fault", role: "alert" }), faultLine()];
-  let game, turned, isBusy;
+  const isBusy = () => page.stage.ariaBusy === "true";
+  let game, turned;
 
   function draw(hinted) {
     if (!game) return;
@@ -29,20 +30,20 @@ export function memoryView(page) {
     cloth.style.fontSize = `${widest(cards.length, cloth) / 4}px`;
     update(cloth, cards.map((name, at) => {
       const card = cardView(name ?? FACE_DOWN, false, { "data-look": at === hinted && "hinted" });
-      return button(card, () => isBusy || isFixed(at) || load([...turned, at]), { class: look(at), "aria-disabled": isFixed(at) && "true" });
+      return button(card, () => isBusy() || isFixed(at) || load([...turned, at]), { class: look(at), "aria-disabled": isFixed(at) && "true" });
     }));
     const isOver = found.length === cards.length;
     update(summary, `${isOver ? `Done in ${game.score}.` : `So far: ${game.score}.`} A perfect memory takes ${game.mean} on average.`);
     update(setting, game.heading);
     update(
       buttons,
-      button("Undo", () => isBusy || load(turned.slice(0, -1)), { class: "quiet", disabled: !turned.length }),
+      button("Undo", () => isBusy() || load(turned.slice(0, -1)), { class: "quiet", disabled: !turned.length }),
       button("What is best?", () => draw(game.hint), { class: "quiet", disabled: isOver }),
     );
   }
 
   async function load(places) {
-    isBusy = true;
+    page.stage.ariaBusy = true;
     clearFaults();
     try {
       game = await work.ask("memory", { ...table(), deal: read("deal") ?? "0", turned: places.join(",") });
@@ -54,7 +55,7 @@ export function memoryView(page) {
       page.stage.hidden = !game || Boolean(error.field);
       showFault(error, game ? note : fault);
     }
-    isBusy = false;
+    page.stage.ariaBusy = false;
   }
 
   fill(page.stage, html("div", { class: "over" }, html("div", {}, summary, setting), deals.next), html("div", { class: "felt" }, cloth), note, buttons);

@@ -17,13 +17,14 @@ export function playView(page) {
   const [choices, note] = [html("div", { class: "choices" }), html("p", { class: "note", role: "status" })];
   const [buttons, fault, notices] = [html("div", { class: "buttons" }), faultLine(), html("div")];
   // No job is hung up on, since its worker would then lose what it has worked out for this game.
-  let latest, game, picking, hint, atEnd, isBusy;
+  let latest, game, picking, hint, atEnd;
   const thinking = new Set();
 
   const request = (picks) => ({ ...table(), ...whichDeal(), choices: picks, by_hand: true });
+  const isBusy = () => page.stage.ariaBusy === "true";
   const words = (text) => inSymbols(text, game.named);
-  const choose = (pick) => isBusy || load([...game.choices, pick].join(","), game.steps.length);
-  const undo = () => isBusy || (game.choices.length && load(game.choices.slice(0, -1).join(","), Infinity));
+  const choose = (pick) => isBusy() || load([...game.choices, pick].join(","), game.steps.length);
+  const undo = () => isBusy() || (game.choices.length && load(game.choices.slice(0, -1).join(","), Infinity));
 
   async function consult(task, sign, show) {
     const about = game;
@@ -70,7 +71,7 @@ export function playView(page) {
   // The steps from `from` on are new, and are played through.
   async function load(picks, from = 0) {
     const mine = (latest = {});
-    isBusy = true;
+    page.stage.ariaBusy = true;
     clearFaults();
     if (!from) [game, page.stage.hidden] = [null, false];
     if (!game) {
@@ -80,7 +81,7 @@ export function playView(page) {
     }
     const answer = await ask("play", request(picks), ({ notice }) => notice && !game && notices.append(remark(notice))).catch((error) => error);
     if (mine !== latest) return;
-    isBusy = false;
+    page.stage.ariaBusy = false;
     if (answer instanceof Error) {
       page.stage.hidden = !game;
       return game ? update(note, html("span", { class: "fault" }, answer.message)) : showFault(answer, fault);

@@ -1,0 +1,78 @@
+"""Driving the web page in Chromium."""
+
+import os
+import shutil
+from pathlib import Path
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+CHROMIUM = os.environ.get("CHROMIUM") or shutil.which("chromium")
+DESK, PHONE = {"width": 1280, "height": 800}, {"width": 360, "height": 640}
+expect.set_options(timeout=60_000)
+
+
+@pytest.fixture(scope="module")
+def browser():
+    if not CHROMIUM:
+        pytest.skip("no chromium on PATH, so the page is not tested")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=CHROMIUM)
+
+
+@pytest.fixture
+def visit(browser, site):
+    """Open an address. The test fails on a script error or a request to anywhere else."""
+    context, faults = browser.new_context(reduced_motion="reduce", viewport=DESK), []
+
+    def visit(query="", size=DESK, before=None, url=site.url):
+        page = context.new_page()
+        page.set_viewport_size(size)
+        page.on("pageerror", lambda error: faults.append(error))
+        page.on(
+            "request", lambda sent: sent.url.startswith((url, "blob:")) or faults.append(sent.url)
+        )
+        if before:
+            before(page)
+        page.goto(f"{url}?{query}")
+        return page
+
+    yield visit
+    context.close()
+    assert faults == []
+
+
+def press(page, name):
+    page.get_by_role("button", name=name, exact=True).click()
+
+
+def settled(page):
+    """Once nothing is being waited for."""
+    expect(page.locator(".waiting:visible, progress:visible, [aria-busy=true]")).to_have_count(0)
+    return page
+
+
+def saved(page, name):
+    with page.expect_download() as download:
+        page.get_by_role("button", name=name).first.click()
+    return Path(download.value.path()).read_text(encoding="utf-8")
+
+
+def fault_of(page, field):
+    return page.locator(f'[id="{field}-fault"]')
+
+
+def slow_click(page, target):
+    """As a hand does it, with time for the page to change between the press and the release."""
+    target.hover()
+    page.mouse.down()
+    page.wait_for_timeout(700)
+    page.mouse.up()
+
+
+def is_in_view(page, selector):
+    return page.locator(selector).evaluate_all(
+        """(all) => all.length > 0 && all.map((one) => one.getBoundingClientRect()).every((box) =>
+            box.top >= 0 && box.left >= 0 && box.bottom <= innerHeight && box.right <= innerWidth
+        )"""
+    )
