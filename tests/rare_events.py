@@ -50,6 +50,12 @@ def two_ways(deck):
     return max(dice * 39 // 15, coins)
 
 
+def spades_or_sixes(deck):
+    if all(card.suit == 3 for card in deck.deal(13)):
+        return True
+    return sum(deck.roll(6) for _ in range(16)) == 96
+
+
 def hits(least):
     chances = hit_distribution([4] * 13, [4] * 13)
     return float(sum(chance for count, chance in chances.items() if count >= least))
@@ -67,4 +73,5 @@ EVENTS = {
     "Two decks agree on 8 cards": (snaps, {"at_least": 8}, factorial(44) / factorial(52)),
     "15 rolls guessed at random": (lucky_guesses, {"at_least": 15, "player": "random"}, 6**-15),
     "Two ways: 15 sixes or 39 heads": (two_ways, {"at_least": 39}, 6**-15 + 2**-39),
+    "Two ways: 13 spades or 16 sixes": (spades_or_sixes, {}, 1 / comb(52, 13) + 6**-16),
 }

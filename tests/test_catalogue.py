@@ -94,7 +94,7 @@ def test_every_game_compiles_and_replays(game):
     )
     replay = longodds.replay(game, seed=7, deal=deal, player="random")
     assert replay.score == score
-    assert replay.steps[-1].text in str(replay)
+    assert (replay.scenes if replay.setup.game.table else replay.steps)[-1].text in str(replay)
 
 
 @pytest.mark.parametrize(

@@ -340,3 +340,20 @@ def test_a_notebook_cell():
     for n in (1, 2):
         result = shell.run_cell(f"N = {n}\nlongodds.simulate(rule, games=4)").result
         assert (result.counts, result.backend) == ({52 + n: 4}, "compiled")
+
+
+def test_is_on_cards_compiles_where_a_move_may_also_be_a_word():
+    rule = define("""
+    def rule(deck, player):
+        pile = deck.deal(2)
+        for _ in range(3):
+            move = player.choose([(pile[-1], 0), "draw"])
+            if move == "draw":
+                pile.append(deck.draw())
+                continue
+            card, _ = move
+            if pile[-1] is card:
+                pile.insert(0, card)
+        return len(pile) + pile[0].rank
+    """)
+    assert_native_equals_cpython(setup_of(rule), player="random")

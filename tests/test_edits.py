@@ -6,7 +6,7 @@ import pytest
 
 import longodds
 from longodds import Refusal
-from longodds.ui.web.tasks import Tasks
+from longodds.ui.web.tasks import perform
 
 RULES = """
 import functools
@@ -75,7 +75,7 @@ import longodds
 def rule(deck, player):
     return player.choose(2)
 """
-    tasks, request = Tasks([write(rules)]), {"game": "rules.rule", "seed": 1}
-    assert tasks.run("advice", request)["choice"] == 1
+    files, request = [write(rules)], {"game": "rules.rule", "seed": 1}
+    assert perform("advice", request, files)["choice"] == 1
     write(rules.replace("False", "True"))
-    assert tasks.run("advice", request)["choice"] == 0
+    assert perform("advice", request, files)["choice"] == 0

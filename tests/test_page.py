@@ -16,7 +16,7 @@ from playwright.sync_api import expect
 import longodds
 from longodds.results.numbers import chance_text
 
-TWO_DEALS = quote(f"{DEALS[0][0]}\n{DEALS[1][0]}")
+TWO_DEALS = quote(f"Deal 1\n{DEALS[0][0]}\nDeal 2\n{DEALS[1][0]}")
 
 
 @pytest.fixture
@@ -69,7 +69,7 @@ def test_a_saved_chart_has_its_titles(visit):
         ("game=blackjack&view=play&cards=AS+2S+3S+4S", "cards", "the deck is worth 10"),
         ("game=clock&seed=x", "seed", "seed"),
         ("game=clock&view=replay&deal=x", "deal", "deal"),
-        ("game=clock&view=rare&event=at_least&value=x", "value", "must be a number"),
+        ("game=clock&view=rare&event=at_least&value=1x", "value", "must be a number"),
         ("game=war&view=compare&over=ranks&values=5", "values", "two values"),
         (f"game=accordion&view=play&cards={TWO_DEALS}", "cards", "one deal"),
         (f"game=accordion&view=solve&cards={TWO_DEALS}", "cards", "one deal"),

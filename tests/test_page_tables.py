@@ -140,6 +140,29 @@ def test_a_hint_always_answers(visit, game):
     assert picks(settled(page))
 
 
+def test_a_late_answer_does_not_replace_a_newer_one(visit):
+    held = []
+    page = settled(visit("game=golf&view=play&seed=1&deal=2"))
+    page.route("**/api/advice", lambda route: held.append(route))
+    press(page, "What is best?")
+    press(page, "Can this still be won?")
+    expect(page.locator(".note")).to_contain_text("No:")
+    with page.expect_response("**/api/advice") as late:
+        held[0].continue_()
+    late.value.finished()
+    page.wait_for_timeout(200)
+    assert page.locator(".note").inner_text().startswith("No:")
+
+
+def test_options_that_do_not_fit_have_a_sign(visit):
+    page = settled(visit("game=freecell&view=play&seed=1&deal=2", PHONE))
+    for _ in range(9):
+        if page.locator(".more").is_visible():
+            page.locator(".more").click()
+            page.wait_for_timeout(50)
+    expect(page.get_by_role("button", name="Give up")).to_be_in_viewport()
+
+
 def test_a_short_deck_is_rated_against_its_own_orders(visit):
     cards = ["AC", "2D", "3H", "AH"]
     page = visit(f"game=accordion&view=play&seed=1&cards={'+'.join(cards)}")

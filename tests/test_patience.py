@@ -7,7 +7,7 @@ from helpers import assert_agrees
 
 import longodds
 from longodds import BadInput
-from longodds.ui.web import tasks
+from longodds.ui.web import answers, tasks
 
 
 def test_microsofts_first_deal():
@@ -51,6 +51,6 @@ def test_published_rates(game, games, published):
 
 @pytest.mark.parametrize("game, games", [("tripeaks", None), ("war", 200_000)])
 def test_the_gallery_asks_lookahead_for_no_set_number_of_games(game, games, monkeypatch):
-    monkeypatch.setattr(tasks, "odds", lambda game, games, seed: games)
-    monkeypatch.setattr(tasks.payloads, "headline", lambda asked: asked)
-    assert tasks.Tasks([]).run("headline", {"game": game}) == games
+    monkeypatch.setattr(answers, "odds", lambda game, games, seed: games)
+    monkeypatch.setattr(answers.payloads, "headline", lambda asked: asked)
+    assert tasks.perform("headline", {"game": game}, []) == games

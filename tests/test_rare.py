@@ -67,6 +67,7 @@ def test_a_known_chance_and_a_deal_that_replays(name):
     game, arguments, truth = EVENTS[name]
     result = longodds.rare(game, seed=1, **arguments)
     assert_holds(result, truth)
+    assert not result.splitting.untaken
     replayed = longodds.replay(game, cards=result.cards, choices=result.choices)
     assert replayed.score >= arguments.get("at_least", 1)
 
@@ -117,6 +118,46 @@ def test_two_ways_that_part_at_the_start_are_both_counted():
         return not needed
     """)
     assert_holds(longodds.rare(rule, seed=1), 2**-24 / 50 + 6**-11 * 49 / 50)
+
+
+@pytest.mark.parametrize(
+    ("body", "arguments"),
+    [
+        ("return heads == 28 or tens == 8", {}),
+        ("return max(heads * 2, tens * 7)", {"at_least": 56}),
+        ("return 28 if tens == 8 else heads", {"at_least": 28}),
+    ],
+)
+def test_a_likelier_way_that_no_early_game_comes_near_is_counted(body, arguments):
+    rule = define(f"""
+    def rule(deck):
+        heads = sum(deck.roll(2) == 2 for _ in range(28))
+        tens = sum(deck.roll(10) == 10 for _ in range(8))
+        {body}
+    """)
+    assert_holds(longodds.rare(rule, seed=1, **arguments), 2**-28 + 10**-8)
+
+
+HIDDEN_WAY = """
+def rule(deck):
+    sixes = sum(deck.roll(6) == 6 for _ in range(12))
+    if {{70090007: 9}}.get(deck.roll(10_000) * 10_000 + deck.roll(10_000), sixes % 2) == 9:
+        {}
+    return sixes
+"""
+
+
+def test_a_sure_way_that_no_game_takes_leaves_only_bounds():
+    result = longodds.rare(define(HIDDEN_WAY.format("return 12")), at_least=12, seed=1)
+    assert result.splitting.trouble == "untaken"
+    assert 6**-13 < result.splitting.lower_bound < 1e-8 < result.probability.high
+    assert "line 3, that no game was brought to take" in str(result)
+
+
+def test_a_possible_way_that_no_game_takes_is_named():
+    result = longodds.rare(define(HIDDEN_WAY.format("sixes += 12")), at_least=12, seed=1)
+    assert "line 3. If one can" in str(result)
+    assert len(result.to_json()["splitting"]["untaken"]) == 1
 
 
 @pytest.mark.parametrize(
@@ -241,6 +282,19 @@ def test_odds_turns_to_it_unless_the_games_are_given(monkeypatch):
         (SIXES, {"at_least": 9, "precision": 1e-14}, longodds.BadInput, "share of the chance"),
         (SIXES, {"at_least": 9, "player": "lookahead"}, longodds.Refusal, "too slow"),
         ("def rule(deck): return 'odd'", {"at_least": 2}, longodds.BadInput, "--outcome 'odd'"),
+        (SIXES, {"outcome": "foo"}, longodds.BadInput, "never the name"),
+        (
+            "def rule(deck): return deck.roll(6) > 5",
+            {"at_least": 2},
+            longodds.BadInput,
+            "yes or no",
+        ),
+        (
+            "def rule(deck): return 'Wow' if deck.roll(999) == 1 else 'Meh'",
+            {"outcome": "wow"},
+            longodds.BadInput,
+            "Did you mean Wow",
+        ),
         ("def rule(deck): return eval('1')", {"at_least": 2}, longodds.Refusal, "line 1"),
         (
             "def rule(deck): deck.given(deck.roll(6) > 6); return 1",

@@ -125,6 +125,37 @@ def test_cards_in_an_object_and_from_a_further_deck_are_found():
 
 
 @pytest.mark.parametrize(
+    "lines, row, piles",
+    [
+        (
+            "grid = [[None, deck.draw()], [deck.draw(), None]]",
+            "grid",
+            [(0,), (0, "AC"), (0, "2D"), (0,)],
+        ),
+        (
+            "rows = [deck.deal(1), deck.deal(2)]; removed = {rows[1][0]}",
+            "rows",
+            [(0, "AC"), (0, "", "3H")],
+        ),
+        (
+            "down = [[], deck.deal(2, face_down=True)]; up = [deck.deal(1), deck.deal(1)]",
+            "columns",
+            [(0, "3H"), (2, "4S")],
+        ),
+        (
+            "cols = [{'up': deck.deal(1), 'down': deck.deal(n, face_down=True)} for n in (0, 1)]",
+            "cols",
+            [(0, "AC"), (1, "2D")],
+        ),
+        ("foundations = {1: deck.deal(2), 0: []}", "foundations", [(0,), (1, "2D")]),
+    ],
+)
+def test_common_layouts_are_found(lines, row, piles):
+    replay = replayed(f"def rule(deck): {lines}; return deck.roll(1)")
+    assert last_table(replay)[row] == piles
+
+
+@pytest.mark.parametrize(
     "table, cause",
     [
         (lambda pils: {"piles": pils}, "no such variable. Did you mean pile"),

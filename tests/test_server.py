@@ -13,10 +13,11 @@ from urllib.parse import urlsplit
 
 import psutil
 import pytest
-from helpers import has_ended, wait_for
+from helpers import define, has_ended, wait_for
 
 import longodds
 from longodds import BadInput
+from longodds.model.games import as_game
 from longodds.results.numbers import rounded
 from longodds.ui.web import server
 from longodds.ui.web.faults import for_page
@@ -179,6 +180,58 @@ def test_winnable_is_true_of_each_position_of_a_small_game():
     for deal in range(4):
         can_win(table | {"deal": deal, "choices": ""})
     assert set(verdicts) == {"won", "lost"}
+
+
+def moves_of(source, **asked):
+    game = as_game(define(source))
+    return perform("play", {"game": "my.rule"} | asked, [game])["moves"]
+
+
+def test_of_two_equal_cards_only_the_one_on_offer_can_be_clicked():
+    moves = moves_of(
+        """
+        def rule(deck, player):
+            piles = [deck.deal(2), deck.deal(2)]
+            card, to = player.choose([(piles[0][-1], "home"), (piles[0][-1], 1)])
+            piles[0].pop()
+            if to != "home":
+                piles[to].append(card)
+            return 0
+        """,
+        packs=2,
+        cards="AC 2C 2C 3C",
+    )
+    assert [move["label"] for move in moves] == [
+        "Discard 2C from pile 1",
+        "Move 2C from pile 1 to pile 2",
+    ]
+    assert moves[1]["start"] == ["2C@piles#0", "piles#1"]
+
+
+@pytest.mark.parametrize("draw", ["card = deck.draw(face_down=True)", "card = None"])
+def test_trying_an_option_gives_away_no_unseen_card(draw):
+    source = f"""
+    def rule(deck, player):
+        stake, kept, lost = deck.deal(1), [], []
+        {draw}
+        guess = player.choose(2)
+        card = card or deck.draw()
+        (kept if card.red == guess else lost).append(stake.pop())
+        return len(kept)
+    """
+    offers = [moves_of(source, cards=cards) for cards in ("AC 2H 3S", "AC 3S 2H")]
+    assert offers[0] == offers[1]
+    assert "kept" not in str(offers[0])
+
+
+def test_names_with_no_win_get_the_first_choice_and_a_hint_that_seeks_a_win():
+    rule = define("""
+    def rule(deck, player):
+        return "win" if 1 + player.choose(2) >= deck.roll(3) else "lose"
+    """)
+    asked, games = {"game": "my.rule", "seed": 1}, [as_game(rule)]
+    assert perform("odds", asked, games)["headline"]["label"] == "chance of lose"
+    assert perform("advice", asked, games)["means"] == ["wins 33.3%", "wins 66.7%"]
 
 
 @pytest.mark.parametrize(

@@ -198,7 +198,7 @@ class ShortPack(Pack):
         return len(set(self.listed)) < len(self.listed)
 
     def __str__(self) -> str:
-        return f"these {_so_many(self.size, 'card')}"
+        return "this one card" if self.size == 1 else f"these {self.size:,} cards"
 
 
 def _so_many(count: int, noun: str) -> str:

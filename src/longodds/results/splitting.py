@@ -52,6 +52,13 @@ class Rung(NamedTuple):
     exactly: Estimate | None
 
 
+class Untaken(NamedTuple):
+    """A side of a fork that no game took, and so perhaps another way to the event."""
+
+    line: str
+    wins: bool  # for sure
+
+
 @dataclass(frozen=True, kw_only=True)
 class Splitting:
     """If there is a `trouble`, the result's chance is from independent deals alone."""
@@ -66,5 +73,6 @@ class Splitting:
     tail: tuple[Rung, ...] = ()  # commonest first
     farthest: Score | None = None  # the level that was never passed
     is_downward: bool = False  # so lower levels are nearer
-    trouble: str | None = None  # flat, stuck, wild or cut short
+    trouble: str | None = None  # flat, stuck, wild, untaken or cut short
+    untaken: tuple[Untaken, ...] = ()
     lower_bound: float | None = None  # at 95%, however wild the runs were

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable
+from typing import NamedTuple
 
 from longodds.compiler.ir import ops
 from longodds.compiler.ir.ops import Block, Op, Role
@@ -10,6 +11,8 @@ from longodds.compiler.ir.types import BOOL, FLOAT, INT, Constant, Value
 from longodds.compiler.passes.loops import loops_in
 
 Setters = defaultdict[Value | None, list[tuple[Op, Block]]]
+_NO_OUTCOME = (ops.Fail, ops.Defer, ops.LeaveOut)
+_MOST_FOLLOWED = 12  # blocks
 
 
 def deciding_comparisons(program: Program, is_win: Callable[[object], bool]) -> list[ops.Compare]:
@@ -17,11 +20,10 @@ def deciding_comparisons(program: Program, is_win: Callable[[object], bool]) -> 
 
     If a game can also be won in some other way there are none, since they would lead past it.
     """
-    setters: Setters = defaultdict(list)
+    setters = _setters(program)
     waiting: list[tuple[Value, Block]] = []
     for block in program.blocks:
         for op in block.ops:
-            setters[op.dest].append((op, block))
             if isinstance(op, ops.Return | ops.Report):
                 waiting.append((op.args[1 if isinstance(op, ops.Report) else 0], block))
     sources, unvisited, causes = program.predecessors(), setters.copy(), list[Op]()
@@ -36,6 +38,14 @@ def deciding_comparisons(program: Program, is_win: Callable[[object], bool]) -> 
             causes += [source.exit for source in sources[block]]
     found = [_comparison_behind(cause, setters) for cause in causes]
     return [one for one in dict.fromkeys(found) if one] if all(found) else []
+
+
+def _setters(program: Program) -> Setters:
+    setters: Setters = defaultdict(list)
+    for block in program.blocks:
+        for op in block.ops:
+            setters[op.dest].append((op, block))
+    return setters
 
 
 def _comparison_behind(op: Op, setters: Setters) -> ops.Compare | None:
@@ -53,13 +63,68 @@ def _negates(op: Op) -> bool:
     return op.args[0].type.only is BOOL and isinstance(op.args[1], Constant)
 
 
-def forks(program: Program) -> list[ops.Branch]:
-    """The branches that a game meets at most once, and those by which `max` and `min` pick."""
-    in_loops = set().union(*loops_in(program).values())
-    return [
-        fork
-        for block in program.blocks
-        if isinstance(fork := block.exit, ops.Branch)
-        and (block not in in_loops or fork.role is Role.KEEPS_BEST)
-        and not any(isinstance(target.exit, ops.Fail | ops.Defer) for target in fork.targets)
-    ]
+class Side(NamedTuple):
+    """One answer to a test. The `comparison` behind it may tell how nearly it was given."""
+
+    test: ops.Branch | ops.Compare
+    answer: bool
+    comparison: ops.Compare | None
+    wins: bool  # for sure, with no further test
+    leads_to: Op | Block  # which the several tests that end one loop share
+
+
+def sides_of_forks(program: Program, is_win: Callable[[object], bool]) -> list[Side]:
+    """Those that may lead to a win, the sure ones and the latest first.
+
+    A fork is a branch that a game meets at most once, one by which `max` or `min` picks, or any
+    test that wins on the spot.
+    """
+    in_loops, setters = set().union(*loops_in(program).values()), _setters(program)
+    sides: list[Side] = []
+    for block in program.blocks:
+        for place, test in enumerate(block.ops):
+            if isinstance(test, ops.Branch):
+                if any(isinstance(target.exit, _NO_OUTCOME) for target in test.targets):
+                    continue
+                is_fork = block not in in_loops or test.role is Role.KEEPS_BEST
+                truth: Value | None = test.args[0]
+                rest = block.ops[place:]
+            elif isinstance(test, ops.Compare) and test.dest not in _branched_on(block):
+                is_fork, truth, rest = False, test.dest, block.ops[place + 1 :]
+            else:
+                continue
+            for answer in (True, False):
+                result = _settled_result(rest, {truth: answer})
+                wins = result is not None and is_win(result)
+                if wins or (is_fork and result is None):
+                    ends_loop = isinstance(test, ops.Branch) and block in in_loops
+                    goal = block.exit.targets[not answer] if ends_loop else test
+                    sides.insert(
+                        0, Side(test, answer, _comparison_behind(test, setters), wins, goal)
+                    )
+    return sorted(sides, key=lambda side: not side.wins)
+
+
+def _branched_on(block: Block) -> tuple[Value, ...]:
+    return block.exit.args if isinstance(block.exit, ops.Branch) else ()
+
+
+def _settled_result(rest: list[Op], known: dict[Value | None, object]) -> object:
+    """What the game returns, if that follows from the values known. Otherwise None."""
+
+    def value_of(operand: Value) -> object:
+        return operand.value if isinstance(operand, Constant) else known.get(operand)
+
+    for _ in range(_MOST_FOLLOWED):
+        for op in rest:
+            if isinstance(op, ops.Return | ops.Report):
+                return value_of(op.args[1 if isinstance(op, ops.Report) else 0])
+            known[op.dest] = value_of(op.args[0]) if isinstance(op, ops.Copy) else None
+        end = rest[-1]
+        if isinstance(end, ops.Jump):
+            rest = end.targets[0].ops
+        elif isinstance(end, ops.Branch) and (truth := value_of(end.args[0])) is not None:
+            rest = end.targets[0 if truth else 1].ops
+        else:
+            break
+    return None

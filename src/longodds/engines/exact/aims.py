@@ -37,8 +37,12 @@ def names_a_win(wins: frozenset[Value] | None) -> bool:
     return any(isinstance(value, str) for value in wins or ())
 
 
-def no_worth(seeker: str, name: str) -> Refusal:
-    return Refusal(
+class NoWorth(Refusal):
+    """An outcome is a name, and none is said to win."""
+
+
+def no_worth(seeker: str, name: str) -> NoWorth:
+    return NoWorth(
         f"{seeker} cannot tell what {name!r} is worth. Return a number in its place, or name the "
         "outcomes to seek with @longodds.game(wins=...)"
     )

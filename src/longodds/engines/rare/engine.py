@@ -6,14 +6,18 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any, NamedTuple
 
+from longodds.compiler.ir import ops
+from longodds.compiler.ir.program import Program
+from longodds.compiler.ir.types import TEXT, Constant
 from longodds.compiler.native.splitting.guides import OWN_GUIDE, Guide
+from longodds.compiler.pipeline import analyse
 from longodds.engines.measures import name_remarks, wins_of
 from longodds.engines.rare.job import RareJob
 from longodds.engines.rare.pilot import Pilot, Plan
 from longodds.engines.rare.scouting import Scout
 from longodds.engines.rare.sweeper import Sweeper
 from longodds.engines.simulate.job import Job
-from longodds.errors import BadInput
+from longodds.errors import BadInput, nearest
 from longodds.inputs import FilePath
 from longodds.model.outcomes import LeftOut, Value, first_value, measures_of
 from longodds.reference.referee import Referee
@@ -78,10 +82,30 @@ class Splitter:
         advice = f"--outcome, as in --outcome {names[0]!r}" if names else "--at-least or --at-most"
         if event and event.wins is None and names and len(names) == len(sample.values):
             raise BadInput(f"{setup.game.name} returns names, not scores; use {advice}")
+        if event:
+            self._refuse_what_it_never_returns(event)
         wins = wins_of(setup, sample.values, sample.has_bools, is_first=True)
         if event is None and not wins:
             raise BadInput(f"{setup.game.name} names no win, so say which event with {advice}")
         return event or Event(wins=wins)
+
+    def _refuse_what_it_never_returns(self, event: Event) -> None:
+        game, program = self._job.setup.game.name, analyse(self._job.setup).outcome
+        if not isinstance(program, Program) or any(map(event.has, self._sample.values)):
+            return
+        if program.yes_or_no and not (event.has(0) or event.has(1)):
+            raise BadInput(f"{game} answers yes or no, so ask for its win; or return the score")
+        if not event.is_named or event.ranges:
+            return
+        (name,) = map(str, event.wins or ())
+        if not any(isinstance(op, ops.Report) and TEXT in op.args[1].type for op in program.ops()):
+            raise BadInput(f"{game} returns scores, and so never the name {name!r:.40}")
+        constants = (
+            arg.value for op in program.ops() for arg in op.args if isinstance(arg, Constant)
+        )
+        texts = {one for one in constants if isinstance(one, str)}
+        if name not in texts and name.casefold() in map(str.casefold, texts):
+            raise BadInput(f"{game} never returns {name!r:.40}.{nearest(name, texts)}")
 
     def plan(self, seconds: float | None = None) -> Plan:
         is_yes_no = self._event.wins == TRUE_WINS and self._sample.has_bools
@@ -104,7 +128,7 @@ class Splitter:
         checkpoint: FilePath | None = None,
         cluster: Any = None,
     ) -> SampledResult:
-        """If the runs turn out wild, what time is left goes to independent deals."""
+        """If the runs give only a lower bound, what time is left goes to independent deals."""
         end = time.monotonic() + (goal.seconds or math.inf)
         plan = self.plan(goal.seconds)
 
@@ -112,15 +136,16 @@ class Splitter:
             return replace(goal, seconds=goal.seconds and max(end - time.monotonic(), 0.1))
 
         result = self.runs(plan, rest_of(goal), seed, threads, checkpoint, cluster)
-        wild = result.splitting
-        if not wild or wild.trouble != "wild" or plan.trouble or result.stopped == "interrupt":
+        first = result.splitting
+        trouble = first.trouble if first and not plan.trouble else None
+        if not first or trouble not in ("wild", "untaken") or result.stopped == "interrupt":
             return result
-        plain = replace(plan, games=wild.games).given_up("wild")
+        plain = replace(plan, games=first.games).given_up(trouble)
         again = self.runs(
             plain, rest_of(Goal(seconds=goal.seconds)), result.seed, threads, None, cluster
         )
         assert again.splitting
-        splitting = replace(again.splitting, runs=wild.runs, lower_bound=wild.lower_bound)
+        splitting = replace(again.splitting, runs=first.runs, lower_bound=first.lower_bound)
         return replace(again, splitting=splitting, resumed_games=result.resumed_games)
 
     def runs(

@@ -106,6 +106,9 @@ class RareJob:
         plan, sums = self.plan, defaultdict[str, Score](int, tally.sums)
         runs = Runs(int(sums["runs"]), tuple(sums[f"chance {power}"] for power in POWERS))
         trouble, anytime = plan.trouble or _trouble_with(runs, sums), stopped != "games"
+        least = runs.mean * ALPHA if trouble and runs.totals[0] else None  # by Markov
+        if not trouble and any(side.wins for side in plan.untaken):
+            trouble, least = "untaken", runs.estimate().low
         independent, levels = int(sums["independent"]), sum(len(one.stages) for one in plan.ladders)
         if not trouble and (levels > 1 or not independent):
             chance = runs.estimate()
@@ -125,7 +128,8 @@ class RareJob:
             is_downward=scale.is_downward,
             trouble=trouble,
             farthest=None if plan.farthest is None else scale.read(plan.farthest),
-            lower_bound=runs.mean * ALPHA if trouble and runs.totals[0] else None,  # by Markov
+            lower_bound=least,
+            untaken=plan.untaken,
             unfinished=int(sums["unfinished"]),
         )
         held, dealt = int(sums["held"]), int(sums["dealt"])

@@ -10,17 +10,20 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 from longodds.compiler.native.splitting.guides import Guide
+from longodds.compiler.passes.deciding import Side
 from longodds.engines.rare.runs import Runs
 from longodds.engines.rare.scouting import MOST_MARKS, Route, Scout, Spent
 from longodds.engines.rare.sweeper import Ladder, Stage, Step, Way
 from longodds.model.streams import PILOT
 from longodds.reporting import progress
+from longodds.results.splitting import Untaken
 from longodds.runtime.all_cores import on_all_cores
 
 SCALES = (1, 2, 4, 8, 16)
-TRIALS, STEADY_SPREAD, USABLE_SPREAD = 12, 0.6, 1.0
-MOST_FORKS, MOST_SIDES = 3, 16  # that narrow one way, and that are tried on each
+TRIALS, STEADY_SPREAD, USABLE_SPREAD = 12, 0.6, 1.3
+MOST_FORKS, MOST_TRIED = 3, 16  # that narrow one way, and the sides that are tried on each
 SMALL_WAY = 1e-3  # of the chance by the main one
+_SIDE_SCALE = 2  # the largest
 OUTBID = 10  # a guide that finds this many times the chance has seen a way that the other missed
 GLIMPSE = 1000  # and so has a sweep that makes this many times as much of it
 _PLAIN_WORK = 1e7  # of a run of independent deals
@@ -40,6 +43,7 @@ class Plan:
     scores: tuple[float, float] = (0, 0)  # the lowest and highest that the pilot met
     games: int = 0  # that the pilot played
     found: bytes | None = None  # a tape on which the event happens
+    untaken: tuple[Untaken, ...] = ()
 
     @property
     def guide(self) -> Guide:
@@ -56,6 +60,9 @@ class Pilot:
         self._scout, self._guides = scout, guides
         self._routes: dict[Guide, Route] = {}  # the most telling, for each guide
         self._tried: list[tuple[Plan, float]] = []  # in the latest round, with their chances
+        self._most_work = 2 * scout.budget  # the sides must not starve the main way
+        self._sides: dict[tuple[Way, int], Route] = {}  # that failed at a scale
+        self._missed = 0  # the bits of sides that may matter, and did not lead to the event
 
     def plan(self) -> Plan:
         """Each round has four times the effort of the last."""
@@ -71,6 +78,8 @@ class Pilot:
         plan = self._trusted() or self._attempt()
         plan = replace(plan, deal_work=scout.deal_work, scores=scout.scores)
         plan = replace(plan, games=scout.games, found=scout.found)
+        untaken = (Untaken(str(side.test.at), side.wins) for side in self._untaken(self._missed))
+        plan = replace(plan, untaken=tuple(dict.fromkeys(untaken)))
         return plan.given_up(plan.trouble) if plan.trouble else plan
 
     def _heights(self) -> list[float | None]:
@@ -104,13 +113,41 @@ class Pilot:
         it may be the likelier at the top. So each side of a fork that was lost is climbed alone."""
         if not route.arrives or route.way.mask.bit_count() == MOST_FORKS:
             return [route]
-        scout = partial(self._scout.scout, scale=scale, allowed=4 * route.work)
-        for bit, is_set in route.sides_lost()[:MOST_SIDES]:
-            side = scout(route.way.narrowed(bit, is_set))
-            if side.arrives and side.chance > route.chance * SMALL_WAY:
-                rest = scout(route.way.narrowed(bit, not is_set))
+        sides, floor = self._scout.sweeper.sides, route.chance * SMALL_WAY
+        for bit in route.sides_lost(len(sides))[:MOST_TRIED]:
+            side = self._climbed(route.way.narrowed(bit, True), scale, 4 * route.work, floor)
+            if side.arrives and side.chance > floor:
+                rest = self._scout.scout(route.way.narrowed(bit, False), scale, 4 * route.work)
                 return self._parted(rest, scale) + self._parted(side, scale)
+            fork = sides[bit.bit_length() - 1]
+            is_open = fork.wins or (fork.comparison and side.came_nearer and not fork.test.role)
+            if is_open and side.at_most > 10 * floor:
+                self._missed |= bit
         return [route]
+
+    def _climbed(self, way: Way, scale: int, allowed: float, floor: float) -> Route:
+        """A side that is sure to win is worth a second, larger try."""
+        scout, before, scale = self._scout, self._scout.work, min(scale, _SIDE_SCALE)
+        if (way, scale) in self._sides:
+            return self._sides[way, scale]
+        route = scout.scout(way, scale, allowed, floor)
+        is_sure = any(side.wins for side in self._untaken(way.wanted))
+        if is_sure and route.at_most > floor:
+            route = scout.scout(way, 2 * scale, (scout.budget - scout.work) / 10, floor)
+        scout.budget = min(scout.budget + scout.work - before, self._most_work)
+        if not route.arrives:
+            self._sides[way, scale] = route
+        return route
+
+    def _untaken(self, bits: int) -> list[Side]:
+        """Of these sides, those that no game took."""
+        sides = list(enumerate(self._scout.sweeper.sides))
+        taken = {one.leads_to for at, one in sides if one.wins and self._scout.taken >> at & 1}
+        return [
+            one
+            for at, one in sides
+            if (bits & ~self._scout.taken) >> at & 1 and one.leads_to not in taken
+        ]
 
     def _try(self, routes: list[Route]) -> tuple[Plan, float]:
         scout, ladders = self._scout, tuple(route.ladder for route in routes)

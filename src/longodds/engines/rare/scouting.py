@@ -8,7 +8,7 @@ from itertools import count
 import numpy as np
 from numpy.typing import NDArray
 
-from longodds.compiler.native.splitting.guides import Guide
+from longodds.compiler.native.splitting.guides import ASTRAY, NOT_REACHED, Guide
 from longodds.engines.rare.sweeper import Ladder, Stage, Step, Sweeper, Swept, Tapes, Way, dice_for
 from longodds.errors import Refusal
 from longodds.model.streams import PILOT
@@ -37,6 +37,7 @@ class Route:
     chance: float = 1.0
     work: int = 0
     is_stuck: bool = False
+    came_nearer: bool = False  # in some games than in others, to a side that they did not take
     levels: set[float] = field(default_factory=set)  # that it met, while those are few
     paths: set[int] = field(default_factory=set)  # that it met
     winning_paths: list[int] = field(default_factory=list)
@@ -46,23 +47,25 @@ class Route:
         return bool(self.stages) and self.stages[-1].cut == math.inf
 
     @property
+    def at_most(self) -> float:
+        """About the most that its way can add. No tape in thousands passed where it is stuck."""
+        return self.chance * (1e-4 if self.is_stuck else 1)
+
+    @property
     def ladder(self) -> Ladder:
         """One that is stuck ends with a look for the event all the same."""
         last = self.stages[-1] if self.stages else Stage(CHAINS * SHORTEST_CHAIN, 1, math.inf)
         stages = self.stages if self.arrives else [*self.stages, last._replace(cut=math.inf)]
         return Ladder(self.way, tuple(stages))
 
-    def sides_lost(self) -> list[tuple[int, bool]]:
-        """The sides of forks that it met and then left behind. Of those that are alike, one."""
-        paths = sorted(self.paths)
-        sides: dict[tuple[int, ...], tuple[int, bool]] = {}
-        for bit in (1 << place for place in range(max(paths).bit_length())):
+    def sides_lost(self, sides: int) -> list[int]:
+        """The bits of the sides that few of its winners took. Of those met together, one."""
+        paths, lost = sorted(self.paths), dict[object, int]()
+        for bit in (1 << place for place in range(sides)):
             share = sum(bool(path & bit) for path in self.winning_paths) / len(self.winning_paths)
-            is_set = share < 0.5
-            takers = tuple(path for path in paths if bool(path & bit) == is_set)
-            if takers and min(share, 1 - share) < _LOST_SHARE:
-                sides.setdefault(takers, (bit, is_set))
-        return list(sides.values())
+            if share < _LOST_SHARE and not bit & self.way.mask:
+                lost.setdefault(tuple(path for path in paths if path & bit) or bit, bit)
+        return list(lost.values())
 
 
 class Scout:
@@ -74,6 +77,7 @@ class Scout:
         self.games = self.work = 0
         self.scores = math.inf, -math.inf  # the lowest and highest that it met
         self.found: bytes | None = None  # a tape on which the event happens
+        self.taken = 0  # the bits of every side that any game took
         self.glimpsed = 0.0  # the most that any sweep made of the event's chance
         stage, way = Stage(CHAINS, 1, -math.inf), Way(Guide.DRAWS)
         swept = sweeper.sweep(way, self._dice(), None, -math.inf, stage, 1, int(budget / 4))
@@ -98,11 +102,11 @@ class Scout:
         if step.found and not self.found:
             self.found = swept.kept[0].tobytes()
 
-    def scout(self, way: Way, scale: int, allowed: float) -> Route:
+    def scout(self, way: Way, scale: int, allowed: float, floor: float = SMALLEST) -> Route:
         """Climb with `scale` times the usual chains, as many times as long, for this much work."""
         route, chains, events = Route(way), CHAINS * scale, self._events
         starts, cut = None, -math.inf
-        while not route.arrives and route.chance > SMALLEST and route.work < allowed:
+        while not route.arrives and route.chance > floor and route.work < allowed:
             progress(f"choosing levels: at 1 in {1 / route.chance:.2g}", self.work, self.budget)
             usual = int(min(max(events, SHORTEST_CHAIN), LONGEST_CHAIN)) * scale * chains
             size = usual = min(usual, _LARGEST_SWEEP)
@@ -144,17 +148,21 @@ class Scout:
         swept = self.sweeper.sweep(route.way, dice, starts, cut, stage, room, left)
         self.note(Step(cut, stage, route.chance / (stage.chains * stage.length), swept))
         route.work += swept.work
+        self.taken |= int(np.bitwise_or.reduce(swept.paths[: len(swept.levels)]))
         if self.is_late or not len(swept.levels):
             raise Spent
         return swept
 
 
 def _remember(route: Route, swept: Swept) -> None:
-    levels = np.unique(swept.levels[np.isfinite(swept.levels)])
+    on_the_way = swept.levels[(swept.levels > ASTRAY) & (swept.levels < math.inf)]
+    levels = np.unique(on_the_way)
     if len(levels) > MOST_MARKS:  # as with floats
-        levels = np.sort(swept.levels[np.isfinite(swept.levels)])[:: len(swept.levels) // 4]
+        levels = np.sort(on_the_way)[:: len(swept.levels) // 4]
     route.levels.update(levels.tolist())
-    route.paths.update(np.unique(swept.paths[swept.levels > -math.inf]).tolist()[:_PATHS_COMPARED])
+    misses = swept.levels[(swept.levels <= ASTRAY) & (swept.levels > ASTRAY * NOT_REACHED)]
+    route.came_nearer |= bool(len(misses)) and bool(misses.min() < misses.max())
+    route.paths.update(np.unique(swept.paths[swept.levels > ASTRAY]).tolist()[:_PATHS_COMPARED])
     winners = swept.paths[swept.levels == math.inf]
     route.winning_paths = winners[:: len(winners) // _PATHS_COMPARED + 1].tolist()
     route.paths.update(route.winning_paths)

@@ -15,10 +15,10 @@ from numpy.typing import NDArray
 from longodds.compiler.ir.program import Unsupported
 from longodds.compiler.native.jit import compile_module
 from longodds.compiler.native.operations import NOT_COUNTED, OUT_OF_MEMORY, STOPPED, UNFINISHED
-from longodds.compiler.native.splitting.guides import Guide
+from longodds.compiler.native.splitting.guides import MOST_SIDES, Guide
 from longodds.compiler.native.splitting.sweep import DONE, Field, sweep_kernel
 from longodds.compiler.native.workspace import Workspace
-from longodds.compiler.passes.deciding import deciding_comparisons
+from longodds.compiler.passes.deciding import deciding_comparisons, sides_of_forks
 from longodds.compiler.pipeline import lower, may_choose
 from longodds.engines.rare.witness import play_tape
 from longodds.engines.simulate.job import Job
@@ -45,7 +45,10 @@ class Stage(NamedTuple):
 
 @dataclass(frozen=True)
 class Way:
-    """The games whose path has the `wanted` bits under a mask, and the guide that ranks them."""
+    """The games whose path has the `wanted` bits under a mask, and the guide that ranks them.
+
+    A game that lacks a wanted bit ranks below them all, by how nearly it took that side.
+    """
 
     guide: Guide
     mask: int = 0
@@ -120,12 +123,13 @@ class Sweeper:
             raise Refusal(f"rare needs a rule that compiles. Cannot compile {reason}") from None
         self._job, self._event, self._player = job, event, player
         self.deciding = deciding_comparisons(self._program, self._is_constant_win)
+        self.sides = sides_of_forks(self._program, self._is_constant_win)[:MOST_SIDES]
         ends = np.array(event.ranges, np.float64).reshape(-1)
         self._ranges = np.concatenate([[len(event.ranges)], ends.view(np.int64)])
         self._load(collects=False)
 
     def _is_constant_win(self, value: object) -> bool:
-        return isinstance(value, int | str) and self._event.has(read_value(value))
+        return isinstance(value, int | float | str) and self._event.has(read_value(value))
 
     def _is_event(self, value: object, divisor: int) -> int:
         return int(self._event.happened(read_reports([("", value, divisor)])))
@@ -133,7 +137,7 @@ class Sweeper:
     def _load(self, collects: bool) -> None:
         details = self._job.setup, self._job.step_limit, self._player, self._is_event
         try:
-            kernel = sweep_kernel(self._program, *details, self.deciding, collects)
+            kernel = sweep_kernel(self._program, *details, self.deciding, self.sides, collects)
         except Unsupported as reason:
             raise Refusal(f"rare needs a rule that compiles. Cannot compile {reason}") from None
         self.shape, deck = kernel.shape, kernel.native.givens.deck

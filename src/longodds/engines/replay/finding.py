@@ -8,8 +8,10 @@ from longodds.engines.replay.rows import LISTS
 from longodds.model.cards import Card
 
 _DEEPEST, _MOST_PARTS = 3, 64  # of objects and dicts within one another
-PILES, LIST, COPIES, ONE_CARD = range(4)  # from the best claim to a card, to the worst
+GONE, PILES, LIST, COPIES, ONE_CARD = range(5)  # from the best claim to a card, to the worst
 _ANY_CARD = re.compile(r"[a-z]|(new_?|next_?|this_?)?card|move|pick|choice|chosen")
+_GONE = re.compile(r"removed|cleared|gone")
+_DOWN = re.compile(r"down|hidden")
 _ANY_GAME = re.compile(r"[a-z]|self|state|game|table|board")
 
 
@@ -26,7 +28,10 @@ class Finder:
         found: dict[str, tuple[int, Any]] = {}
         for name, value in _parts(variables, _DEEPEST, set()):
             if (sort := _sort_of(value)) is not None:
-                found.setdefault(name, (sort, value))
+                found.setdefault(
+                    name, (GONE if sort == LIST and _GONE.search(name) else sort, value)
+                )
+        _join_face_down(found)
         if not self._shown and not any(s < ONE_CARD and any(one) for s, one in found.values()):
             return {}  # it keeps no cards, but perhaps their ranks
         claimed: dict[int, int] = {}  # the sort of variable that holds each card
@@ -44,6 +49,8 @@ class Finder:
                 name, own = "new card", [one for one in own if id(one) not in self._laid]
             else:
                 self._laid.update(map(id, own))
+            if sort == PILES and any(claimed.get(id(one)) == GONE for one in cards):
+                value = [[None if id(one) in claimed else one for one in line] for line in value]
             claimed |= dict.fromkeys(map(id, own), sort)
             if own or (name in self._shown and not cards):
                 self._shown[name] = None
@@ -64,10 +71,52 @@ def _parts(
             if (sort := _sort_of(value)) is not None:
                 met.update(map(id, value if sort == PILES else ()))
                 yield name, value
+            elif piles := _as_piles(name, value, met):
+                yield name, piles
             elif depth and len(fields := _fields(value)) <= _MOST_PARTS:
                 yield from _parts(
                     fields, depth - 1, met, "" if _ANY_GAME.fullmatch(name) else f"{name} "
                 )
+
+
+def _as_piles(name: str, value: object, met: set[int]) -> list[list[Card | None]]:
+    """A list of objects, or a dict by number or suit, in which each holds the cards of one pile."""
+    if isinstance(value, Mapping) and all(isinstance(key, int) for key in value):
+        holders = [value[key] for key in sorted(value)]
+    elif isinstance(value, Mapping):
+        holders = list(value.values()) if re.search("foundation|pile|col|stack", name) else []
+    else:
+        holders = value if isinstance(value, list) else []
+    parts = [_lists_in(holder) for holder in holders]
+    if not all(parts) or re.search("player|move|option", name):
+        return []
+    met.update(id(one) for lists in parts for one in lists)
+    return [
+        lists[0] if len(lists) == 1 else [card for one in lists for card in one] for lists in parts
+    ]
+
+
+def _lists_in(holder: Any) -> list[Any]:
+    """The face-down cards come first."""
+    if isinstance(holder, Card | None):
+        return [[holder]]
+    if _sort_of(holder) == LIST:
+        return [holder]
+    fields = dict(enumerate(holder)) if type(holder) is tuple else _fields(holder)
+    names = sorted(fields, key=lambda name: not _DOWN.search(str(name)))
+    return [fields[name] for name in names if _sort_of(fields[name]) == LIST]
+
+
+def _join_face_down(found: dict[str, tuple[int, Any]]) -> None:
+    """Columns are often kept as two lists of lists, of which one is called `down` or `hidden`."""
+    rows = {name: value for name, (sort, value) in found.items() if sort == PILES}
+    for down in filter(_DOWN.search, rows):
+        for up, piles in rows.items():
+            if not re.search("down|hidden|found|home", up) and len(piles) == len(rows[down]):
+                del found[down], found[up]
+                joined = [[*under, *over] for under, over in zip(rows[down], piles, strict=True)]
+                found["columns" if re.search(r"\b(face_?)?up\b|shown", up) else up] = PILES, joined
+                return
 
 
 def _fields(value: object) -> Mapping[Any, object]:

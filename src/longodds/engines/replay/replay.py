@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 
+from longodds.model.cards import Card
 from longodds.model.games import Setup
 from longodds.model.outcomes import Value
 from longodds.model.sights import Sight
@@ -14,17 +15,31 @@ FACE_DOWN, GAP = "##", ""
 class Pile:
     """Cards, lowest first, on top of `under` that do not show. Any may be `FACE_DOWN` or a `GAP`.
 
-    Its `style` is "fan" for a column, "row" for one of many side by side, and "line" for one line
-    of a pyramid. A plain pile keeps its place on the table.
+    Its `style` is "fan" for a column, "row" for one of many side by side, "line" for one line of a
+    pyramid, and "grid" for one place of so many `across`. A plain pile keeps its place.
     """
 
     cards: tuple[str, ...] = ()
     under: int = 0
     marked: bool = False
     style: str = ""
+    across: int = 0
 
 
 Layout = dict[str, list[Pile]]  # rows of piles, by name
+
+
+@dataclass(frozen=True)
+class Gist:
+    """A move as it might be offered, naming no card that it brings to light.
+
+    A handle names a pile, as in "columns#2", or a card in one, as in "7H@columns#2".
+    """
+
+    text: str
+    cards: tuple[str, ...] = ()  # the handles of those that move
+    piles: tuple[str, ...] = ()  # and of those that get a card
+    is_by_chance: bool = False
 
 
 @dataclass
@@ -36,7 +51,7 @@ class Moment:
     changes: dict[str, str] = field(default_factory=dict)
     layout: Layout = field(default_factory=dict)
     move: tuple[int, int] | None = None  # a pile of the first row went from one place to another
-    is_by_chance: bool = False  # it draws, rolls, shuffles or turns a card
+    gist: Gist | None = None
 
 
 @dataclass(frozen=True, repr=False, kw_only=True)
@@ -54,5 +69,8 @@ class Replay(Shown):
     measures: dict[str, Value] | None = None  # of which `score` is the first
     left_out: bool = False  # by a condition
     _options: list[object] | None = None  # behind `offered`, if the rule listed them
-    _has_hidden: bool = False  # cards, at the end
+    _handles: dict[int, str] = field(default_factory=dict)  # of the cards at the end, by id
+    _order: list[Card] = field(default_factory=list)  # of the game's own deck
+    _hidden: frozenset[int] = frozenset()  # the ids of the cards that are face down
+    _drawn: int = 0
     _sights: list[Sight] = field(default_factory=list)

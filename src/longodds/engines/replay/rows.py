@@ -15,10 +15,12 @@ Item = Card | int | None  # a number stands for that many of the cards that are 
 STOCK, DISCARDS, DRAWN = "stock", "discards", "drawn"
 LISTS = (list, tuple, deque, set, frozenset)
 _DOWN = " (face down)"
-_SQUARED = re.compile(r"\b(stock|waste|discard|reserve|foundation|cell|hole|talon|deck)s?\b", re.I)
+_SQUARED = re.compile(
+    r"\b(stock|waste|discard|removed|reserve|foundation|cell|hole|talon|deck)s?\b", re.I
+)
 _STOCKS = re.compile(r"\b(stock|talon|deck)\b", re.IGNORECASE)
 _PYRAMID = re.compile(r"\b(pyramid|peaks)\b", re.IGNORECASE)
-_NEEDS_NO_ARTICLE = re.compile(r"(your|their|my|mine|our)s?\b|.*\d", re.IGNORECASE)
+_NEEDS_NO_ARTICLE = re.compile(r"(your|their|my|mine|our|in|on)s?\b|.*\d", re.IGNORECASE)
 
 
 @dataclass
@@ -31,6 +33,8 @@ class Row:
     is_down: bool = False
     sources: list[object] = field(default_factory=list)
     rest: list[Card] = field(default_factory=list)  # those of its cards that `...` stands for
+    is_pyramid: bool = False
+    across: int = 0  # if each pile is one place of a grid
 
     @property
     def cards(self) -> Iterator[Card]:
@@ -41,12 +45,31 @@ class Row:
         if self.is_down or _SQUARED.search(self.name.replace("_", " ")):
             return ""
         if self.is_nested:
-            return "line" if _PYRAMID.search(self.name) else "fan"
+            return "grid" if self.across else "line" if self.is_pyramid else "fan"
         return "row" if self.sources else ""
+
+    @property
+    def has_gaps(self) -> bool:
+        return self.style == "fan" and any(item is None for pile in self.piles for item in pile)
+
+    def keep_places(self) -> None:
+        """Its lists are lines on the table, and not columns: a pyramid, or else a grid."""
+        lengths = [len(line) for line in self.piles]
+        if self.style != "fan" or not any(lengths):
+            return
+        if lengths[1:] and lengths == [*range(lengths[0], lengths[0] + len(lengths))]:
+            self.is_pyramid = True
+            return
+        self.across = max(lengths)
+        lines = (line + [None] * (self.across - len(line)) for line in self.piles)
+        self.piles = [[item] for line in lines for item in line]
+        self.sources = [None] * len(self.piles)
 
     def place(self, number: int) -> str:
         """In words."""
         name = self.name.replace("_", " ")
+        if self.across:
+            return f"row {number // self.across + 1}, column {number % self.across + 1}"
         if self.style == "fan":
             return f"{singular(name)} {number + 1}"
         return name if _NEEDS_NO_ARTICLE.match(name) else f"the {name}"
@@ -69,7 +92,7 @@ class Row:
             if not style and names:  # only its top card shows
                 under = len(names) - (names[-1] != FACE_DOWN)
             is_marked = style != "line" and any(id(item) in marked for item in pile)
-            piles.append(Pile(tuple(names[under:]), under, is_marked, style))
+            piles.append(Pile(tuple(names[under:]), under, is_marked, style, self.across))
         return piles
 
 
@@ -123,6 +146,7 @@ def read_rows(table: Mapping[Any, Any], out: dict[int, Card], gone: dict[int, Ca
         sources = list(held) if is_nested else [held] * is_list
         piles = [*map(pile, held)] if is_nested else [pile(held)]
         rows.append(Row(name, piles, is_nested, name != str(title), sources))
+        rows[-1].is_pyramid = bool(_PYRAMID.search(name))
     for kept, place in rest[:1]:
         row = next(row for row in rows if any(pile is kept for pile in row.piles))
         row.rest = [card for key, card in (gone | out).items() if key not in met]

@@ -4,7 +4,7 @@ import re
 from itertools import pairwise
 from typing import NamedTuple
 
-from longodds.engines.replay.replay import Moment
+from longodds.engines.replay.replay import Gist, Moment
 from longodds.engines.replay.rows import DISCARDS, DRAWN, STOCK
 from longodds.engines.replay.stills import Note, Spot, Still
 
@@ -24,15 +24,20 @@ def scenes(stills: list[Still]) -> list[tuple[Moment, int]]:
     found: list[tuple[Moment, int]] = []
     before: Still | None = None
     notes: list[Note] = []
+    rows = [row for still in stills for row in still.rows]
+    with_gaps = {row.name for row in rows if row.has_gaps}
+    for row in rows:
+        if row.name in with_gaps:
+            row.keep_places()
     stills = _whole_moves(_dealt_at_once(_settled(stills)))
     if not any(still.undrawn for still in stills):  # the deal took every card
         for still in stills:
             still.rows = [row for row in still.rows if (row.name, row.piles) != (STOCK, [[0]])]
     for still in stills:
         changes, notes = _changes(before, still), notes + still.notes
-        waits = not still.is_at_rest and all(note.is_choice for note in notes)
+        waits = not still.is_at_rest and all(note.is_choice for note in notes if note.text)
         if changes or (notes and not waits) or not found:
-            found.append((_scene(still, changes, notes), still.step))
+            found.append((_scene(before, still, changes, notes), still.step))
             notes = []
         elif still.is_at_rest:
             found[-1][0].changes = still.tallies
@@ -111,40 +116,69 @@ def _changes(earlier: Still | None, later: Still) -> dict[Change, list[Spot]]:
     return dict(sorted(changes.items(), key=lambda entry: order.index(entry[0].verb)))
 
 
-def _scene(still: Still, changes: dict[Change, list[Spot]], notes: list[Note]) -> Moment:
+def _scene(
+    before: Still | None, still: Still, changes: dict[Change, list[Spot]], notes: list[Note]
+) -> Moment:
+    spots = [spot for some in changes.values() for spot in some]
+    shown = [spot.card.name for spot in spots if not spot.is_down]
+    moved = [spot.card.name for spot in _with_verbs(changes, "move", "discard")]
+    said = [note.text for note in notes if note.text and not _goes_without_saying(note, moved)]
+    text = ": ".join(filter(None, [", ".join(said), _in_words(changes)])) or "the start"
+    marked = {id(spot.card) for spot in spots} if len(spots) < _LONG_DEAL else set()
+    layout = {row.name: row.shown(still.hidden, marked) for row in still.rows}
+    gist = _gist(before, changes, notes) if before and notes and notes[0].is_choice else None
+    return Moment(text, shown[0] if shown else None, still.tallies, layout, gist=gist)
+
+
+def _with_verbs(changes: dict[Change, list[Spot]], *verbs: str) -> list[Spot]:
+    return [spot for change, spots in changes.items() if change.verb in verbs for spot in spots]
+
+
+def _in_words(changes: dict[Change, list[Spot]], unnamed: str = "a face-down card") -> str:
     if len(changes) > _MOST_CLAUSES:
         merged: dict[Change, list[Spot]] = {}
         for change, spots in changes.items():
             brief = change if change.verb == "put" else Change(change.verb, "")
             merged.setdefault(brief, []).extend(spots)
         changes = merged
-    moves = ", ".join(f"{verb} {_names(spots)}{rest}" for (verb, rest), spots in changes.items())
-    spots = [spot for some in changes.values() for spot in some]
-    shown = [spot.card.name for spot in spots if not spot.is_down]
-    moved = [
-        spot.card.name
-        for change, some in changes.items()
-        for spot in some
-        if change.verb in ("move", "discard")
-    ]
-    said = [note.text for note in notes if not _goes_without_saying(note, moved)]
-    text = ": ".join(filter(None, [", ".join(said), moves])) or "the start"
-    is_by_chance = any(note.is_by_chance for note in notes) or len(moved) < len(spots)
-    marked = {id(spot.card) for spot in spots} if len(spots) < _LONG_DEAL else set()
-    layout = {row.name: row.shown(still.hidden, marked) for row in still.rows}
-    card = shown[0] if shown else None
-    return Moment(text, card, still.tallies, layout, is_by_chance=is_by_chance)
+    clauses = (f"{verb} {_names(spots, unnamed)}{rest}" for (verb, rest), spots in changes.items())
+    return ", ".join(clauses)
+
+
+def _gist(before: Still, changes: dict[Change, list[Spot]], notes: list[Note]) -> Gist | None:
+    """None after a roll, a shuffle or a further deck's card, on which the rest may hang."""
+    if any(note.is_by_chance for note in notes):
+        return None
+
+    def was_seen(spot: Spot) -> bool:
+        return id(spot.card) in before.spots and not before.spots[id(spot.card)].is_down
+
+    if any(map(was_seen, _with_verbs(changes, "move"))):  # the rest follows from that
+        told = {change: spots for change, spots in changes.items() if change.verb == "move"}
+    else:
+        told = {change: spots for change, spots in changes.items() if change.verb != "turn up"}
+    spots = [spot for some in told.values() for spot in some]
+    veiled = {
+        change: [spot._replace(is_down=not was_seen(spot)) for spot in some]
+        for change, some in told.items()
+    }
+    return Gist(
+        _in_words(veiled, "a card"),
+        tuple(before.spots[id(spot.card)].handle for spot in spots if was_seen(spot)),
+        tuple(dict.fromkeys(spot.pile_handle for spot in spots)),
+        not all(was_seen(spot) for some in changes.values() for spot in some),
+    )
 
 
 def _goes_without_saying(note: Note, moved: list[str]) -> bool:
-    """A choice that is a number, or names the card, says less than the move does."""
-    words = note.text.split()
-    is_bare = bool(moved) and not re.search(r"[^\W\d]", note.text.removeprefix("choose"))
+    """A choice that has no words of its own, or names the card, says less than the move does."""
+    words = re.findall(r"\w+", note.text)
+    is_bare = bool(moved) and note.text.startswith("choose ")
     return note.is_choice and (is_bare or any(card in words for card in moved))
 
 
-def _names(spots: list[Spot]) -> str:
+def _names(spots: list[Spot], unnamed: str) -> str:
     if len(spots) > _MOST_NAMED or (len(spots) > 1 and all(spot.is_down for spot in spots)):
         return f"{len(spots):,} cards"
-    *others, last = ("a face-down card" if spot.is_down else spot.card.name for spot in spots)
+    *others, last = (unnamed if spot.is_down else spot.card.name for spot in spots)
     return f"{', '.join(others)} and {last}" if others else last

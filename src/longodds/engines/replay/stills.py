@@ -34,6 +34,15 @@ class Spot(NamedTuple):
     place: str  # in words
     pile: object  # the rule's own list, if it is one of several
     is_down: bool
+    number: int  # of its pile in the row
+
+    @property
+    def pile_handle(self) -> str:
+        return f"{self.row}#{self.number}"
+
+    @property
+    def handle(self) -> str:
+        return f"{self.card.name}@{self.pile_handle}"
 
 
 @dataclass
@@ -55,10 +64,11 @@ class Still:
         for row in self.rows:
             for number, pile in enumerate(row.piles):
                 place, own = row.place(number), row.sources[number] if row.is_nested else None
-                for card in pile:
+                for depth, card in enumerate(pile):
                     if isinstance(card, Card):
+                        at = depth if row.style == "row" else number
                         is_down = row.is_down or id(card) in self.hidden
-                        spots[id(card)] = Spot(card, row.name, place, own, is_down)
+                        spots[id(card)] = Spot(card, row.name, place, own, is_down, at)
         return spots
 
     @cached_property

@@ -7,6 +7,7 @@ from types import FrameType
 from typing import Any, Self, TextIO
 
 from longodds.engines.replay.narrator import MAX_MOMENTS, Narration, Narrator
+from longodds.engines.replay.options import has_words, plainly
 from longodds.engines.replay.replay import Moment, Replay
 from longodds.engines.replay.scenes import scenes
 from longodds.engines.replay.stills import Camera, Note, TableFault
@@ -93,6 +94,8 @@ class _WatchedDeck(Deck):
         self.watch.has_drawn = True
         if self.watch.camera:
             self.watch.camera.out[id(card)] = card
+        if self.origin:
+            self.watch.note("", is_by_chance=True)
         before = len(moments := self.watch.narrator.moments)
         self.watch.narrator.drew(card)
         details = " face down" * bool(face_down) + self.origin
@@ -195,11 +198,7 @@ def _played(referee: Referee, deck: _WatchedDeck, player: Player, deal: str) -> 
 
 
 def _label(option: object) -> str:
-    return (
-        f"choose {option}"
-        if isinstance(option, int | float | Card) or type(option) is tuple
-        else str(option)
-    )
+    return plainly(option) if has_words(option) else f"choose {plainly(option)}"
 
 
 def _scenes(camera: Camera, steps: list[Moment]) -> list[Moment]:
@@ -248,6 +247,8 @@ def watch_game(
         raise BadInput(chooser.complaint or unused)
     is_as_listed = not setup.start and not (isinstance(order, Staged) and order.draws)
     wins = None if score is None else winning_scores(setup, [score])
+    told = _scenes(camera, narrator.moments) if camera else narrator.moments
+    last = camera.stills[-1] if camera and camera.stills else None
     return Replay(
         setup=setup,
         score=score,
@@ -258,10 +259,13 @@ def watch_game(
         seed=seed,
         deal=deal,
         steps=narrator.moments,
-        scenes=_scenes(camera, narrator.moments) if camera else narrator.moments,
+        scenes=told,
         choices=chooser.made,
         offered=chooser.offered,
         _options=None if chooser.options is None else list(chooser.options),
-        _has_hidden=bool(table.face_down),
+        _handles={key: spot.handle for key, spot in last.spots.items()} if last else {},
+        _order=order_of(deck),
+        _hidden=frozenset(table.face_down),
+        _drawn=deck.size - deck.left,
         _sights=table.sights,
     )

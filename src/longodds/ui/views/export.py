@@ -113,6 +113,7 @@ def _splitting(splitting: Splitting) -> Json:
         {"at_least": score(splitting.event.at_least), "at_most": score(splitting.event.at_most)}
         | {key: getattr(splitting, key) for key in plain}
         | {"farthest": score(splitting.farthest), "lower_bound": splitting.lower_bound}
+        | {"untaken": [side._asdict() for side in splitting.untaken] or None}
         | {"tail": [*map(applicable, tail)]}
     )
 

@@ -90,6 +90,12 @@ def remarks(result: Result, splitting: Splitting) -> list[str]:
         least = splitting.lower_bound
         bound = f", and its chance is over {small(least)} (at 95%)" if least else ""
         lines.append(f"The event can happen, as the deal below shows{bound}.")
+    if not splitting.trouble:
+        lines += [
+            f"No game went one of the two ways at {side.line}. If one can, and the event then "
+            "happens, this chance leaves it out."
+            for side in splitting.untaken
+        ]
     if splitting.unfinished:
         lines.append(
             f"{splitting.unfinished:,} of the games passed the step limit, and count as not the "
@@ -106,6 +112,12 @@ def _trouble_text(result: Result, splitting: Splitting) -> str:
         return (
             "The runs disagreed wildly, so their mean is not to be trusted. The guide may mislead, "
             f"or the deals stop mixing. {advice}"
+        )
+    if splitting.trouble == "untaken":
+        line = next(side.line for side in splitting.untaken if side.wins)
+        return (
+            f"The event has a way through {line}, that no game was brought to take. So its chance "
+            "is known only from below. Ask about that way alone, with a guide of its own."
         )
     if splitting.farthest is not None:
         level = f"{guide_text(result, splitting)}: {value_text(splitting.farthest)}"

@@ -75,6 +75,10 @@ def layout_lines(layout: Layout) -> list[str]:
             lines += [f"{name}:"] * (name != "columns")
             for first in range(0, len(piles), _MOST_ACROSS):
                 lines += [*_downwards(piles[first : first + _MOST_ACROSS], first + 1), ""]
+        elif style == "grid":
+            cells, across = [*map(_pile_text, piles)], piles[0].across
+            grid = [cells[first : first + across] for first in range(0, len(cells), across)]
+            lines += [f"{name}:", columns(grid)]
         elif style == "line":
             lines += [f"{name}:", *_pyramid(piles)]
         else:

@@ -1,23 +1,27 @@
 """Hints and ratings for one game and deck. What is slow to make is kept from move to move."""
 
+import re
 import time
 from contextlib import suppress
+from dataclasses import replace
 from functools import cached_property
 
 from longodds.api.after import under_way
 from longodds.api.deals import Table
 from longodds.api.odds import BRIEF
 from longodds.api.players import looking_ahead
+from longodds.engines.exact.aims import no_worth
 from longodds.engines.exact.budget import worth_counting
 from longodds.engines.exact.engine import count
 from longodds.engines.replay.replay import Replay
 from longodds.engines.simulate.job import LOOKAHEAD, Job
 from longodds.engines.solve.job import Solving
 from longodds.engines.solve.solver import Limits, Solver
-from longodds.errors import BadInput, Refusal
+from longodds.errors import BadInput, Refusal, RuleError
 from longodds.model.cards import Card
 from longodds.model.deck import Deck
 from longodds.model.games import Setup
+from longodds.model.outcomes import LeftOut, first_value
 from longodds.model.players import Player, RandomPlayer, Seat
 from longodds.model.sights import Roll
 from longodds.reference.fingerprint import fingerprint
@@ -29,6 +33,7 @@ from longodds.runtime.run import run
 _POSITIONS = 3_000_000
 _TRIAL_DEALS, _FEW_CARDS = 20, 10
 _PLANNING_SECONDS, _RATING_SECONDS = 0.1, 2
+_WINNING_NAME = re.compile(r"(you )?(win|won|victory)!?", re.IGNORECASE)
 _kept: dict[str, "Adviser"] = {}
 
 
@@ -44,25 +49,34 @@ def adviser_for(setup: Setup) -> "Adviser":
 
 
 class Adviser:
+    """If the outcomes are names and none is said to win, one such as "win" is taken to."""
+
     def __init__(self, setup: Setup) -> None:
-        self.setup = setup
+        referee, drawn, names = Referee(setup), 0, set[str]()
+        for deal in range(_TRIAL_DEALS):
+            with suppress(RuleError):  # on a deal that is not the player's
+                outcome = referee.play(deck := Deck(setup.pack, 0, deal), RandomPlayer(0, deal), "")
+                drawn += deck.size - deck.left
+                if outcome and not isinstance(outcome, LeftOut):
+                    names |= {one for one in [first_value(outcome)] if isinstance(one, str)}
+        wins = (
+            setup.game.wins
+            or frozenset(one for one in names if _WINNING_NAME.fullmatch(one))
+            or None
+        )
+        self.setup = replace(setup, game=replace(setup.game, wins=wins))
+        self._worthless = None if wins else min(names, default=None)
+        self._is_short = drawn <= _FEW_CARDS * _TRIAL_DEALS  # so one hand can be counted
         self._line: tuple[Table, list[int]] | None = None  # what lookahead last had in mind
 
     @cached_property
     def best_play(self) -> Result | None:
-        return _counted(self.setup, "best")
-
-    @cached_property
-    def _is_short(self) -> bool:
-        """Whether games take so few cards that, as in blackjack, one hand can be counted."""
-        referee, drawn = Referee(self.setup), 0
-        for deal in range(_TRIAL_DEALS):
-            referee.play(deck := Deck(self.setup.pack, 0, deal), RandomPlayer(0, deal), "a trial")
-            drawn += deck.size - deck.left
-        return drawn <= _FEW_CARDS * _TRIAL_DEALS
+        return None if self._worthless else _counted(self.setup, "best")
 
     def counted_for(self, game: Replay) -> Result | None:
         """Best play of the whole game, or else from where this one stands."""
+        if self._worthless:
+            raise no_worth("best play", self._worthless)
         if self.best_play or not self._is_short:
             return self.best_play
         seen = [str(one) for one in game._sights if isinstance(one, Card | Roll)]

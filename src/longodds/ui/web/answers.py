@@ -15,11 +15,12 @@ from longodds.api.rare import rare
 from longodds.api.simulate import simulate
 from longodds.api.solve import solve
 from longodds.compiler.pipeline import may_choose
+from longodds.engines.exact.aims import NoWorth
 from longodds.engines.exact.formula import NO_TABLE, Formula
 from longodds.errors import BadInput, Refusal
 from longodds.inputs import whole
 from longodds.model.outcomes import Value
-from longodds.reporting import so_far
+from longodds.reporting import notice, so_far
 from longodds.results.numbers import chance_text
 from longodds.results.quantities import Estimate, Quantity
 from longodds.results.result import Result, read_streak
@@ -47,7 +48,11 @@ def for_gallery(asked: Asked) -> Json:
 def best_answer(asked: Asked) -> Json:
     explain = asked.setup.game.extra(Formula) is not None
     arguments: Json = asked.table | {"seed": asked.text("seed"), "explain": explain}
-    result = odds(asked.game, **arguments)
+    try:
+        result = odds(asked.game, **arguments)
+    except NoWorth as cause:
+        notice(f"The first choice is taken each time, since {cause}")
+        result = odds(asked.game, player="first", **arguments)
     if NO_TABLE in result.remarks:  # it takes longer, and so comes second
         so_far(lambda: result)
         with suppress(Refusal):

@@ -5,10 +5,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-import longodds
 from longodds.errors import BadInput, LongoddsError, Refusal
 
-_PACKAGE = re.escape(str(Path(longodds.__file__).parent))
+_PACKAGE = re.escape(str(Path(__file__).parents[2]))
 _OUR_LINE = re.compile(rf"(?:{_PACKAGE}|\S*\blongodds)[/\\]catalogue\S+, line \d+:? ?")
 _FOLDERS = re.compile(
     r"(?<![^\s(])(?:[A-Za-z]:|\.{0,2})[/\\](?:[^/\\:,\n]+[/\\])*(?=[^/\\:\n]+\.py\b)"

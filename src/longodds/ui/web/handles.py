@@ -1,64 +1,110 @@
-"""What to click for each option: the cards that it holds, and the piles that its words name.
-
-A handle is a card's name, or a pile's row and place, as in "columns#2".
-"""
+"""What to click for each option: the cards that it holds or moves, and where they go."""
 
 import re
+import time
 from collections.abc import Callable, Iterator
-from dataclasses import fields, is_dataclass
 
-from longodds.engines.replay.replay import Layout, Replay
-from longodds.engines.replay.rows import LISTS, STOCK, singular
+from longodds.engines.replay.options import cards_in, has_words, plainly
+from longodds.engines.replay.replay import Gist, Layout, Replay
+from longodds.engines.replay.rows import STOCK, singular
+from longodds.errors import LongoddsError
 from longodds.model.cards import Card
+from longodds.model.streams import SHUFFLE, Stream
 from longodds.results.shown import Json
 
-_MOST_TRIED, _DEEPEST = 16, 3
+_MOST_TRIED, _TRYING_SECONDS = 60, 1.5
 _FROM_STOCK = re.compile(r"\b(stock|hit|twist|draw|deal|turn)\b", re.IGNORECASE)
+PlayOn = Callable[[int, list[Card] | None], Replay]  # by one pick, perhaps with another order
 
 
-def moves_on_offer(game: Replay, after: Callable[[int], Replay | None]) -> list[Json]:
+def moves_on_offer(game: Replay, play_on: PlayOn) -> list[Json]:
     """A click on one of `start` begins a move, and one of `then` tells it from others that begin
-    so. An option that is only a number is tried out with `after`, to see what it does."""
+    so. Options with no words of their own are tried out, to see what they do."""
     layout = game.scenes[-1].layout if game.scenes else {}
-    shown = {card for row in layout.values() for pile in row for card in pile.cards}
-    labels, options = game.offered, game._options or range(len(game.offered))
-    held = [[card.name for card in _cards_in(option, _DEEPEST)] for option in options]
-    are_bare = not any(held) and not any(re.search(r"[^\W\d]", str(one)) for one in options)
-    if are_bare and len(options) <= _MOST_TRIED:
-        effects = [_effect(game, after(pick)) for pick in range(len(options))]
-        if len(set(effects)) > 1 or len(effects) == 1:
-            labels = [": ".join(filter(None, pair)) for pair in zip(labels, effects, strict=True)]
-    moves = []
-    for label, inside in zip(labels, held, strict=True):
-        said = re.findall(r"\w+", label.rpartition(" move ")[2])
-        cards = [card for card in dict.fromkeys(inside or said) if card in shown]
-        piles = _piles_named(label.rpartition(" to ")[2] if cards else label, layout)
-        if not cards and _FROM_STOCK.search(label) and STOCK in layout:
-            piles = [f"{STOCK}#0"]
-        moves.append({"label": label, "start": cards or piles, "then": piles if cards else []})
+    options = game._options or range(len(game.offered))
+    until = time.monotonic() + _TRYING_SECONDS * (len(options) <= _MOST_TRIED)
+    gists = [
+        None if has_words(option) or time.monotonic() >= until else _tried(game, pick, play_on)
+        for pick, option in enumerate(options)
+    ]
+    if gists[1:] and len(set(gists)) == 1:  # as with a guess, which moves the same card anyway
+        gists = [None] * len(gists)
+    moves = [_move(game, layout, pick, gist) for pick, gist in enumerate(gists)]
+    draws = [move for move, gist in zip(moves, gists, strict=True) if gist and gist.is_by_chance]
+    if len(draws) == 1 and not game._hidden:
+        draws[0]["start"].append(f"{STOCK}#0")
+    if moves[1:] and all(move["start"] == moves[0]["start"] and move["then"] for move in moves):
+        for move in moves:  # there is one card to place, so its place is enough
+            move["start"] += move["then"]
     return moves
 
 
-def _effect(game: Replay, later: Replay | None) -> str:
-    """In words that give away no card which is yet to be drawn."""
-    if later is None:
-        return ""
-    scene, steps = later.scenes[len(game.scenes) :][:1], later.steps[len(game.steps) + 1 :]
-    if scene and not scene[0].is_by_chance and scene[0].card:
-        return scene[0].text
-    return "draw a card" if steps and steps[0].text.startswith("draw") else ""
+def _move(game: Replay, layout: Layout, pick: int, gist: Gist | None) -> Json:
+    option = pick if game._options is None else game._options[pick]
+    label = game.offered[pick] if game._options is None else plainly(option)
+    cards = [handle for card in cards_in(option) for handle in _handles(card, game, layout)]
+    if gist and gist.text:
+        is_numbered = isinstance(option, int)
+        label = f"{label}: {gist.text}" if is_numbered else gist.text[0].upper() + gist.text[1:]
+        cards = cards or [*gist.cards]
+        places = (one for one in gist.piles if cards or _is_a_place(one, layout))
+        piles = list(places) or [f"{STOCK}#0"] * gist.is_by_chance
+    else:
+        cards = cards or [one for word in label.split() for one in _named(word, layout)]
+        piles = _piles_named(label.rpartition(" to ")[2] if cards else label, layout)
+        if not cards and _FROM_STOCK.search(label) and STOCK in layout:
+            piles = [f"{STOCK}#0"]
+    return {"label": label, "start": cards or piles, "then": piles if cards else []}
 
 
-def _cards_in(option: object, depth: int) -> Iterator[Card]:
-    if isinstance(option, Card):
-        yield option
-    elif depth:
-        if is_dataclass(option):
-            parts = [getattr(option, one.name) for one in fields(option)]
-        else:
-            parts = [*option] if isinstance(option, LISTS) else []
-        for part in parts:
-            yield from _cards_in(part, depth - 1)
+def _is_a_place(handle: str, layout: Layout) -> bool:
+    return any(pile.style in ("fan", "grid") for pile in layout.get(handle.rpartition("#")[0], ()))
+
+
+def _tried(game: Replay, pick: int, play_on: PlayOn) -> Gist | None:
+    """What a pick does may hang on a card that is not yet seen, and so give it away. Then it is
+    tried with other orders of those cards, which must agree."""
+
+    def gist_with(order: list[Card] | None) -> Gist | None:
+        try:
+            scenes = play_on(pick, order).scenes[len(game.scenes) - 1 :]
+        except LongoddsError:  # which the player will meet in good time
+            return None
+        return scenes[1].gist if scenes[1:] and scenes[0].layout == game.scenes[-1].layout else None
+
+    if not game._hidden and ((gist := gist_with(None)) is None or not gist.is_by_chance):
+        return gist
+    if not game._hidden <= set(map(id, game._order)):  # some are of a further deck
+        return None
+    gists = set(map(gist_with, _other_orders(game)))
+    deals = {one for one in gists if one and one.is_by_chance and not one.cards}
+    if len(gists) == 1:
+        return gists.pop()
+    if game._hidden:
+        return None
+    return deals.pop() if len(deals) == 1 else Gist("draw a card", is_by_chance=True)
+
+
+def _other_orders(game: Replay) -> Iterator[list[Card]]:
+    """The unseen cards come low first, high first, red first, and shuffled."""
+    order = game._order
+    places = [at for at, card in enumerate(order) if at >= game._drawn or id(card) in game._hidden]
+    unseen = sorted(order[at] for at in places)
+    shuffled = list(unseen)
+    Stream(0, 0, SHUFFLE).shuffle(shuffled, 0, max(len(unseen) - 1, 0))
+    for cards in (unseen, unseen[::-1], sorted(shuffled, key=lambda card: not card.red), shuffled):
+        others = dict(zip(places, cards, strict=True))
+        yield [others.get(at, card) for at, card in enumerate(order)]
+
+
+def _handles(card: Card, game: Replay, layout: Layout) -> list[str]:
+    """A narrator's table knows its cards only by name."""
+    return [game._handles[id(card)]] if id(card) in game._handles else _named(card.name, layout)
+
+
+def _named(name: str, layout: Layout) -> list[str]:
+    piles = ((row, at, pile) for row, some in layout.items() for at, pile in enumerate(some))
+    return [f"{name}@{row}#{at}" for row, at, pile in piles if name in pile.cards]
 
 
 def _piles_named(words: str, layout: Layout) -> list[str]:

@@ -1,5 +1,6 @@
 """The tasks that lay a game on the table."""
 
+from collections.abc import Sequence
 from dataclasses import asdict
 from typing import Any
 
@@ -13,8 +14,9 @@ from longodds.engines.replay.replay import Moment, Replay
 from longodds.engines.replay.watch import watch_game
 from longodds.engines.solve.solutions import LOST, UNDECIDED, WON, Solutions
 from longodds.engines.vetting import winning_scores
-from longodds.errors import BadInput, LongoddsError, Refusal
+from longodds.errors import BadInput, Refusal
 from longodds.inputs import whole
+from longodds.model.cards import Card
 from longodds.model.deck import dealt
 from longodds.model.games import Setup
 from longodds.model.outcomes import json_value
@@ -48,7 +50,9 @@ def _story(setup: Setup, scenes: list[Moment], cards: int) -> Json:
         "heading": report.heading(setup),
         "named": bool(setup.pack.names),
         "size": cards,
-        "steps": [asdict(scene) for scene in scenes],
+        "steps": [
+            {key: one for key, one in asdict(scene).items() if key != "gist"} for scene in scenes
+        ],
     }
 
 
@@ -89,26 +93,20 @@ def solved(asked: Asked) -> Json:
     return shown | {"verdict": verdict_text(solutions, solution)}
 
 
-def _game_after(asked: Asked, *more: int) -> Replay:
+def _game_after(asked: Asked, more: Sequence[int] = (), order: list[Card] | None = None) -> Replay:
     """A game with a policy of its own follows it, unless it is played `by_hand`."""
-    seed, deal, order, _ = asked.dealt
+    table, picks = asked.dealt, [*read_choices(asked.text("choices")), *more]
     follows = asked.setup.game.variants.first_is_policy and not asked.request.get("by_hand")
-    picks, seat = [*read_choices(asked.text("choices")), *more], SEATS["first"] if follows else None
-    return watch_game(asked.setup, seed, deal, order, picks, seat, for_player=not follows)
+    seat, order = SEATS["first"] if follows else None, order or table.order
+    return watch_game(
+        asked.setup, table.seed, table.deal, order, picks, seat, for_player=not follows
+    )
 
 
 def played(asked: Asked) -> Json:
     game = _game_after(asked)
-
-    def after(pick: int) -> Replay | None:
-        """What a pick does may depend on a face-down card, and so give it away."""
-        try:
-            return None if game._has_hidden else _game_after(asked, pick)
-        except LongoddsError:  # which the player will meet in good time
-            return None
-
-    has_win = winning_scores(asked.setup) is not None
-    return _told(game) | {"moves": moves_on_offer(game, after), "has_win": has_win}
+    moves = moves_on_offer(game, lambda pick, order: _game_after(asked, [pick], order))
+    return _told(game) | {"moves": moves, "has_win": winning_scores(asked.setup) is not None}
 
 
 def _adviser(asked: Asked) -> Adviser:

@@ -12,12 +12,14 @@ from longodds.compiler.native.llvm import Memory, Word
 from longodds.compiler.native.operations import DEFERRED
 from longodds.compiler.native.splitting.tapes import TapeTable
 from longodds.compiler.native.workspace import number_bits
-from longodds.compiler.passes.deciding import forks
+from longodds.compiler.passes.deciding import Side
 from longodds.model.outcomes import MAX_SCORE
 
 LOST, WON = range(2)
 OWN_GUIDE = "guide"  # the name of the measure
-_PATH_BITS = 62
+MOST_SIDES = 62
+ASTRAY = -1e100  # a game that is not on its way has this level or a lower one
+NOT_REACHED = 1e6  # how far a game is from a side of a fork that it never came to
 _ROUNDING = 1e-9  # a score this near to the event is judged in Python, which reads it exactly
 IsEvent = Callable[[object, int], int]  # of a value as it is reported, and its divisor
 
@@ -48,17 +50,17 @@ def _smaller(left: Word, right: Word) -> Word:
 class GuidedGame(NativeGame):
     """Its outcome is `WON` if the event happens, and `LOST` if it does not.
 
-    Its `path` has a bit for each fork, and one for the deciding comparison that was nearest.
+    Its `path` has a bit for each side of a fork that it took.
     """
 
     table: TapeTable
 
-    def aim(self, ranges: Memory, is_event: IsEvent, deciding: list[ops.Compare]) -> None:
+    def aim(
+        self, ranges: Memory, is_event: IsEvent, deciding: list[ops.Compare], sides: list[Side]
+    ) -> None:
         """`ranges` holds how many ranges of scores make the event, and then the ends of each."""
         self._ranges, self._is_event = ranges, is_event
-        noted = [*deciding, *forks(self.program)[::-1]][:_PATH_BITS]
-        self._deciding = deciding
-        self._bits: dict[ops.Op, int] = {op: 1 << place for place, op in enumerate(noted)}
+        self._deciding, self._sides = deciding, sides
         self.lowest, self.highest = (self.code.slot(self.number(x)) for x in (math.inf, -math.inf))
 
     def number(self, value: float) -> Word:
@@ -69,12 +71,24 @@ class GuidedGame(NativeGame):
         code = self.code
         self.gap, self._margin = (code.slot(self.number(math.inf)) for _ in range(2))
         self._own, self._verdict = code.slot(self.number(-math.inf)), code.slot(DEFERRED)
-        self._forks, self._nearest, self.steps = (code.slot(0) for _ in range(3))
+        self.path, self.steps = code.slot(0), code.slot(0)
+        self._misses = [code.slot(self.number(math.inf)) for _ in self._sides]
         return self.table
 
-    @property
-    def path(self) -> Word:
-        return self._forks.value | self._nearest.value
+    def level_astray(self, missing: Word) -> Word:
+        """For a game that did not take these sides. It is higher the more nearly it did."""
+        total = self.number(1.0)
+        unreached = on_reals("fadd", self.number(NOT_REACHED), self._earliness())
+        for place, miss in enumerate(self._misses):
+            is_reached = on_reals("fcmp olt", miss.value, self.number(math.inf))
+            more = on_reals("fadd", total, is_reached.pick(miss.value, unreached))
+            total = (missing & 1 << place).differs(0).pick(more, total)
+        return on_reals("fmul", total, self.number(ASTRAY))
+
+    def _earliness(self) -> Word:
+        """With no margin to go by, as in `all(...)`, a longer game came nearer."""
+        steps = (self.steps.value + 1).convert("sitofp", "double")
+        return on_reals("fdiv", self.number(1.0), steps)
 
     def level(self, guide: Word) -> Word:
         """Higher is nearer."""
@@ -92,15 +106,27 @@ class GuidedGame(NativeGame):
 
     def _write(self, op: ops.Op) -> None:
         if op in self._deciding:
-            margin = on_reals("fsub", *map(self._as_real, op.args))
-            size = self.code.intrinsic("fabs.f64", "double", margin)
-            is_nearer = on_reals("fcmp olt", size, self._margin.value)
-            self._margin.value = is_nearer.pick(size, self._margin.value)
-            self._nearest.value = is_nearer.pick(self._bits.get(op, 0), self._nearest.value)
-        elif bit := self._bits.get(op):
-            is_taken = self._ops.read(op.args[0]).bits.differs(0)
-            self._forks.value = self._forks.value & ~bit | is_taken.pick(bit, 0)
+            self._margin.value = _smaller(self._margin_of(op), self._margin.value)
+        for side, miss in zip(self._sides, self._misses, strict=True):
+            if op is (side.comparison or side.test):
+                now = self._margin_of(op) if side.comparison else self._earliness()
+                miss.value = _smaller(now, miss.value) if side.wins else now
+        if isinstance(op, ops.Branch):
+            self._note_answer(op, op.args[0])
         super()._write(op)
+        if isinstance(op, ops.Compare) and op.dest:
+            self._note_answer(op, op.dest)
+
+    def _margin_of(self, comparison: ops.Op) -> Word:
+        margin = on_reals("fsub", *map(self._as_real, comparison.args))
+        return self.code.intrinsic("fabs.f64", "double", margin)
+
+    def _note_answer(self, test: ops.Op, truth: Value) -> None:
+        for place, side in enumerate(self._sides):
+            if side.test is test:
+                bits, bit = self._ops.read(truth).bits, 1 << place
+                is_given = bits.differs(0) if side.answer else bits.equals(0)
+                self.path.value = self.path.value & ~bit | is_given.pick(bit, 0)
 
     def _go_to(self, block: ops.Block) -> None:
         if block in self._written:  # a pass of a loop, be it the rule's or the library's

@@ -26,6 +26,7 @@ from longodds.compiler.native.splitting.guides import (
 )
 from longodds.compiler.native.splitting.tapes import Change, Dice, NativeTape, TapeShape, TapeTable
 from longodds.compiler.native.table import streams_of
+from longodds.compiler.passes.deciding import Side
 from longodds.model import streams
 from longodds.model.games import Setup
 from longodds.results.strategy import Automaton
@@ -57,9 +58,10 @@ def sweep_kernel(
     player: str | Automaton,
     is_event: IsEvent,
     deciding: list[ops.Compare],
+    sides: list[Side],
     collects: bool,
 ) -> SweepKernel:
-    return _Sweep(program, setup, max_steps, player, collects).write(is_event, deciding)
+    return _Sweep(program, setup, max_steps, player, collects).write(is_event, deciding, sides)
 
 
 class _Sweep:
@@ -87,9 +89,11 @@ class _Sweep:
         self._changeable = [streams.DEAL] * self._deals + taped
         self._change = Change(code, self._tape, self._dice, self._changeable)
 
-    def write(self, is_event: IsEvent, deciding: list[ops.Compare]) -> SweepKernel:
+    def write(
+        self, is_event: IsEvent, deciding: list[ops.Compare], sides: list[Side]
+    ) -> SweepKernel:
         code, given, game = self._code, self._given, self._game
-        game.aim(given[Field.RANGES].memory("i64"), is_event, deciding)
+        game.aim(given[Field.RANGES].memory("i64"), is_event, deciding, sides)
         is_fresh = given[Field.START_COUNT].equals(0)
         first_start = self._dice.below(given[Field.START_COUNT])
         with code.counting(0, given[Field.CHAINS]) as chain:
@@ -121,7 +125,7 @@ class _Sweep:
                 with code.when(stays.value & ~is_first):
                     stays.value = change.is_fair(game.table)
             with code.when(stays.value | is_first):
-                level.value, path.value = new_level, game.path
+                level.value, path.value = new_level, game.path.value
                 change.keep(game.table)
             with code.when(~(stays.value | is_first)):
                 change.toggle()
@@ -167,11 +171,17 @@ class _Sweep:
         self._counts[Field.UNFINISHED].value += is_unfinished.to("i64")
         with code.when(self._counts[Field.WORK].value > self._given[Field.MOST_WORK], rarely=True):
             self._give(OVER_BUDGET)
+        return self._level(outcome.value), outcome.value.differs(NOT_COUNTED)
+
+    def _level(self, outcome: Word) -> Word:
+        code, game, wanted = self._code, self._game, self._given[Field.WANTED]
         level = game.level(self._given[Field.GUIDE])
-        level = outcome.value.equals(WON).pick(game.number(math.inf), level)
-        strays = (game.path & self._given[Field.MASK]).differs(self._given[Field.WANTED])
-        level = (is_unfinished | strays).pick(game.number(-math.inf), level)
-        return level, outcome.value.differs(NOT_COUNTED)
+        found = code.slot(outcome.equals(WON).pick(game.number(math.inf), level))
+        strayed = (game.path.value & self._given[Field.MASK]) ^ wanted
+        with code.when(strayed.differs(0)):
+            found.value = game.level_astray(strayed)
+        is_barred = (strayed & game.path.value).differs(0)  # it took a side that is not wanted
+        return (outcome.equals(UNFINISHED) | is_barred).pick(game.number(-math.inf), found.value)
 
     def _keep(self) -> None:
         """Each tape that passes the next cut has the same chance to be among those kept."""

@@ -139,6 +139,7 @@ class Operators(Attributes):
         if isinstance(right, Constant) and isinstance(right.kind, Unit):
             unit = right.kind
             return self.constants.of(unit in self.split(left, lambda kind: kind is unit)[1])
+        is_mixed = any(CARD in self.heap.type_of(one) for one in (left, right))
         (left, ours), (right, theirs) = self.single(left), self.single(right)
         if isinstance(left, Constant) and isinstance(right, Constant):
             return self.constants.of(left.source is right.source)
@@ -149,6 +150,8 @@ class Operators(Attributes):
             return self.constants.of(ours is theirs)
         if ours is BOOL:
             return self.arithmetic(Operator.EQ, left, right)
+        if is_mixed and ours is not CARD:  # as when a move is a word or a pair, and is unpacked
+            self.end(ops.Defer(f"is compares two values of type {ours.cls.__name__}"))
         if not (ours is CARD or (isinstance(ours, Shape) and ours.has_identity)):
             self.unsupported(f"is compares two values of type {ours.cls.__name__}", "use ==")
         return self.compute(ops.Same(), BOOL, left, right)

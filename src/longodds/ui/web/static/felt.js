@@ -31,16 +31,18 @@ export function felt() {
     const { x, y, height } = pilePlace(area, card, place, count);
     const handle = `${area.name}#${place}`;
     const shown = spreadOut(pile, area.style, card, height);
-    function details(name, isTop, left, top) {
-      const handles = isTop ? [name, handle] : [name];
+    function details(name, at, left, top) {
+      const isLastCopy = area.style === "line" || !shown.slice(at + 1).some((above) => above.name === name);
+      const own = isLastCopy ? `${name}@${handle}` : "";
+      const handles = at >= shown.length - 1 ? [own, handle] : [own];
       const has = (set) => handles.some((one) => set?.has(one));
       const look = ["chosen", "hinted", "live"].find((set) => has(offer?.[set]));
-      const { "aria-label": _, ...press } = look ? pressable("", () => offer.pick([name, handle])) : {};
+      const { "aria-label": _, ...press } = look ? pressable("", () => offer.pick([own, handle])) : {};
       const reachesPile = !look && offer?.live.has(handle) && { onclick: () => offer.pick([handle]) };
       return { style: pixels({ left, top }), "data-look": look, ...press, ...reachesPile };
     }
-    const cards = shown.map(({ name, left, top }, at) => cardView(name, game.named, details(name, at === shown.length - 1, left, top)));
-    const gap = area.style !== "line" && html("div", { class: "card gap", "aria-label": `${area.name} ${place + 1}, empty`, role: "img", ...details("", true, 0, 0) });
+    const cards = shown.map(({ name, left, top }, at) => cardView(name, game.named, details(name, at, left, top)));
+    const gap = area.style !== "line" && html("div", { class: "card gap", "aria-label": `${area.name} ${place + 1}, empty`, role: "img", ...details("", 0, 0, 0) });
     const total = pile.under + pile.cards.length;
     const isCounted = area.style === "fan" ? pile.under > MOST_BACKS : pile.under > (area.style === "row" && !pile.cards.length ? 1 : 0);
     return html(

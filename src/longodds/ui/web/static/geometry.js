@@ -13,11 +13,23 @@ export function rowsIn(steps) {
   for (const [name, piles] of steps.flatMap((step) => Object.entries(step.layout))) {
     const row = rows.get(name) ?? { name, style: "row", piles: 0, longest: 0 };
     row.style = piles[0]?.style ?? row.style;
+    row.across = piles[0]?.across ?? row.across;
     row.piles = Math.max(row.piles, piles.length);
     row.longest = Math.max(row.longest, ...piles.map((pile) => pile.cards.length));
     rows.set(name, row);
   }
   return [...rows.values()];
+}
+
+// The room that a row needs, where `most` cards fit side by side.
+function band({ style, piles, longest, across }, most, high, expected) {
+  if (style === "line") return { across: longest, lines: 1, height: (high * (piles + 1)) / 2 + 6 };
+  if (style === "fan") {
+    const lines = piles <= ONE_LINE ? 1 : Math.ceil(piles / most);
+    return { across: Math.ceil(piles / lines), lines, height: lines * (high * (lines > 1 ? 1.62 : 2.9) + TITLE) };
+  }
+  const lines = Math.ceil(style === "grid" ? piles / across : expected / most);
+  return { across: across || most, lines, height: lines * (high + 8) };
 }
 
 // Squared piles share the top line. Every other row has a band of its own.
@@ -37,10 +49,7 @@ function arrange(rows, room, card, expected) {
   }
   y += line;
   for (const row of rows.filter(({ style }) => style)) {
-    const count = { fan: row.piles, line: row.longest, row: expected(row) }[row.style];
-    const lines = row.style === "line" || (row.style === "fan" && count <= ONE_LINE) ? 1 : Math.ceil(count / most);
-    const across = row.style === "row" ? most : Math.ceil(count / lines);
-    const height = { fan: lines * (high * (lines > 1 ? 1.62 : 2.9) + TITLE), line: (high * (row.piles + 1)) / 2 + 6, row: lines * (high + 8) }[row.style];
+    const { across, lines, height } = band(row, most, high, expected(row));
     areas.push({ ...row, x: 0, y, width: across * step - (step - card), across, lines, height });
     y += TITLE + height;
   }

@@ -6,6 +6,7 @@ import { inSymbols } from "./cards.js";
 import { dealPanel, whichDeal } from "./deals.js";
 import { button, faultLine, fill, html, remark, update, waiting } from "./dom.js";
 import { picker } from "./picking.js";
+import { whenResized } from "./stage.js";
 import { stepper } from "./stepper.js";
 
 const PACE = 380;
@@ -15,9 +16,10 @@ export function playView(page) {
   const [steps, deals] = [stepper(showTurn), dealPanel(page, () => load(""))];
   const [summary, setting] = [html("p", { class: "verdict", id: "verdict", role: "status" }), html("p", { class: "setting" })];
   const [choices, note] = [html("div", { class: "choices" }), html("p", { class: "note", role: "status" })];
+  const more = button("more ▾", () => choices.scrollBy(0, choices.clientHeight - 8), { class: "link more", hidden: true });
   const [buttons, fault, notices] = [html("div", { class: "buttons" }), faultLine(), html("div")];
   // No job is hung up on, since its worker would then lose what it has worked out for this game.
-  let latest, game, picking, hint, atEnd;
+  let latest, game, picking, hint, atEnd, question;
   const thinking = new Set();
 
   const request = (picks) => ({ ...table(), ...whichDeal(), choices: picks, by_hand: true });
@@ -28,11 +30,13 @@ export function playView(page) {
 
   async function consult(task, sign, show) {
     const about = game;
+    question = task;
     update(note, waiting(sign));
     if (thinking.has(task)) return;
     thinking.add(task);
     const answer = await ask(task, request(game.choices.join(","))).catch((error) => error);
     thinking.delete(task);
+    if (question !== task) return;
     if (about === game) update(note, answer instanceof Error ? answer.message : show(answer));
     else if (note.textContent === sign) consult(task, sign, show);
   }
@@ -43,6 +47,10 @@ export function playView(page) {
     steps.toEnd();
     choices.querySelector(".best")?.scrollIntoView({ block: "nearest" });
     return `${hint.exact ? "Best" : "Lookahead suggests"}: ${words(game.moves[hint.choice].label)}.`;
+  }
+
+  function showIfMore() {
+    more.hidden = choices.scrollHeight - choices.scrollTop < choices.clientHeight + 8;
   }
 
   function choiceButton({ label, pick }) {
@@ -57,6 +65,7 @@ export function playView(page) {
     const offered = picking.fitting().filter(({ pick }, at) => at < MOST_BUTTONS || pick === hint?.choice);
     update(summary, isOver && atEnd ? game.ending : game.deal);
     update(choices, atEnd ? offered.map(choiceButton) : button(isOver ? "Skip to the end" : "Skip to my turn", steps.toEnd, { class: "quiet" }));
+    showIfMore();
     steps.table.offer(atEnd ? picking.offer(hint?.choice) : null);
     const quiet = (disabled) => ({ class: "quiet", disabled });
     update(
@@ -95,8 +104,10 @@ export function playView(page) {
     if (!atEnd) steps.play(PACE);
   }
 
+  choices.onscroll = showIfMore;
+  whenResized(choices, showIfMore);
   const top = html("div", { class: "over" }, html("div", {}, summary, setting), deals.next);
-  fill(page.stage, html("div", { class: "turn", id: "turn" }, top, steps.table.element, steps.caption, choices, note, buttons));
+  fill(page.stage, html("div", { class: "turn", id: "turn" }, top, steps.table.element, steps.caption, html("div", { class: "offer" }, choices, more), note, buttons));
   fill(page.body, fault, notices, deals.element, steps.list);
   load(read("choices"), read("choices") ? Infinity : 0);
   return () => ((latest = game = null), steps.pause());

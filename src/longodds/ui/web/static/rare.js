@@ -39,6 +39,7 @@ export function rareView(page) {
   async function run() {
     page.commit();
     show(null);
+    if (!value.disabled && /^\s*\p{L}/u.test(value.value)) event.value = "outcome";
     const asked = { value: null, ...valuesOf(controls) };
     write({ event: null });
     const { result } = await work.run("rare", asked);
