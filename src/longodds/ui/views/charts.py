@@ -102,11 +102,7 @@ def draw_tail(axes: Axes, result: Result) -> None:
     axes.set_ylabel(f"Chance of this or {'less' if splitting.is_downward else 'more'}")
     if all(level.is_integer() for level in levels):
         axes.xaxis.set_major_locator(MaxNLocator(integer=True))
-    axes.legend(
-        framealpha=0.9,
-        edgecolor="none",
-        loc="upper left" if splitting.is_downward else "upper right",
-    )
+    axes.legend(frameon=False, loc="upper center", bbox_to_anchor=(0.5, -0.16))
 
 
 def draw_scores(axes: Axes, result: Result) -> None:

@@ -14,6 +14,7 @@ from longodds.ui.views.notebook import html_table
 from longodds.ui.views.terminal import columns
 
 _WIDTH, _MOST_ACROSS = 78, 13
+_NAME = re.compile(r"\b(\d+|[ATJQK])([CDHS])\b")
 _PIPS = dict(zip("CDHS", "♣♦♥♠", strict=True))
 _CARD = "display:inline-block;background:#fff;border-radius:4px;padding:1px 4px;margin:1px"
 
@@ -115,10 +116,16 @@ def _pile_text(pile: Pile, is_counted: bool = True) -> str:
 def _(replay: Replay) -> str:
     named = bool(replay.setup.pack.names)
 
+    def in_symbols(text: str) -> str:
+        return (
+            text
+            if named
+            else _NAME.sub(lambda card: card[1].replace("T", "10") + _PIPS[card[2]], text)
+        )
+
     def card(name: str, marked: bool) -> str:
-        suit = "" if named or not re.fullmatch(r"(\d+|[ATJQK])[CDHS]", name) else name[-1]
-        text = name[:-1].replace("T", "10") + _PIPS[suit] if suit in _PIPS else name
-        colour = "#b3261e" if suit in ("D", "H") else "#111"
+        text = in_symbols(name)
+        colour = "#b3261e" if text != name and name[-1] in "DH" else "#111"
         border = "2px solid #c98a00" if marked else "1px solid #999"
         return f'<span style="{_CARD};color:{colour};border:{border}">{escape(text)}</span>'
 
@@ -147,7 +154,9 @@ def _(replay: Replay) -> str:
         return "<br>".join(lines)
 
     pairs = zip(replay.scenes, [Moment(""), *replay.scenes], strict=False)
-    table = html_table((escape(scene.text), state(scene, before)) for scene, before in pairs)
+    table = html_table(
+        (escape(in_symbols(scene.text)), state(scene, before)) for scene, before in pairs
+    )
     head = f"<h4>{escape(report.heading(replay.setup))}</h4>"
     summary = escape(f"{report.deal_text(replay)}. {report.ending(replay)}")
     return (

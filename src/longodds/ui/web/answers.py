@@ -5,6 +5,7 @@ from contextlib import suppress
 from decimal import Decimal
 from fractions import Fraction
 from itertools import islice
+from typing import Any
 
 from longodds.api.arguments import one_of
 from longodds.api.compare import compare
@@ -19,6 +20,7 @@ from longodds.engines.exact.aims import NoWorth
 from longodds.engines.exact.formula import NO_TABLE, Formula
 from longodds.errors import BadInput, Refusal
 from longodds.inputs import whole
+from longodds.model.games import Game
 from longodds.model.outcomes import Value
 from longodds.reporting import notice, so_far
 from longodds.results.numbers import chance_text
@@ -38,21 +40,25 @@ _HEADLINE_GAMES = {"accordion": 5_000_000, "klondike": 400}
 _EVENTS = ("win", "at_least", "at_most", "outcome")
 
 
+def _odds(game: Game, **arguments: Any) -> Result:
+    try:
+        return odds(game, **arguments)
+    except NoWorth:
+        notice("No outcome is said to win, so there is no best play; the rule can give its wins.")
+        return odds(game, player="first", **arguments)
+
+
 def for_gallery(asked: Asked) -> Json:
     games = _HEADLINE_GAMES.get(asked.game.name)
     if games is None and not may_choose(asked.setup):  # lookahead keeps to a time instead
         games = 200_000
-    return payloads.headline(odds(asked.game, games=games, seed=1))
+    return payloads.headline(_odds(asked.game, games=games, seed=1))
 
 
 def best_answer(asked: Asked) -> Json:
     explain = asked.setup.game.extra(Formula) is not None
     arguments: Json = asked.table | {"seed": asked.text("seed"), "explain": explain}
-    try:
-        result = odds(asked.game, **arguments)
-    except NoWorth as cause:
-        notice(f"The first choice is taken each time, since {cause}")
-        result = odds(asked.game, player="first", **arguments)
+    result = _odds(asked.game, **arguments)
     if NO_TABLE in result.remarks:  # it takes longer, and so comes second
         so_far(lambda: result)
         with suppress(Refusal):
