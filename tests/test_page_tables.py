@@ -168,6 +168,7 @@ def test_a_short_deck_is_rated_against_its_own_orders(visit):
     page = visit(f"game=accordion&view=play&seed=1&cards={'+'.join(cards)}")
     press(page, "What is best?")
     expect(page.locator(".note")).to_contain_text("Best: A♥ onto")
+    expect(page.locator("main")).to_contain_text("playing these 4 cards as the whole deck")
     click(page, card(page, "AC"))
     expect(page.locator(".felt [data-card]").first).to_have_attribute("data-card", "AH")
     expect(page.locator("#verdict")).to_contain_text("Piles: 3 (exceptional)")

@@ -154,6 +154,19 @@ def test_a_sure_way_that_no_game_takes_leaves_only_bounds():
     assert "line 3, that no game was brought to take" in str(result)
 
 
+def test_a_guard_against_an_empty_deck_is_no_way():
+    rule = define("""
+    def rule(deck):
+        reds = 0
+        for _ in range(20):
+            if deck.left == 0:
+                return True
+            reds += deck.draw().red
+        return reds == 20
+    """)
+    assert_holds(longodds.rare(rule, seed=1), math.comb(26, 20) / math.comb(52, 20))
+
+
 def test_a_possible_way_that_no_game_takes_is_named():
     result = longodds.rare(define(HIDDEN_WAY.format("sixes += 12")), at_least=12, seed=1)
     assert "line 3. If one can" in str(result)

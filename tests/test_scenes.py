@@ -38,6 +38,12 @@ def test_each_card_of_a_built_in_game_lies_in_one_place(game):
             assert "(of 0 to" not in scene.text
 
 
+@pytest.mark.parametrize("game", ["golf", "pyramid", "tripeaks", "canfield", "freecell"])
+def test_a_long_deal_is_one_scene(game):
+    first, second, *_ = captions(longodds.replay(game, seed=1, deal=2, choices=[0]))
+    assert first.startswith("deal") and not second.startswith("deal")
+
+
 def test_the_last_table_of_a_patience_holds_its_score():
     for game, row in (("golf", "columns"), ("black-hole", "fans"), ("pyramid", "pyramid")):
         replay = longodds.replay(game, seed=1, deal=0, player="random")
@@ -80,6 +86,48 @@ def test_a_declared_table_has_columns_discards_a_face_down_card_and_a_tally():
     assert "move 4S from pile 2 to pile 1" in " ".join(captions(replay))
     assert "score = 1" in str(replay) and "piles = " not in str(replay)
     assert "spare" in replay._repr_html_()
+
+
+def test_a_table_is_shown_before_all_its_variables_are_set():
+    source = """
+    def rule(deck):
+        mine, theirs = [], []
+        for _ in range(2):
+            mine.append(deck.draw())
+            theirs.append(deck.draw())
+        score = mine[0].rank
+        return score
+    """
+    replay = replayed(
+        source,
+        lambda mine, theirs, score: {"mine": mine, "theirs (face down)": theirs, "score": score},
+    )
+    assert captions(replay)[:2] == ["deal AC to mine", "deal a face-down card to theirs"]
+    assert replay.scenes[-1].changes == {"score": "1"}
+
+
+def test_long_sums_and_odd_objects_do_not_spoil_the_table():
+    source = """
+    from itertools import combinations
+
+    class Bag:
+        __slots__ = ()
+
+        def __getattr__(self, name):
+            raise KeyError(name)
+
+    def rule(deck):
+        hand, bag, ways = deck.deal(13), Bag(), [0] * 5000
+        fives = list(combinations(hand, 5))
+        for turn in range(20_000):
+            ways[turn % 5000] += 1
+        hand.pop()
+        hand.append(deck.draw())
+        return len(fives)
+    """
+    replay = replayed(source, cards=None, seed=1, deal=2)
+    assert list(last_table(replay)) == ["stock", "hand", "discards"]
+    assert "left out" not in " ".join(captions(replay))
 
 
 def test_with_no_table_the_piles_are_found_and_lost_cards_are_discards():

@@ -71,6 +71,7 @@ class Side(NamedTuple):
     comparison: ops.Compare | None
     wins: bool  # for sure, with no further test
     leads_to: Op | Block  # which the several tests that end one loop share
+    is_of_the_stock: bool  # it asks how many cards are left
 
 
 def sides_of_forks(program: Program, is_win: Callable[[object], bool]) -> list[Side]:
@@ -99,10 +100,15 @@ def sides_of_forks(program: Program, is_win: Callable[[object], bool]) -> list[S
                 if wins or (is_fork and result is None):
                     ends_loop = isinstance(test, ops.Branch) and block in in_loops
                     goal = block.exit.targets[not answer] if ends_loop else test
-                    sides.insert(
-                        0, Side(test, answer, _comparison_behind(test, setters), wins, goal)
-                    )
+                    comparison = _comparison_behind(test, setters)
+                    is_of_the_stock = _counts_the_stock(comparison, setters)
+                    sides.insert(0, Side(test, answer, comparison, wins, goal, is_of_the_stock))
     return sorted(sides, key=lambda side: not side.wins)
+
+
+def _counts_the_stock(comparison: ops.Compare | None, setters: Setters) -> bool:
+    operands = comparison.args if comparison else ()
+    return any(isinstance(op, ops.CardsLeft) for one in operands for op, _ in setters[one])
 
 
 def _branched_on(block: Block) -> tuple[Value, ...]:

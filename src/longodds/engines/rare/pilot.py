@@ -120,8 +120,7 @@ class Pilot:
                 rest = self._scout.scout(route.way.narrowed(bit, False), scale, 4 * route.work)
                 return self._parted(rest, scale) + self._parted(side, scale)
             fork = sides[bit.bit_length() - 1]
-            is_open = fork.wins or (fork.comparison and side.came_nearer and not fork.test.role)
-            if is_open and side.at_most > 10 * floor:
+            if _may_be_taken(fork, side) and side.at_most > 10 * floor:
                 self._missed |= bit
         return [route]
 
@@ -183,6 +182,13 @@ class Pilot:
             return replace(plan, trouble="stuck", farthest=route.stages[-1].cut)
         is_flat = len(routes) == len(self._guides) and not route.stages
         return replace(plan, trouble="flat" if is_flat else "cut short")
+
+
+def _may_be_taken(fork: Side, attempt: Route) -> bool:
+    """A guard against an empty stock that every game misses alike is only a guard."""
+    if fork.wins:
+        return attempt.came_nearer or not fork.is_of_the_stock
+    return bool(fork.comparison and attempt.came_nearer and not fork.test.role)
 
 
 def _marks(routes: list[Route]) -> tuple[float, ...]:

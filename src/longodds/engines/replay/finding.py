@@ -2,12 +2,13 @@
 
 import re
 from collections.abc import Iterator, Mapping
+from itertools import takewhile
 from typing import Any
 
 from longodds.engines.replay.rows import LISTS
 from longodds.model.cards import Card
 
-_DEEPEST, _MOST_PARTS = 3, 64  # of objects and dicts within one another
+_DEEPEST, _MOST_PARTS = 3, 120  # of objects and dicts within one another, and of piles in a row
 GONE, PILES, LIST, COPIES, ONE_CARD = range(5)  # from the best claim to a card, to the worst
 _ANY_CARD = re.compile(r"[a-z]|(new_?|next_?|this_?)?card|move|pick|choice|chosen")
 _GONE = re.compile(r"removed|cleared|gone")
@@ -68,7 +69,10 @@ def _parts(
             yield name, value
         elif id(value) not in met and not name.startswith(("_", ".")):
             met.add(id(value))
-            if (sort := _sort_of(value)) is not None:
+            sort = _sort_of(value)
+            if sort is None and isinstance(value, (*LISTS, dict)) and len(value) > _MOST_PARTS:
+                continue
+            if sort is not None:
                 met.update(map(id, value if sort == PILES else ()))
                 yield name, value
             elif piles := _as_piles(name, value, met):
@@ -87,8 +91,8 @@ def _as_piles(name: str, value: object, met: set[int]) -> list[list[Card | None]
         holders = list(value.values()) if re.search("foundation|pile|col|stack", name) else []
     else:
         holders = value if isinstance(value, list) else []
-    parts = [_lists_in(holder) for holder in holders]
-    if not all(parts) or re.search("player|move|option", name):
+    parts = list(takewhile(bool, map(_lists_in, holders)))
+    if len(parts) < len(holders) or re.search("player|move|option", name):
         return []
     met.update(id(one) for lists in parts for one in lists)
     return [
@@ -129,7 +133,8 @@ def _fields(value: object) -> Mapping[Any, object]:
     if isinstance(value, list):
         return dict(enumerate(value, 1))
     is_ours = type(value).__module__.startswith("longodds.")
-    return {} if is_ours or callable(value) else getattr(value, "__dict__", {})
+    has_fields = bool(type(value).__dictoffset__) and not (is_ours or callable(value))
+    return vars(value) if has_fields else {}
 
 
 def _sort_of(value: object) -> int | None:
@@ -140,7 +145,9 @@ def _sort_of(value: object) -> int | None:
         return ONE_CARD
     if is_pile(value):
         return LIST
-    if not isinstance(value, LISTS) or not all(map(is_pile, value)) or hasattr(value, "_fields"):
+    if not isinstance(value, LISTS) or len(value) > _MOST_PARTS or hasattr(value, "_fields"):
+        return None
+    if not all(map(is_pile, value)):
         return None
     return COPIES if all(isinstance(pile, tuple) for pile in value) else PILES
 

@@ -18,6 +18,7 @@ from longodds.model.source import codes, first_line
 
 _MOST_WORK = 400_000  # cards laid out. After that, only the last still is taken
 _STILL_WORK = 100
+_PATIENCE = 64  # passes
 
 
 class Note(NamedTuple):
@@ -90,6 +91,11 @@ class Camera:
         self._known: dict[str, object] = {}  # each variable, as it last was
         self._gone: dict[int, Card] = {}  # in the order in which they left the table
         self._notes: list[Note] = []
+        self._idle, self._seen = (
+            0,
+            list[object](),
+        )  # passes since any card moved, and where they lay
+        self._placed: set[int] = set()  # cards that the table has named
 
     def note(self, note: Note) -> None:
         if self._work <= _MOST_WORK:
@@ -99,6 +105,12 @@ class Camera:
         for card in cards:
             self.out.pop(id(card), None)
             self._gone.pop(id(card), None)
+
+    def take_in_passing(self, frames: list[FrameType], step: int) -> None:
+        """A loop that moves no card, but works something out, gets only a glance now and then."""
+        self._idle += 1
+        if self._idle < _PATIENCE or self._idle % _PATIENCE == 0:
+            self.take(frames, step, is_at_choice=False, is_last=False)
 
     def take(self, frames: list[FrameType], step: int, is_at_choice: bool, is_last: bool) -> None:
         is_at_rest = is_at_choice or is_last
@@ -122,29 +134,37 @@ class Camera:
         own = [*rows, Row(DISCARDS if rows else DRAWN, [[*loose]], sources=[loose])]
         hidden = frozenset(table_of(self.decks[0]).face_down)
         rows = self._with_stocks(own if loose else rows)
+        lying: list[object] = [[*map(id, pile)] for row in own for pile in row.piles]
+        if lying != self._seen or is_at_rest:
+            self._idle, self._seen = 0, lying
         when = step, self.decks[0].left, is_at_choice, is_at_rest
         lost = frozenset(map(id, loose))
         self.stills.append(Still(rows, tallies, hidden, lost, *when, self._notes))
         self._notes = []
 
     def _declared(self, is_at_rest: bool) -> tuple[list[Row], dict[str, str]] | None:
-        """None until the rule has all the variables that its table takes."""
+        """A variable that is not yet set is None. Meanwhile there is no table, until each card
+        has had its place."""
         table = cast(FunctionType, self._setup.game.table)
         given, names = {"drawn": [*self.out.values()]} | self._known, _parameters(table)
-        if any(name not in given for name in names):
-            if is_at_rest:
-                self._refuse_strangers(table, names)
-            return None
+        is_early = any(name not in given for name in names)
+        if is_early and is_at_rest:
+            self._refuse_strangers(table, names)
         try:
-            shown = table(**{name: given[name] for name in names})
+            shown = table(**{name: given.get(name) for name in names})
             if not isinstance(shown, Mapping):
                 raise TypeError(f"it must give a dict of piles, not {shown!r:.40}")
-            return read_rows(shown, self.out, self._gone), tallies_in(shown)
+            shown = {name: one for name, one in shown.items() if not (is_early and one is None)}
+            rows = read_rows(shown, self.out, self._gone)
         except Exception as error:
-            if not is_at_rest:
+            if is_early or not is_at_rest:
                 return None
             cause = f"{type(error).__name__}: {error}"
             raise TableFault(f"{first_line(table)}: the table failed. {cause}") from error
+        rest = {id(card) for row in rows for card in row.rest}
+        self._placed |= {id(card) for row in rows for card in row.cards} - rest
+        is_laid = not is_early or is_at_rest or (self.out and self.out.keys() <= self._placed)
+        return (rows, tallies_in(shown)) if is_laid else None
 
     def _found(
         self, frames: list[FrameType], variables: Mapping[str, object], is_at_choice: bool

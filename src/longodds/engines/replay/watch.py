@@ -55,7 +55,9 @@ class _Watch:
     def on_pass(self, frame: FrameType) -> None:
         """The rule's own loops are moves. A helper's mostly look for one, after a card is laid."""
         if frame.f_back and frame.f_back.f_code is Referee._call.__code__:
-            self.film([frame])
+            if self.camera:
+                self.has_drawn = False
+                self.camera.take_in_passing([frame], len(self.narrator.moments))
         elif self.has_drawn:
             self.film(self._rules_frames())
 
@@ -248,7 +250,7 @@ def watch_game(
     is_as_listed = not setup.start and not (isinstance(order, Staged) and order.draws)
     wins = None if score is None else winning_scores(setup, [score])
     told = _scenes(camera, narrator.moments) if camera else narrator.moments
-    last = camera.stills[-1] if camera and camera.stills else None
+    spots = camera.stills[-1].spots if camera and camera.stills else {}
     return Replay(
         setup=setup,
         score=score,
@@ -263,9 +265,9 @@ def watch_game(
         choices=chooser.made,
         offered=chooser.offered,
         _options=None if chooser.options is None else list(chooser.options),
-        _handles={key: spot.handle for key, spot in last.spots.items()} if last else {},
+        _handles={key: spot.handle for key, spot in spots.items()},
         _order=order_of(deck),
-        _hidden=frozenset(table.face_down),
+        _hidden=frozenset(table.face_down) | {key for key, one in spots.items() if one.is_down},
         _drawn=deck.size - deck.left,
         _sights=table.sights,
     )

@@ -116,8 +116,8 @@ def _trouble_text(result: Result, splitting: Splitting) -> str:
     if splitting.trouble == "untaken":
         line = next(side.line for side in splitting.untaken if side.wins)
         return (
-            f"The event has a way through {line}, that no game was brought to take. So its chance "
-            "is known only from below. Ask about that way alone, with a guide of its own."
+            f"The event may have a way through {line}, that no game was brought to take. So its "
+            "chance is known only from below. Take that way out of the rule to measure the others."
         )
     if splitting.farthest is not None:
         level = f"{guide_text(result, splitting)}: {value_text(splitting.farthest)}"

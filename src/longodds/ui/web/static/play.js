@@ -88,7 +88,8 @@ export function playView(page) {
       [notices, choices, note, buttons].forEach((element) => fill(element));
       steps.table.offer(null);
     }
-    const answer = await ask("play", request(picks), ({ notice }) => notice && !game && notices.append(remark(notice))).catch((error) => error);
+    const onEvent = ({ notice }) => notice && !game && mine === latest && notices.append(remark(notice));
+    const answer = await ask("play", request(picks), { onEvent }).catch((error) => error);
     if (mine !== latest) return;
     page.stage.ariaBusy = false;
     if (answer instanceof Error) {
