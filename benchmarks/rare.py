@@ -1,6 +1,6 @@
 """Splitting: python benchmarks/rare.py [SEEDS]
 
-With SEEDS, it counts instead how often the interval holds the truth. 100 takes about 40 minutes.
+With SEEDS, it counts instead how often the interval holds the truth. 100 takes about 20 minutes.
 """
 
 import statistics
