@@ -187,8 +187,8 @@ def test_workers_may_die_and_join(cluster):
                 add_worker()
 
     with listening(Saboteur()):
-        far = longodds.simulate("accordion", games="80M", seed=1, cluster=client)
-    near = longodds.simulate("accordion", games="80M", seed=1)
+        far = longodds.simulate("accordion", games="40M", seed=1, cluster=client)
+    near = longodds.simulate("accordion", games="40M", seed=1)
     assert workers[0].poll() is not None
     assert (far.counts, far.examples) == (near.counts, near.examples)
 

@@ -33,9 +33,15 @@ def picks(page):
     return parse_qs(urlsplit(page.url).query).get("choices", [""])[0]
 
 
-def test_every_table_has_each_card_once_and_fits_the_screen(visit):
-    page = visit()
-    for game in [*NAMES, "house.columns"]:
+SHAPES = ["accordion", "clock", "black-hole", "tripeaks", "war", "house.columns"]
+
+
+@pytest.mark.parametrize(
+    "games", [SHAPES, sorted({*NAMES} - {*SHAPES})], ids=["each shape", "the rest"]
+)
+def test_every_table_has_each_card_once_and_fits_the_screen(visit, games):
+    page = visit("game=flip")
+    for game in games:
         page.goto(f"{page.url.partition('?')[0]}?game={game}&view=replay&seed=1")
         size = int(settled(page).locator(".setting").inner_text().split(": ")[1].split()[0])
         for screen, button in ((DESK, "Step"), (PHONE, "End")):
