@@ -208,6 +208,24 @@ def test_of_two_equal_cards_only_the_one_on_offer_can_be_clicked():
     assert moves[1]["start"] == ["2C@piles#0", "piles#1"]
 
 
+@pytest.mark.parametrize(
+    "places, lay, last",
+    [
+        ("[[None] * 2 for _ in range(2)]", "places[pick // 2][pick % 2] = card", "places#3"),
+        ("[[] for _ in range(4)]", "places[pick].append(card)", "places#3"),
+    ],
+)
+def test_empty_places_are_there_to_click_from_the_first_turn(places, lay, last):
+    source = f"""
+    def rule(deck, player):
+        places, card = {places}, deck.draw()
+        pick = player.choose(4)
+        {lay}
+        return 0
+    """
+    assert last in moves_of(source, seed=1)[-1]["start"]
+
+
 @pytest.mark.parametrize("draw", ["card = deck.draw(face_down=True)", "card = None"])
 def test_trying_an_option_gives_away_no_unseen_card(draw):
     source = f"""

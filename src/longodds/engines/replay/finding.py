@@ -33,6 +33,10 @@ class Finder:
                     name, (GONE if sort == LIST and _GONE.search(name) else sort, value)
                 )
         _join_face_down(found)
+        laid_out = [
+            name for name, (sort, one) in found.items() if sort == PILES and _awaits_cards(one)
+        ]
+        self._shown |= dict.fromkeys(laid_out if is_at_choice else ())
         if not self._shown and not any(s < ONE_CARD and any(one) for s, one in found.values()):
             return {}  # it keeps no cards, but perhaps their ranks
         claimed: dict[int, int] = {}  # the sort of variable that holds each card
@@ -57,6 +61,11 @@ class Finder:
                 self._shown[name] = None
                 table[name] = own if sort == LIST and len(own) < len(cards) else value
         return {name: table[name] for name in self._shown if name in table}
+
+
+def _awaits_cards(piles: Any) -> bool:
+    """An empty grid, or several empty columns, on which the player may be asked to put a card."""
+    return len(piles) > (1 if any(piles) else 2) and not _cards_in(piles)
 
 
 def _parts(

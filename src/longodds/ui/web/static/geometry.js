@@ -40,7 +40,7 @@ function arrange(rows, room, card, expected) {
   let [x, y, line] = [0, 0, 0];
   for (const row of rows.filter(({ style }) => !style)) {
     const across = Math.min(row.piles, most);
-    const width = Math.min(Math.max(across * step - (step - card), row.name.length * 8.4), room);
+    const width = Math.min(Math.max(across * step - (step - card), row.name.length * 9), room);
     if (x + width > room) [x, y, line] = [0, y + line, 0];
     const lines = Math.ceil(row.piles / across);
     areas.push({ ...row, x, y, width, across, lines, height: lines * (high + 8) });
