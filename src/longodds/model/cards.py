@@ -171,11 +171,11 @@ class Pack:
     def __str__(self) -> str:
         if self == Pack():
             return "52 cards"
-        shape = f"{_so_many(self.ranks, 'rank')} x {_so_many(self.suits, 'suit')}"
+        shape = f"{so_many(self.ranks, 'rank')} x {so_many(self.suits, 'suit')}"
         if self.names:
-            shape = _so_many(self.ranks, "name")
+            shape = so_many(self.ranks, "name")
         if self.jokers:
-            shape += f" and {_so_many(self.jokers, 'joker')}" + "," * (self.packs > 1)
+            shape += f" and {so_many(self.jokers, 'joker')}" + "," * (self.packs > 1)
         return f"{self.size:,} cards ({shape}{f' x {self.packs} packs' if self.packs > 1 else ''})"
 
 
@@ -201,5 +201,5 @@ class ShortPack(Pack):
         return "this one card" if self.size == 1 else f"these {self.size:,} cards"
 
 
-def _so_many(count: int, noun: str) -> str:
+def so_many(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'s' * (count != 1)}"

@@ -10,10 +10,6 @@ WHOLE_DIGITS = 70  # longer integers are shortened on screen
 _ALL_BUT_CERTAIN = 1e-11  # short of it
 
 
-def so_many(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
-
-
 def rounded(number: Quantity | float, places: int = 4) -> str:
     """To this many significant digits, keeping every digit before the point up to a trillion."""
     value = as_decimal(number)

@@ -1,7 +1,6 @@
 """From stills to scenes: each is a table, and in words what moved since the last."""
 
 import re
-from itertools import pairwise
 from typing import NamedTuple
 
 from longodds.engines.replay.replay import Gist, Moment
@@ -59,8 +58,8 @@ def _settled(stills: list[Still]) -> list[Still]:
 
 def _dealt_at_once(stills: list[Still]) -> list[Still]:
     """A long deal is one scene, if it leads to a choice or takes the whole stock."""
-    for number, (before, still) in enumerate(pairwise([None, *stills])):
-        assert still
+    for number, still in enumerate(stills):
+        before = stills[number - 1] if number else None
         if still.notes or _verbs(before, still) - {"deal", "turn up"}:
             break
         if still.is_at_choice or (not still.undrawn and stills[-1].step > still.step):

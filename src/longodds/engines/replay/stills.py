@@ -91,10 +91,8 @@ class Camera:
         self._known: dict[str, object] = {}  # each variable, as it last was
         self._gone: dict[int, Card] = {}  # in the order in which they left the table
         self._notes: list[Note] = []
-        self._idle, self._seen = (
-            0,
-            list[object](),
-        )  # passes since any card moved, and where they lay
+        self._lying: list[list[int]] = []  # the ids of the cards in each pile
+        self._idle = 0  # passes since that changed
         self._placed: set[int] = set()  # cards that the table has named
 
     def note(self, note: Note) -> None:
@@ -134,9 +132,9 @@ class Camera:
         own = [*rows, Row(DISCARDS if rows else DRAWN, [[*loose]], sources=[loose])]
         hidden = frozenset(table_of(self.decks[0]).face_down)
         rows = self._with_stocks(own if loose else rows)
-        lying: list[object] = [[*map(id, pile)] for row in own for pile in row.piles]
-        if lying != self._seen or is_at_rest:
-            self._idle, self._seen = 0, lying
+        lying = [[*map(id, pile)] for row in own for pile in row.piles]
+        if lying != self._lying or is_at_rest:
+            self._idle, self._lying = 0, lying
         when = step, self.decks[0].left, is_at_choice, is_at_rest
         lost = frozenset(map(id, loose))
         self.stills.append(Still(rows, tallies, hidden, lost, *when, self._notes))

@@ -6,7 +6,8 @@ from collections.abc import Iterator
 from longodds.engines.flip.flips import Flips
 from longodds.engines.flip.tour import Tour
 from longodds.errors import Refusal
-from longodds.results.numbers import number_text, so_many
+from longodds.model.cards import so_many
+from longodds.results.numbers import number_text
 from longodds.results.shown import FORMAT, Json, as_json, as_text
 from longodds.ui.views.export import applicable
 from longodds.ui.views.terminal import columns

@@ -52,18 +52,9 @@ class Adviser:
     """If the outcomes are names and none is said to win, one such as "win" is taken to."""
 
     def __init__(self, setup: Setup) -> None:
-        referee, drawn, names = Referee(setup), 0, set[str]()
-        for deal in range(_TRIAL_DEALS):
-            with suppress(RuleError):  # on a deal that is not the player's
-                outcome = referee.play(deck := Deck(setup.pack, 0, deal), RandomPlayer(0, deal), "")
-                drawn += deck.size - deck.left
-                if outcome and not isinstance(outcome, LeftOut):
-                    names |= {one for one in [first_value(outcome)] if isinstance(one, str)}
-        wins = (
-            setup.game.wins
-            or frozenset(one for one in names if _WINNING_NAME.fullmatch(one))
-            or None
-        )
+        drawn, names = _trial_games(setup)
+        likely = frozenset(name for name in names if _WINNING_NAME.fullmatch(name))
+        wins = setup.game.wins or likely or None
         self.setup = replace(setup, game=replace(setup.game, wins=wins))
         self._worthless = None if wins else min(names, default=None)
         self._is_short = drawn <= _FEW_CARDS * _TRIAL_DEALS  # so one hand can be counted
@@ -108,6 +99,20 @@ class Adviser:
                 Referee(self.setup).play(deck, player, "a hint")
             self._line = table, line = dealt, player.line
         return line[len(picks)]
+
+
+def _trial_games(setup: Setup) -> tuple[int, set[str]]:
+    """The cards that a few random games draw, and the names that they end in."""
+    referee, drawn, names = Referee(setup), 0, set()
+    for deal in range(_TRIAL_DEALS):
+        deck = Deck(setup.pack, 0, deal)
+        with suppress(RuleError):  # on a deal that is not the player's
+            outcome = referee.play(deck, RandomPlayer(0, deal), "")
+            drawn += deck.size - deck.left
+            value = None if isinstance(outcome, LeftOut | None) else first_value(outcome)
+            if isinstance(value, str):
+                names.add(value)
+    return drawn, names
 
 
 def _counted(setup: Setup, player: str) -> Result | None:

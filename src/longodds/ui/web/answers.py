@@ -117,11 +117,8 @@ def streak(asked: Asked) -> Json:
 
 def comparison(asked: Asked) -> Json:
     """Decks and policies may not vary, since their values could name files."""
-    table, name, values = (
-        asked.table,
-        (asked.text("over") or "").strip(),
-        asked.text("values") or "",
-    )
+    table = asked.table
+    name, values = (asked.text("over") or "").strip(), asked.text("values") or ""
     if name == "deck":
         raise FieldError("the page varies one card of a deck, and not the whole list", "over")
     player = asked.text("player") and asked.player

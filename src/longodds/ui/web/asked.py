@@ -86,8 +86,7 @@ class Asked:
     @property
     def table(self) -> Json:
         """The arguments that give `setup`, once it is known to be sound."""
-        with listening(Silence()):
-            self.setup  # noqa: B018
+        self.setup  # noqa: B018
         return self._arguments(self._fields)
 
     @cached_property

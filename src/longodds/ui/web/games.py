@@ -6,9 +6,9 @@ from longodds.catalogue import NAMES, built_in
 from longodds.engines.flip.cube import MAX_DRAWN, corner_places
 from longodds.engines.flip.tour import Tour, corners, faces
 from longodds.inputs import whole
+from longodds.model.cards import so_many
 from longodds.model.games import Game
 from longodds.model.options import spell
-from longodds.results.numbers import so_many
 from longodds.results.shown import Json
 from longodds.ui.web.asked import Asked
 from longodds.ui.web.shelf import own_games

@@ -16,13 +16,13 @@ from longodds.engines.solve.solutions import LOST, UNDECIDED, WON, Solutions
 from longodds.engines.vetting import winning_scores
 from longodds.errors import BadInput, Refusal
 from longodds.inputs import whole
-from longodds.model.cards import Card
+from longodds.model.cards import Card, so_many
 from longodds.model.deck import dealt
 from longodds.model.games import Setup
 from longodds.model.outcomes import json_value
 from longodds.model.players import SEATS
 from longodds.reporting import Silence, listening
-from longodds.results.numbers import chance_text, percent, rounded, so_many
+from longodds.results.numbers import chance_text, percent, rounded
 from longodds.results.shown import Json
 from longodds.ui.views import report
 from longodds.ui.views.solutions import verdict_text
@@ -67,8 +67,7 @@ def _told(game: Replay) -> Json:
 
 
 def replayed(asked: Asked) -> Json:
-    with listening(Silence()):
-        asked.dealt  # noqa: B018 (to blame the right field)
+    asked.dealt  # noqa: B018 (to blame the right field)
     where = asked.texts("seed", "deal", "cards", "choices")
     return _told(replay(asked.game, player=asked.player, **where | asked.table))
 
@@ -152,10 +151,8 @@ def rating(asked: Asked) -> Json:
     if not (isinstance(score, str) or report.is_yes_no(result)):
         sign = -1 if result.low_is_better else 1
         others = (one for one in result.best_first if not isinstance(one, str))
-        label, values = (
-            "This good or better",
-            [score, *(one for one in others if sign * one > sign * score)],
-        )
+        label = "This good or better"
+        values += [one for one in others if sign * one > sign * score]
     share = chance_text(result.chance_of(*values))
     return {"text": f"{label}, with {result.setup.pack}: {share}. {report.method_text(result)}"}
 
