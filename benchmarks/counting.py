@@ -3,6 +3,7 @@
 import math
 import subprocess
 import sys
+import tempfile
 from fractions import Fraction
 from functools import cache
 from importlib.util import find_spec
@@ -14,6 +15,7 @@ import longodds
 from longodds.catalogue import built_in
 
 DRAFTS = Path(__file__).parents[1] / "tests/data/drafts"
+PUZZLES = DRAFTS.parent / "questions/puzzles.py"
 FRUSTRATION = f"{DRAFTS}/hands.py:frustration"
 
 
@@ -87,6 +89,37 @@ def against_icepool():
         report(f"{name}, against icepool's hand-written form", f"{ratio:.0f}x its time")
 
 
+PIG_MODEL = """mdp
+module pig
+  score: [0..500]; pot: [0..506]; fresh: bool init true;
+  [start] fresh & score < 500 -> (fresh' = false);
+  [roll] !fresh & score + pot < 500 -> 1/6: (pot' = 0) & (fresh' = true) + ROLLS;
+  [hold] !fresh & pot > 0 -> (score' = min(500, score + pot)) & (pot' = 0) & (fresh' = true);
+endmodule
+rewards [start] true: 1; endrewards
+""".replace("ROLLS", " + ".join(f"1/6: (pot' = pot + {face})" for face in range(2, 7)))
+
+
+def against_storm():
+    """Solves Pig to 500 from its rule, and with the Storm model checker from a written model."""
+    import stormpy
+
+    def ours():
+        return longodds.exact(f"{PUZZLES}:pig_best", options={"goal": 500}, approximate=True).mean
+
+    def theirs():
+        with tempfile.TemporaryDirectory() as folder:
+            (file := Path(folder, "pig.prism")).write_text(PIG_MODEL)
+            program = stormpy.parse_prism_program(str(file))
+        (question,) = stormpy.parse_properties("Rmin=? [F score=500]", program)
+        model = stormpy.build_model(program, [question])
+        return stormpy.model_checking(model, question).at(model.initial_states[0])
+
+    assert math.isclose(ours(), theirs(), rel_tol=1e-6)
+    mine, storm = race(ours, theirs, rounds=5)
+    report("Pig to 500 with best play, against Storm", f"{mine / storm:.1f}x its time")
+
+
 def main():
     rules = {
         name: built_in(name).rule
@@ -123,6 +156,11 @@ def main():
             f"{theirs / mine:.1f}x faster",
         )
         against_icepool()
+    if find_spec("stormpy"):
+        against_storm()
+    for name in ("until_six", "snakes", "risk", "bridge_fit", "builder", "cribbage", "poker7"):
+        peak, time, states = in_new_process(f"longodds.exact('{PUZZLES}:{name}')")
+        report(name, f"{states:,} states, {time:.1f} s, {peak:,.0f} MB")
     for ranks in (9, 11):
         peak, time, states = in_new_process(
             f"longodds.exact({FRUSTRATION!r}, ranks={ranks}, max_states='1B')"

@@ -18,6 +18,7 @@ from .model.cards import Card as Card
 from .model.deck import Deck as Deck
 from .model.games import game as game
 from .model.players import Player as Player
+from .results.quantities import Bounded as Bounded
 from .results.quantities import Estimate as Estimate
 from .results.result import Result as Result
 from .ui.serve import serve as serve

@@ -10,7 +10,7 @@ RULE = "def rule(deck):\n    return deck.draw().red and deck.draw().rank == 1\n"
     [
         ("ir", "exact", "read_card red"),
         ("llvm", "simulate --games 10 --seed 1", "@longodds_entry"),
-        ("plan", "exact", "The rule tells more cards apart."),
+        ("plan", "exact", "The rule tells more cards or numbers apart."),
         ("times", "simulate --games 10 --seed 1", "[times] playing: 0."),
     ],
 )

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 import pytest
-from helpers import define, setup_of
+from helpers import define, go_native, setup_of
 from random_tables import random_table
 
 import longodds
@@ -31,7 +31,6 @@ from longodds.compiler.kernels.plain_game import PlainGame
 from longodds.compiler.kernels.values import KernelError
 from longodds.compiler.native.steppable import GameKernel, SteppableGame
 from longodds.compiler.pipeline import lower
-from longodds.engines.exact import graph, sweep
 from longodds.model.outcomes import first_value
 from longodds.model.players import Player
 from longodds.reference.referee import Referee, deck_for
@@ -307,9 +306,7 @@ QUESTIONS = {
 
 @pytest.mark.parametrize("name", QUESTIONS)
 def test_each_engines_kernel_runs_in_cpython(name, monkeypatch):
-    monkeypatch.setattr(graph, "NATIVE_STATES", 0)
-    monkeypatch.setattr(sweep, "NATIVE_DECKS", 0)
-    monkeypatch.setattr(sweep, "NATIVE_SHARE", 0)
+    go_native(monkeypatch)
     expected, calls, call = QUESTIONS[name](), [], Kernel._call_in_cpython
     monkeypatch.setenv("LONGODDS_DEBUG", "cpython")
     monkeypatch.setattr(Kernel, "_call_in_cpython", lambda *args: calls.append(1) or call(*args))

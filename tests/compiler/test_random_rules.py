@@ -7,7 +7,7 @@ import pytest
 from helpers import define, question_of, setup_of
 from random_checks import BATCH, count_both_ways, each_rule, play
 
-from longodds.engines.exact import merging
+from longodds.compiler.masked.plan import Plan
 from longodds.engines.exact.budget import Budget
 from longodds.engines.exact.engine import count
 
@@ -41,7 +41,7 @@ def test_counting_meets_the_same_faults(batch):
 
 @pytest.mark.slow
 @pytest.mark.parametrize("batch", BATCHES)
-def test_setting_a_running_total_aside_changes_nothing(batch, monkeypatch):
+def test_setting_a_running_total_aside_changes_nothing(batch):
     def count_with_total(source, random):
         head, _, body = source.partition("    while deck.left:\n        a = deck.draw()\n")
         body = re.sub(r"n \+= (bool.*)\n    return n \+", r"total += \1\n    return total +", body)
@@ -51,9 +51,7 @@ def test_setting_a_running_total_aside_changes_nothing(batch, monkeypatch):
         setup = setup_of(define(f"{head}{loop}        a = deck.draw()\n{body}"), ranks=2, suits=2)
         player = "random" if "deck.shuffle" in body else "best"
         kept = count(question_of(setup, player), Budget())
-        with monkeypatch.context() as patched:
-            patched.setattr(merging, "SMALL_WORK", 0)
-            aside = count(question_of(setup, player), Budget())
+        aside = count(question_of(setup, player), Budget(), plan=Plan(is_large=True))
         assert aside.distribution == kept.distribution
         if kept.strategy:
             assert aside.strategy.ask("AC") == kept.strategy.ask("AC")

@@ -7,13 +7,12 @@ from random import Random
 
 import pytest
 from brute_force import BruteForce, mean
-from helpers import assert_agrees, define, job_of, misleading, question_of, setup_of
+from helpers import assert_agrees, define, go_native, job_of, misleading, question_of, setup_of
 from marks import slow
 from random_tables import random_table
 
 import longodds
 from longodds import Refusal
-from longodds.engines.exact import graph
 from longodds.engines.exact.budget import Budget, Meter
 from longodds.engines.exact.engine import by_replay, count
 from longodds.runtime.goals import Goal
@@ -96,7 +95,7 @@ def test_best_play_for_a_win_equals_brute_force(number, monkeypatch):
     best = BruteForce(setup, None, drawn.rolls).endings(lambda n: 10**9 * (n in wins) + sign * n)
     expected = mean(best, lambda score: score in wins), mean(best, Fraction)
     for states in (math.inf, 0):
-        monkeypatch.setattr(graph, "NATIVE_STATES", states)
+        go_native(monkeypatch, states)
         counted = count(question_of(setup, "best", minimize=minimize), Budget())
         assert (counted.probability, counted.mean) == expected, drawn.source
     replayed = by_replay(question_of(setup, "best", minimize=minimize), Meter(Budget()))
@@ -116,7 +115,7 @@ def test_the_native_graph_breaks_ties_as_the_plain_one_does(minimize, monkeypatc
         """)
     found = []
     for states in (math.inf, 0):
-        monkeypatch.setattr(graph, "NATIVE_STATES", states)
+        go_native(monkeypatch, states)
         result = count(question_of(setup_of(rule), "best", minimize=minimize), Budget())
         played = run(job_of(result.setup, "best", strategy=result.strategy), Goal(20_000), 1, 1)
         assert_agrees(played.probability, result.probability)
@@ -146,7 +145,7 @@ def test_trials_take_a_gamble_before_a_sure_near_miss(sides, miss):
 
 @pytest.mark.parametrize(("minimize", "bound"), [(False, "a lower"), slow(True, "an upper")])
 def test_lookahead_is_called_the_right_kind_of_bound(minimize, bound, monkeypatch):
-    monkeypatch.setattr(longodds.api.odds, "counted_briefly", lambda *_: None)
+    monkeypatch.setattr(longodds.api.odds, "counted_briefly", lambda *_: "it is too large")
     rule = define("def rule(deck, player):\n    return player.choose(deck.deal(2)).rank")
     result = longodds.odds(rule, minimize=minimize, games=20, effort=10)
     other = "a lower" if minimize else "an upper"

@@ -92,7 +92,7 @@ def test_the_limit_rises_for_a_few_long_games_among_endless_ones():
 
 
 def test_a_difference_allows_for_a_jackpot_in_either_row(monkeypatch):
-    monkeypatch.setattr(longodds.api.compare, "counted_briefly", lambda *_: None)
+    monkeypatch.setattr(longodds.api.compare, "counted_briefly", lambda *_: "it is too large")
     plain = rule_of("return 0 if deck.draw().red else -2")
     rows = plain, jackpot("return", 6)[0]
     assert holds(longodds.compare(*rows, games=2000, seed=1).differences[1], 0.5)

@@ -3,7 +3,6 @@
 import json
 import os
 from fractions import Fraction
-from functools import partial
 
 import pytest
 from helpers import (
@@ -18,7 +17,6 @@ from marks import slow
 
 import longodds
 from longodds import Refusal
-from longodds.api.odds import counted_briefly
 from longodds.engines.exact.budget import Budget
 
 FAULTS = DATA / "faults"
@@ -168,8 +166,7 @@ def test_false_beside_scores_is_a_score_in_every_engine():
 
 
 def test_odds_minimizes_when_it_falls_back_to_simulation(monkeypatch):
-    hurried = partial(counted_briefly, budget=Budget(work=100_000))
-    monkeypatch.setattr("longodds.api.odds.counted_briefly", hurried)
+    monkeypatch.setattr("longodds.api.odds.BRIEF", Budget(work=100_000))
 
     def pips(deck):
         return sum(deck.draw().rank * turn for turn in range(30)) // 100

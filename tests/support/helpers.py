@@ -16,8 +16,13 @@ import psutil
 from longodds import Deck, Player
 from longodds.api.games import find_game
 from longodds.compiler.kernels.games import NOT_COUNTED, UNFINISHED
-from longodds.engines.exact.budget import Budget
+from longodds.compiler.masked.plan import Plan
+from longodds.compiler.pipeline import lower
+from longodds.engines.exact.attempts import CompiledAttempts
+from longodds.engines.exact.budget import Budget, Meter
 from longodds.engines.exact.engine import count
+from longodds.engines.exact.markov import building, model
+from longodds.engines.exact.sweeping import sweep
 from longodds.engines.question import Question
 from longodds.engines.simulate.job import Job
 from longodds.model.outcomes import LEFT_OUT, read_reports
@@ -53,6 +58,28 @@ def question_of(setup, player="first", **details):
 
 def job_of(setup, player="first", effort=0, **details):
     return Job(question_of(setup, player, effort=effort), **details)
+
+
+def go_native(monkeypatch, size=0):
+    """Sends counts above this size to native code. By default that is all, and infinity is none."""
+    monkeypatch.setattr(building, "NATIVE_WORK", size)
+    monkeypatch.setattr(model, "NATIVE_LINKS", size)
+    monkeypatch.setattr(sweep, "NATIVE_DECKS", size)
+    monkeypatch.setattr(sweep, "NATIVE_SHARE", 0)
+
+
+def by_compiled_rule(question, plan=None, **limits):
+    """Returns the count that the compiled rule gives, or None if it cannot count this game."""
+    meter, program = Meter(Budget(**limits)), lower(question.setup)
+    attempts = CompiledAttempts(question, program, meter, plan or Plan())
+    if not attempts.setting.is_countable:
+        return None
+    steps = attempts.steps()
+    try:
+        while True:
+            next(steps)
+    except StopIteration as done:
+        return done.value
 
 
 def assert_native_equals_cpython(

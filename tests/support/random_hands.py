@@ -27,6 +27,7 @@ FORMS = {
         "marks.sort(); n += marks[0] == marks[1]", "kept = [c for c in {row} if {test}]",
         "for c in {row}: n += {mark}", "for c in {row}:\n    if {test}: flag = True",
         "for c in {row}: seen.add({mark})", "tally.update({mark} for c in {row})",
+        "for c in {row}: lengths[-c.{face}] -= {mark}; lengths[0] += 2",
         "for c in {row}: lengths[c.{face}] += 1", "n += len(seen & set(marks))",
         "for c in {row}:\n    if {test}: return 9", "last = max(hand)", "n += min(marks)",
         "if last in hand[:0] + hand and len(hand) > 2: hand.remove(last)",
@@ -60,6 +61,13 @@ FORMS = {
         "n += tuple(marks) in [(1, 1, 0), (0, 0, 1), (2, 1, 3), (0, 1, 0), (1, 2, 2)]",
         "n += {{(1, 2, 1): 3, (0, 1, 0): 2, (0, 0, 1): 1}}.get(tuple(marks), 0)",
         "pair = [tuple(marks)] * 2\nif deck: deck.draw()\nn += pair[0][0] == pair[1][0]",
+        "for c in {row}: lengths[c.{face}] += 1; n += lengths[1]",
+        "for c in {row}: lengths[c.{face}] = lengths[1] + 1",
+        "for c in {row}: lengths[c.{face}] += 1 + lengths[0]",
+        "for c in {row}: lengths[c.{face}] += 1; lengths[1] *= 2",
+        "for c in {row}: lengths[c.{face}] += 1; lengths[1] = 0",
+        "for c in {row}: lengths[1] = {mark} - lengths[1]",
+        "for c in {row}: lengths[-1] += 1 + c.red; lengths.append(0)",
         "for c in hand[:]:\n    kept.append(c)\n    n += len(kept) * {mark}",
     ],
 }  # fmt: skip
@@ -77,7 +85,7 @@ def random_hand(random):
     lines = ["last = deck.draw()"] * any("last" in use for use in uses) + [fill("deal")]
     if any("marks" in use for use in uses):
         lines.append(f"marks = [{fill('mark')} for c in hand]")
-    ending = "n + 3 * m + flag + len(seen) + max(lengths) + len(kept) + len(tally)"
+    ending = "n + 3 * m + flag + len(seen) + max(lengths) + lengths[1] + len(kept) + len(tally)"
     lines += [*uses, f"return {ending}" + " + last.rank" * ("last" in lines[0])]
     return HEAD + "".join(f"    {part}\n" for line in lines for part in line.splitlines())
 

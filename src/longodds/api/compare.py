@@ -242,7 +242,7 @@ def _plan(row: Request, is_hopeless: bool) -> Result | Job:
             return formula
     if seconds_left() > 0 or row.question.player is PlayerKind.BEST:
         budget = _BRIEFER if is_hopeless and not picks_player else BRIEF
-        if result := counted_briefly(row, budget):
+        if isinstance(result := counted_briefly(row, budget), Result):
             return result
     refuse_hidden_chance(setup)
     job = fallback_job(row)

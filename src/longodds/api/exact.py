@@ -46,6 +46,7 @@ def exact(
     jokers: Count | None = None,
     player: Who | None = None,
     minimize: bool = False,
+    approximate: bool = False,
     distribution: bool = False,
     explain: bool = False,
     strategy: bool = False,
@@ -59,7 +60,7 @@ def exact(
     max_memory: Count = Budget.megabytes,
     max_steps: Count | None = None,
 ) -> Result:
-    """Returns an exact answer, or refuses. It never estimates.
+    """Returns an exact answer, or refuses. It approximates only if it is asked to.
 
     A built-in game may have a formula. Otherwise every way that the game can go is counted. Choices
     are made by best play, which seeks the chance of a win if the game names its wins, and otherwise
@@ -70,6 +71,8 @@ def exact(
         player: This says who makes the choices: "best", "first", "random", or a policy as for
             `simulate`. The default is "best", unless a built-in game has a policy of its own.
             Lookahead cannot be counted.
+        approximate: If this is true and no fractions can be had, the answer is in decimals with
+            bounds, in place of a refusal. Its `bounds` says how those were found.
         strategy: If this is true, the result shows best play as a table, or as a chart where the
             choices have a view.
         ask: This lists the cards drawn so far, and the result's `advice` then has the best choice
@@ -81,7 +84,8 @@ def exact(
         max_memory: The count gives up before it would use this many megabytes.
 
     Returns:
-        The `Result` has its chances and its mean as `Fraction`s.
+        The `Result` has its chances and its mean as `Fraction`s. In an approximation they are
+        `Bounded` decimals.
 
     Raises:
         BadInput: An argument makes no sense.
@@ -92,7 +96,8 @@ def exact(
     setup = find_game(game).setup(options, ranks, suits, packs, deck, jokers)
     give_notices(setup)
     megabytes = whole(max_memory, "max_memory", 1)
-    budget = Budget(positive(seconds, "seconds"), whole(max_states, "max_states", 1), megabytes)
+    limits = positive(seconds, "seconds"), whole(max_states, "max_states", 1), megabytes
+    budget = Budget(*limits, may_approximate=approximate)
     if player_kind(player) is PlayerKind.LOOKAHEAD:
         raise Refusal("lookahead can only be simulated. exact counts best play, or your own policy")
     if after is not None and ask is not None:
@@ -102,7 +107,7 @@ def exact(
         setup, player=player, minimize=minimize, max_steps=max_steps, after=after, choices=made
     )
     question = request.or_played_by(setup.game.variants.default_player or PlayerKind.BEST)
-    result = by_formula(question.setup, Wants(distribution, explain), played, won)
+    result = by_formula(question.setup, Wants(distribution, explain, approximate), played, won)
     if result is None:
         # A program that already holds much data of its own is not charged for that.
         budget = replace(budget, is_for_process=is_command() or own_megabytes() < megabytes / 2)
@@ -112,7 +117,12 @@ def exact(
         result = with_exact_advice(result, question, request.pending, budget)
     asked = after is None and (ask is not None or choices is not None)
     if (strategy or asked) and result.strategy is None:
-        raise BadInput("there is no strategy to show: this answer involves no best play")
+        why = (
+            f"{result.bounds} bounds give none"
+            if result.play == "best"
+            else "this answer involves no best play"
+        )
+        raise BadInput(f"there is no strategy to show: {why}")
     if asked and result.strategy:
         result = replace(result, advice=result.strategy.ask(ask or "", read_choices(choices)))
     if strategy and result.strategy:
@@ -168,7 +178,7 @@ def with_exact_advice(
     """
     if result.strategy:
         return pending.added_to(result, result.strategy.advice(pending.observations))
-    if question.player.seeks_aim:  # The count met no choice, since there is no strategy.
+    if question.player.seeks_aim and result.play != "best":  # The count met no choice.
         question = question.played_by(PlayerKind.FIRST)
 
     def answer(setup: Setup) -> Result:

@@ -39,6 +39,7 @@ from longodds.results.sampled import SampledResult
 
 BRIEF = Budget(megabytes=1100, work=4e6)
 SIMULATION_SECONDS = 10
+_LEAST_TESTED = 1e-4  # The interval of a tested count would swamp a smaller chance.
 
 
 @with_shared_arguments
@@ -67,9 +68,10 @@ def odds(
 ) -> Result:
     """Returns the best answer that can be had within seconds.
 
-    The methods are tried in order: a built-in game's formula, then about four seconds of exact
-    counting, then at most ten seconds of simulation. If the simulation sees fewer than 25 wins, the
-    method of `rare` sharpens it. The result's `method` says which one gave the answer.
+    The methods are tried in order: a built-in game's formula, then about four seconds of
+    counting, which may end in decimals with bounds, then at most ten seconds of simulation. If the
+    simulation sees fewer than 25 wins, the method of `rare` sharpens it. The result's `method` says
+    which one gave the answer.
 
     Args:
         ...: Those not listed here are described in `longodds.api.question`.
@@ -80,8 +82,8 @@ def odds(
             takes, and `rare` is not tried.
 
     Returns:
-        The `Result` has `Fraction`s if the answer is exact, and `Estimate`s if it is sampled. A
-        formula that is past its exact limit gives `Decimal`s.
+        The `Result` has `Fraction`s if the answer is exact, and `Estimate`s if it is sampled. An
+        approximation has `Decimal`s. If the game could not be counted, `not_counted` says why.
 
     Raises:
         BadInput: An argument makes no sense.
@@ -106,8 +108,7 @@ def odds(
     result = (
         by_formula(request.setup, wants, played, won)
         or _by_overview(request, sampling)
-        or _by_counting(request)
-        or _by_simulation(request, sampling)
+        or _by_counting_or_simulation(request, sampling)
     )
     return result.with_streak(played, won)
 
@@ -121,14 +122,17 @@ def _by_overview(request: Request, sampling: Sampling) -> Result | None:
     return overview.answer(request.setup, games, seed, threads, request.effort)
 
 
-def _by_counting(request: Request) -> Result | None:
-    """Returns the exact answer with any advice, or None if it is not quick to count."""
-    result = counted_briefly(request)
-    if result is None:
-        return None
+def _by_counting_or_simulation(request: Request, sampling: Sampling) -> Result:
+    """Returns the counted answer with any advice, or else an estimate that says why there is
+    none."""
+    result = counted_briefly(request, replace(BRIEF, may_approximate=True))
+    if isinstance(result, str):
+        return replace(_by_simulation(request, sampling), not_counted=result)
     result = with_unshown(result, result.strategy, request.question.aim)
     if request.pending:
-        return with_exact_advice(result, request.question, request.pending, Budget())
+        return with_exact_advice(
+            result, request.question, request.pending, Budget(may_approximate=True)
+        )
     return result
 
 
@@ -150,27 +154,37 @@ def _by_simulation(request: Request, sampling: Sampling) -> Result:
     return with_unshown(result, job.strategy, job.question.aim)
 
 
-def counted_briefly(request: Request, budget: Budget = BRIEF) -> Result | None:
-    """Returns the exact answer if it is quick to count, by best play if no player is named.
+def counted_briefly(request: Request, budget: Budget = BRIEF) -> Result | str:
+    """Returns the answer if it is quick to count, and otherwise the reason why it is not.
 
-    If best play is asked for by name, it is counted within the limits of `exact`, or refused.
+    Choices are by best play if no player is named. If best play is asked for by name, it is counted
+    within the limits of `exact`, or refused.
     """
     setup, question = request.setup, request.or_played_by(PlayerKind.BEST)
     if question.player.takes_effort:
         if offers_choices(setup):
-            return None
+            return f"the player {question.player.value} can only be simulated"
         question = question.played_by(PlayerKind.BEST)
+    reason = "this game is known to have far too many states"
     try:
         if worth_counting(setup):
-            return count(question, budget)
-    except OverBudget:
-        pass
+            result = count(question, budget)
+            if (
+                result.bounds != "tested"
+                or result.probability is None
+                or float(result.probability) >= _LEAST_TESTED
+            ):
+                return result
+            reason = "its chance is too small for a tested count to be of use"
+    except OverBudget as refusal:
+        reason = str(refusal)
     except Refusal as refusal:
+        reason = str(refusal)
         if not request.names_player and may_choose(setup):
             notice(f"there is no best play to give. {refusal}")
     if request.question.player is PlayerKind.BEST and may_choose(setup):
-        return count_or_advise(question, Budget())
-    return None
+        return count_or_advise(question, Budget(may_approximate=budget.may_approximate))
+    return reason
 
 
 def _as_a_bound(result: SampledResult, question: Question, threads: int | None) -> SampledResult:

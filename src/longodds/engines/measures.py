@@ -14,6 +14,7 @@ from longodds.results.result import TRUE_WINS, Result
 from longodds.runtime.tally import MAX_SCORES, Tally
 
 SomeResult = TypeVar("SomeResult", bound=Result)
+_RARE_CONDITION = 0.001
 
 
 def wins_of(
@@ -56,6 +57,14 @@ def condition_estimate(setup: Setup, tally: Tally, anytime: bool) -> Estimate | 
     # An unfinished game might yet have been left out.
     held = tally.games - tally.left_out - tally.unfinished
     return chance_estimate(held, tally.games, tally.unfinished, anytime)
+
+
+def condition_remarks(given: Estimate | None) -> tuple[str, ...]:
+    """Returns a remark if the rule's condition holds so seldom that most games are wasted."""
+    return (
+        "The condition holds in under one game in a thousand. If it says which cards or rolls come "
+        "first, list those with --after, and every game will count.",
+    ) * (given is not None and given.value < _RARE_CONDITION and given.high < 10 * _RARE_CONDITION)
 
 
 def binning_remarks(tally: Tally) -> tuple[str, ...]:

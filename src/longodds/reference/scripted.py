@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter, deque
-from collections.abc import Callable, Mapping, MutableSequence
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import lru_cache, partial
 from typing import Any, NoReturn
@@ -66,7 +66,7 @@ class ForkingTable(ScriptedTable):
     def __init__(self, home: Pack, script: Script, picks: float = math.inf) -> None:
         super().__init__(home, script)
         self.observations, self._script, self._picks_left = [], script, picks
-        self.has_shuffled = self.has_put_back = False
+        self.has_put_back = False
         self._blanks = deque(place for place, event in enumerate(script) if event is None)
         self._unnamed: dict[int, int] = {}  # This has the place in the script, by a card's id.
 
@@ -106,10 +106,6 @@ class ForkingTable(ScriptedTable):
 
     def mismatch(self, event: Event, instead: str) -> NoReturn:
         raise Refusal("there is no exact answer, since the same cards led to another game")
-
-    def shuffle(self, cards: MutableSequence[Any]) -> None:
-        self.has_shuffled |= len(cards) > 1
-        super().shuffle(cards)
 
     def shuffle_further(self, cards: list[Card]) -> None:
         """Does nothing, since the script says what is drawn."""

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from decimal import Decimal
 from fractions import Fraction
 
-from longodds.results.quantities import WIDE, Estimate, Quantity, as_decimal, digits
+from longodds.results.quantities import WIDE, Bounded, Estimate, Quantity, as_decimal, digits
 
 WHOLE_DIGITS = 70  # Longer integers are shortened on screen.
 _ALL_BUT_CERTAIN = 1e-11  # A chance that is this near to 1 is shown only as a bound.
@@ -64,6 +64,10 @@ def chance_text(chance: Quantity) -> str:
     if isinstance(chance, Estimate) and _is_all_but_certain(chance):
         nines = min(int(-math.log10(1 - chance.low or _ALL_BUT_CERTAIN)), 11)
         return f"over {percent(1 - Fraction(1, 10**nines))} (at 95%)"
+    if isinstance(chance, Bounded):
+        return _bounded_text(chance, percent) + (
+            f" ({one_in(chance)})" if 0 < chance <= 0.75 else ""
+        )
     if not as_decimal(chance):
         return "0: it cannot happen"
     places = places_for(chance) if isinstance(chance, Estimate) else 6
@@ -94,11 +98,33 @@ def number_text(number: Quantity | int) -> str:
         is_bounded = number.low > -math.inf or number.high < math.inf
         ends += ", which is only a bound, at 95%" * is_bounded
         return f"{ends} (the sample gave {rounded(number, places)})"
+    if isinstance(number, Bounded):
+        return _bounded_text(number, rounded)
     if isinstance(number, Decimal):
         return f"about {rounded(number, 10)}"
     if number.denominator == 1:
         return f"{number.numerator:,}" if abs(number.numerator) < 10**30 else fraction_text(number)
     return f"{rounded(Fraction(number), 10)} = {fraction_text(number)}"
+
+
+def _bounded_text(number: Bounded, show: Callable[[float, int], str]) -> str:
+    """Returns an approximation, with how far it may be out or else with the bounds that it has."""
+    low, high = number.low, number.high
+    errors = [error for error in (number.value - low, high - number.value) if error < math.inf]
+    places = (
+        places_for(Estimate(number.value, 0, max(errors, default=0) or math.inf)) if errors else 10
+    )
+    text = f"about {show(number.value, min(places, 10) if max(errors, default=0) else 10)}"
+    if len(errors) == 2:  # The error is rounded up.
+        return f"{text}, to within {show(max(errors) * 1.06, 2)}" if max(errors) else text
+    if not errors:
+        return text
+    # The bound is rounded outwards, though not past zero.
+    margin = 10 ** (Decimal(number.value).adjusted() + 1 - min(places, 10))
+    low = low - margin if low < 0 else max(low - margin, 0)
+    high = high + margin if high > 0 else min(high + margin, 0)
+    ends = interval_text(Estimate(0, low, high), lambda end: show(end, min(places, 10)))
+    return f"{text}, and {ends}"
 
 
 def interval_text(estimate: Estimate, show: Callable[[float], str]) -> str:

@@ -14,7 +14,7 @@ from longodds.model.games import Setup, Winner
 from longodds.model.outcomes import Score, Value, plain_value, read_value, scores_among
 from longodds.model.players import PlayerKind
 from longodds.results.intervals import chance_estimate
-from longodds.results.quantities import Quantity
+from longodds.results.quantities import Bounded, Quantity
 from longodds.results.shown import FORMAT, Tabular
 from longodds.results.splitting import Splitting
 from longodds.results.strategy import Advice, ChartCell, Strategy
@@ -47,7 +47,10 @@ class _OfAnyKind:
     """
 
     variance: Fraction | Decimal | None = None
-    distribution: Mapping[Value, Fraction] | None = None
+    distribution: Mapping[Value, Fraction | Bounded] | None = None
+    tail: Fraction | Bounded | None = None
+    lists_highest: bool = False
+    bounds: str | None = None
     states: int | None = None
     symmetry: str | None = None
     strategy: Strategy | None = None
@@ -77,9 +80,9 @@ class Result(_OfAnyKind, Tabular):
     """A `Result` holds the odds of a game, whichever method found them.
 
     It prints as the command does, and draws itself in a notebook. An exact quantity is a
-    `Fraction`, a sampled one is an `Estimate`, and an approximation is a `Decimal`. An attribute
-    that does not apply is None, or is empty if it holds several things. `True` and `False` are the
-    scores 1 and 0.
+    `Fraction`, a sampled one is an `Estimate`, and an approximation is a `Decimal`, which is
+    `Bounded` unless a formula gave it. An attribute that does not apply is None, or is empty if it
+    holds several things. `True` and `False` are the scores 1 and 0.
 
     Where the rule returns several measures, the result describes the first. Where it calls
     `deck.given`, the result describes only the games in which the condition holds.
@@ -96,8 +99,14 @@ class Result(_OfAnyKind, Tabular):
         mean: This is the mean score.
         variance: In an exact answer, this is the variance of the score.
         distribution: In an exact answer, this maps each score or name to its chance.
+        tail: If the scores have no bound, this is the chance of all those that `distribution`
+            leaves out. The mean and variance still cover every game.
+        lists_highest: This is true if the `tail` is of the lowest scores, and not the highest.
+        bounds: In an approximation from the rules, this says how the bounds were found: "proved",
+            "remainder" or "tested".
+        not_counted: If `odds` had to sample, this says why it could not count.
         games: In a sampled answer, this is the number of deals that were played.
-        seed: In a sampled answer, this is the seed of those deals.
+        seed: In a sampled answer, this is the seed of those deals. Tested bounds have one too.
         counts: In a sampled answer, this maps each score or name to the number of games that gave
             it.
         examples: In a sampled answer, this maps each score or name to the first deal that gave it.
@@ -152,6 +161,7 @@ class Result(_OfAnyKind, Tabular):
     measure: str | None = None
     advice: Advice | None = None
     unseen: int | None = None
+    not_counted: str | None = None
 
     @property
     def format(self) -> int:
@@ -187,7 +197,7 @@ class Result(_OfAnyKind, Tabular):
         return "outcome" if word == "score" and self.has_names else word
 
     @property
-    def _weights(self) -> Mapping[Value, int | Fraction]:
+    def _weights(self) -> Mapping[Value, Any]:
         return self.counts or self.distribution or {}
 
     @property
@@ -210,9 +220,10 @@ class Result(_OfAnyKind, Tabular):
     def median(self) -> Score | None:
         """Returns the median score, or None if there are names or no distribution."""
         weights = {} if self.has_names else self._weights
-        rest = Fraction(sum(weights.values())) / 2
-        for score in sorted(scores_among(weights)):
-            rest -= weights[score]
+        below = Fraction(self.tail or 0) * self.lists_highest
+        rest = (sum(map(Fraction, weights.values())) + Fraction(self.tail or 0)) / 2 - below
+        for score in sorted(scores_among(weights)) if rest > 0 else ():
+            rest -= Fraction(weights[score])
             if rest <= 0:
                 return score
         return None
@@ -234,7 +245,17 @@ class Result(_OfAnyKind, Tabular):
             return chance_estimate(found, self.counted, self.unfinished, self.stopped != "games")
         if not self.distribution:
             raise BadInput("this needs the whole distribution of scores, which this answer lacks")
-        return Fraction(sum(self.distribution.get(value, 0) for value in values))
+        listed = scores_among(self.distribution)
+        for score in scores_among(values) if self.tail is not None else ():
+            if score < min(listed) if self.lists_highest else score > max(listed):
+                raise BadInput(f"the score {score} lies in the tail, whose chances are not listed")
+        chances: list[Any] = [self.distribution[one] for one in values & self.distribution.keys()]
+        if not self.bounds:
+            return Fraction(sum(chances))
+        # A score that no counted game gave may be as likely as the bounds allow any to be.
+        slack = max(one.high - one.value for one in self.distribution.values())  # type: ignore[union-attr]
+        high = sum(one.high for one in chances) + slack * (len(values) > len(chances))
+        return Bounded(sum(chances, Decimal(0)), sum(one.low for one in chances), min(high, 1))
 
     def with_streak(self, played: Count | None, won: Count | None) -> Self:
         """Returns this result with a `streak`: the chance of at least `won` wins in `played` games.

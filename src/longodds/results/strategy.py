@@ -3,7 +3,6 @@
 from abc import ABC, abstractmethod
 from array import array
 from collections.abc import Iterable, Iterator, Sequence
-from fractions import Fraction
 from typing import NamedTuple, Protocol
 
 from longodds.errors import BadInput
@@ -47,7 +46,7 @@ class Situation(NamedTuple):
     variables: str
     cards_left: str
     choice: str
-    mean: Fraction
+    mean: Quantity
 
 
 class ChartCell(NamedTuple):
@@ -97,7 +96,7 @@ class Follower(Protocol):
     def best(self) -> int:
         """Returns the best pick at the choice that the game has reached."""
 
-    def means(self) -> list[Fraction]:
+    def means(self) -> list[Quantity]:
         """Returns the value of each pick at the choice that the game has reached."""
 
 

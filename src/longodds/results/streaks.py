@@ -5,7 +5,7 @@ from decimal import ROUND_CEILING, Decimal, localcontext
 from fractions import Fraction
 
 from longodds.results.intervals import log_beta_density
-from longodds.results.quantities import WIDE, Estimate, Quantity, as_decimal
+from longodds.results.quantities import WIDE, Bounded, Estimate, Quantity, as_decimal
 
 _EXACT_BITS = 20_000
 _NEARLY_CERTAIN = math.nextafter(1, 0)
@@ -24,6 +24,14 @@ def at_least(won: int, played: int, chance: Quantity) -> Quantity:
         # An upper bound that is too small for a float is rounded up.
         most = 1.0 if high == _NEARLY_CERTAIN else max(float(high), 1e-300)
         return Estimate(float(value), float(low), most)
+    if isinstance(chance, Bounded):
+        ends = (
+            _tail(won, played, Decimal(min(max(end, 0), 1))) for end in (chance.low, chance.high)
+        )
+        least, most = (
+            float(end) * margin for end, margin in zip(ends, (1 - 1e-12, 1 + 1e-12), strict=True)
+        )
+        return Bounded(_tail(won, played, chance), least, min(max(most, 1e-300), 1))
     if isinstance(chance, Fraction) and played * chance.denominator.bit_length() <= _EXACT_BITS:
         wins, ways = chance.as_integer_ratio()
         fewer = sum(

@@ -36,7 +36,7 @@ def duel(deck, *, health=10):
 @pytest.fixture
 def sampled(monkeypatch):
     """No row is counted."""
-    monkeypatch.setattr(compare, "counted_briefly", lambda *_: None)
+    monkeypatch.setattr(compare, "counted_briefly", lambda *_: "it is too large")
 
 
 def at_least_three(lands):
@@ -91,7 +91,7 @@ def test_a_paired_interval_holds_the_truth_and_is_narrow(returned, monkeypatch):
     rule = define(DUEL.replace("return health > 0", f"return {returned}"), "duel")
     truth = longodds.compare(rule, over="health=8,9").differences[1]
     assert isinstance(truth, Fraction)
-    monkeypatch.setattr(compare, "counted_briefly", lambda *_: None)
+    monkeypatch.setattr(compare, "counted_briefly", lambda *_: "it is too large")
     # The search for a large prize does not depend on the seed, so it is made once for each row.
     extremes = cache(lambda health: score_extremes(setup_of(rule, {"health": health})))
     monkeypatch.setattr(means, "score_extremes", lambda setup: extremes(setup.options["health"]))
@@ -256,7 +256,7 @@ def test_the_room_may_be_named_and_a_count_of_none_is_no_slip(cli, write):
 
 
 def test_a_checkpoint_keeps_the_card_that_made_room(tmp_path, monkeypatch):
-    monkeypatch.setattr(compare, "counted_briefly", lambda *_: None)
+    monkeypatch.setattr(compare, "counted_briefly", lambda *_: "it is too large")
     asked = {"over": "Bomb=1,2", "seed": 1, "checkpoint": tmp_path / "run.json"}
     longodds.compare(define(FIGHT), room="Bat", games=50, **asked)
     resumed = longodds.compare(define(FIGHT), games=80, **asked).related[1]

@@ -156,12 +156,6 @@ def test_a_stated_policy_is_fixed_play():
 @pytest.mark.parametrize(
     "source, error, cause",
     [
-        (
-            "cards = [deck.draw(), deck.draw()]; deck.shuffle(cards); return "
-            "cards[player.choose(2)].rank",
-            Refusal,
-            "leak",
-        ),
         ("import random; return random.randrange(2)", Refusal, "line 3 uses random"),
         ("SEEN.append(1); return len(SEEN)", Refusal, "changes SEEN"),
         ("global N; N = 1; return N", Refusal, "keeps N"),

@@ -10,8 +10,10 @@ from random import Random
 import pytest
 from helpers import (
     assert_counted_equals_cpython,
+    by_compiled_rule,
     define,
     every_order,
+    go_native,
     question_of,
     setup_of,
 )
@@ -19,9 +21,11 @@ from marks import slow
 from random_hands import random_hand
 
 import longodds
-from longodds.engines.exact import budget, engine, native_sweep, sweep
+from longodds.compiler.masked.plan import ALL, Plan, Reduction
+from longodds.engines.exact import budget
 from longodds.engines.exact.budget import Budget, Meter
 from longodds.engines.exact.engine import by_replay, count
+from longodds.engines.exact.sweeping import native_sweep
 
 DECKS = [{"ranks": 3, "suits": 2}, {"ranks": 2, "suits": 3}, {"ranks": 5, "suits": 1}]
 DECKS += [{"ranks": 3, "suits": 1, "packs": 2}, {"ranks": 1, "suits": 5}]
@@ -102,12 +106,12 @@ def test_a_deck_in_which_every_name_differs():
 )
 def test_the_native_sweep_equals_the_plain_one(source, deck, monkeypatch):
     setup = setup_of(define(f"def rule(deck): {source}"), **deck)
-    monkeypatch.setattr(sweep, "NATIVE_DECKS", math.inf)
-    plain = count(question_of(setup, "first"), Budget())
-    for name in ("NATIVE_DECKS", "NATIVE_SHARE"):
-        monkeypatch.setattr(sweep, name, 0)
+    card_by_card = Plan(ALL & ~Reduction.HANDS & ~Reduction.NATIVE_RULE)
+    go_native(monkeypatch, math.inf)
+    plain = count(question_of(setup, "first"), Budget(), plan=card_by_card)
+    go_native(monkeypatch)
     monkeypatch.setattr(native_sweep, "_PIECE", 16)
-    native = count(question_of(setup, "first"), Budget())
+    native = count(question_of(setup, "first"), Budget(), plan=card_by_card)
     assert (native.distribution, native.states) == (plain.distribution, plain.states)
 
 
@@ -121,41 +125,34 @@ def test_odds_picks_its_method_by_work_and_not_by_the_clock(monkeypatch):
 
 @pytest.mark.slow
 @pytest.mark.parametrize("batch", BATCHES)
-def test_playing_every_hand_equals_merging(batch, monkeypatch):
+def test_the_compiled_rule_counts_hands_as_masked_cards_do(batch):
     played = Counter()
     for number in range(batch * 15, (batch + 1) * 15):
         random = Random(f"every hand {number}")
         source, deck = random_hand(random), random.choice([{"ranks": 4, "suits": 2}, *DECKS])
-        setup = setup_of(define(source), **deck)
-        merged = count(question_of(setup, "first"), Budget())
-        with monkeypatch.context() as patched:
-            patched.setattr(engine, "HEAD_START", 0)
-            native = count(question_of(setup, "first"), Budget())
-        played["every hand" in native.symmetry] += 1
+        question = question_of(setup_of(define(source), **deck), "first")
+        merged, native = count(question, Budget()), by_compiled_rule(question)
+        played["interchangeable" in native.symmetry] += 1
         assert native.distribution == merged.distribution, f"{number}, on {deck}:{source}"
-    assert played[True] >= 3
+    assert played[False] >= 3
 
 
 @pytest.mark.parametrize(
-    "lines, hands",
+    "lines, states",
     [
-        (["hand = deck.deal(3)"], 56),
-        (["hand = deck.deal(3)", "hand += hand[:1]"], 336),
-        (["hand = deck.deal(2)", "hand = hand + hand", "hand.append(deck.draw())"], 336),
-        (["hand = deck.deal(2)", "hand.append(last := deck.draw())", "hand.append(last)"], 336),
+        (["hand = deck.deal(3)"], 1),
+        (["hand = deck.deal(3)", "hand += hand[:1]"], 1 + 8 + 8 * 7),
+        (["hand = deck.deal(2)", "hand = hand + hand", "hand.append(deck.draw())"], 1 + 28),
+        (["hand = deck.deal(2)", "hand.append(last := deck.draw())", "hand.append(last)"], 1 + 8),
     ],
 )
-def test_a_hand_is_played_in_one_order_only_if_all_its_cards_are_used_alike(
-    lines, hands, monkeypatch
-):
+def test_cards_are_dealt_as_one_hand_only_if_they_are_all_used_alike(lines, states):
     ending = "return sum(c.rank for c in hand) * max(c.suit for c in hand)"
     setup = setup_of(
         define("def rule(deck):\n    " + "\n    ".join([*lines, ending])), ranks=4, suits=2
     )
-    merged = count(question_of(setup, "first"), Budget())
-    monkeypatch.setattr(engine, "HEAD_START", 0)
-    native = count(question_of(setup, "first"), Budget())
-    assert (native.distribution, native.states) == (merged.distribution, hands)
+    native = by_compiled_rule(question_of(setup, "first"))
+    assert (native.distribution, native.states) == (every_order(setup), states)
 
 
 @pytest.mark.slow
@@ -184,7 +181,6 @@ def rule(deck):
 """
 
 
-@pytest.mark.parametrize("head_start", [0, math.inf])
 @pytest.mark.parametrize(
     "lines",
     [
@@ -204,7 +200,8 @@ def rule(deck):
         ["return max([True if deck.draw().red else 1 for _ in range(3)]) is True"],
     ],
 )  # fmt: skip
-def test_order_is_kept_where_it_can_show_in_odd_ways(lines, head_start, monkeypatch):
-    monkeypatch.setattr(engine, "HEAD_START", head_start)
+def test_order_is_kept_where_it_can_show_in_odd_ways(lines):
     rule = define(TRAPS + "".join(f"    {line}\n" for line in lines))
-    assert_counted_equals_cpython(setup_of(rule, ranks=3, suits=2))
+    setup = setup_of(rule, ranks=3, suits=2)
+    assert_counted_equals_cpython(setup)
+    assert by_compiled_rule(question_of(setup)).distribution == every_order(setup)

@@ -68,13 +68,25 @@ def test_a_card_that_no_offer_shows_is_named_whenever_it_is_read():
     assert not longodds.exact(guess(down=""), player="random").remarks
 
 
+def test_hidden_cards_that_nobody_has_read_need_no_belief():
+    rule = define(
+        """
+        def rule(deck, player):
+            cards = deck.deal(20, face_down=True)
+            return cards[player.choose(20)].rank - cards[0].rank
+        """
+    )
+    assert longodds.exact(rule, max_states=3000).mean == 0
+
+
 @pytest.mark.slow
 def test_too_many_hidden_cards_are_refused_with_the_line():
     rule = define(
         """
         def rule(deck, player):
             cards = deck.deal(20, face_down=True)
-            return cards[player.choose(20)].rank + cards[0].rank * cards[7].rank
+            hint = sum(card.rank * place for place, card in enumerate(cards)) % 2
+            return cards[player.choose(20, view=hint)].rank + cards[0].rank * cards[7].rank
         """
     )
     with pytest.raises(Refusal, match="line 2: best play weighs every way"):

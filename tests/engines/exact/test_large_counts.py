@@ -3,6 +3,7 @@
 RANDOM_RULES=3000 makes the run a long one.
 """
 
+import inspect
 import math
 import os
 import re
@@ -10,19 +11,22 @@ from fractions import Fraction
 from random import Random
 
 import pytest
-from helpers import assert_agrees, define, job_of, question_of, setup_of
+from helpers import assert_agrees, define, go_native, job_of, question_of, setup_of
 from marks import slow
 from random_hands import random_matching, random_summing
 from random_tables import random_table
 
 import longodds
-from longodds.engines.exact import graph, merging, native_graph, store, sweep
+from longodds.compiler.masked.plan import ALL, Plan, Reduction
+from longodds.engines.exact import attempts
 from longodds.engines.exact.budget import Budget, Meter
 from longodds.engines.exact.engine import by_replay, count
+from longodds.engines.exact.markov import native_building
 from longodds.reference.referee import Referee
 from longodds.runtime.work import PythonRunner
 
 BATCH = 20
+SMALL, LARGE = Plan(ALL & ~Reduction.NATIVE_RULE), Plan(ALL & ~Reduction.NATIVE_RULE, is_large=True)
 BATCHES = range(int(os.environ.get("RANDOM_RULES", 20)) // BATCH)
 
 
@@ -38,8 +42,8 @@ def assert_followed(result):
         assert_agrees(job.result(3, tally, "games").mean, result.mean)
 
 
-def assert_equals_replay(setup, player, source):
-    counted = count(question_of(setup, player), Budget())
+def assert_equals_replay(setup, player, source, plan=SMALL):
+    counted = count(question_of(setup, player), Budget(), plan=plan)
     replayed = by_replay(question_of(setup, player), Meter(Budget()))
     assert not counted.remarks, source
     assert counted.mean == replayed.mean, source
@@ -50,16 +54,14 @@ def assert_equals_replay(setup, player, source):
 
 @pytest.mark.slow
 @pytest.mark.parametrize("batch", BATCHES)
-def test_one_list_stands_in_only_for_those_that_the_rule_cannot_tell_from_it(batch, monkeypatch):
+def test_one_list_stands_in_only_for_those_that_the_rule_cannot_tell_from_it(batch):
     fewer = 0
     for random in numbered(batch, "summing"):
         source, player = random_summing(random), random.choice(["best", "best", "random"])
         deck = random.choice([{"ranks": 3, "suits": 2}, {"ranks": 5, "suits": 1}])
         setup = setup_of(define(source), **deck)
         plain = count(question_of(setup, player), Budget())
-        with monkeypatch.context() as patched:
-            patched.setattr(merging, "SMALL_WORK", -1)
-            fewer += assert_equals_replay(setup, player, source).states < plain.states
+        fewer += assert_equals_replay(setup, player, source, LARGE).states < plain.states
     assert fewer >= 3
 
 
@@ -90,12 +92,15 @@ def situations(result):
     return sorted(row._replace(variables=re.sub(r"like \[.*?]", "", row.variables)) for row in rows)
 
 
-def native_and_plain(setup, player, monkeypatch, minimize=False):
-    monkeypatch.setattr(graph, "NATIVE_STATES", math.inf)
-    plain = count(question_of(setup, player, minimize=minimize), Budget())
-    monkeypatch.setattr(graph, "NATIVE_STATES", 0)
-    native = count(question_of(setup, player, minimize=minimize), Budget())
-    assert (native.distribution, native.states) == (plain.distribution, plain.states)
+def native_and_plain(setup, player, monkeypatch, minimize=False, plan=LARGE):
+    monkeypatch.setattr(attempts, "SMALL_WORK", math.inf)
+    go_native(monkeypatch, math.inf)
+    plain = count(question_of(setup, player, minimize=minimize), Budget(), plan=plan)
+    go_native(monkeypatch)
+    native = count(question_of(setup, player, minimize=minimize), Budget(), plan=plan)
+    assert native.distribution == plain.distribution
+    # The members of beliefs count as states too, and how many there are depends on the table.
+    assert native.states == plain.states or "face_down=True" in inspect.getsource(setup.game.rule)
     if plain.strategy:
         assert situations(native) == situations(plain)
     return native
@@ -110,10 +115,10 @@ def test_the_native_graph_equals_the_plain_one_on_random_rules(batch, monkeypatc
         source, deck = drawn.source, drawn.deck
         if random.random() < 0.5:
             source, deck = random_summing(random), {"ranks": 3, "suits": 2}
-        monkeypatch.setattr(merging, "SMALL_WORK", random.choice([-1, math.inf]))
+        plan = random.choice([LARGE, SMALL])
         player, minimize = random.choice(["best", "best", "random"]), random.random() < 0.3
-        result = native_and_plain(setup_of(define(source), **deck), player, monkeypatch, minimize)
-        handed += bool(result.strategy and result.strategy._graph._native)
+        setup = setup_of(define(source), **deck)
+        handed += bool(native_and_plain(setup, player, monkeypatch, minimize, plan).strategy)
     assert handed >= 3
 
 
@@ -136,13 +141,12 @@ def rule(deck, player):
 """
 
 
-def test_the_native_graph_takes_states_of_an_odd_number_of_words(monkeypatch):
-    monkeypatch.setattr(merging, "SMALL_WORK", math.inf)
+def test_the_native_graph_takes_decks_of_several_words(monkeypatch):
     result = native_and_plain(setup_of(define(EVERY_CARD_MATTERS), packs=2), "best", monkeypatch)
-    assert result.strategy._graph._native._store.words == 3
+    assert result.symmetry == "every rank is told apart; every suit is told apart"
 
 
-@pytest.mark.parametrize("small_work", [-1, math.inf])
+@pytest.mark.parametrize("plan", [LARGE, SMALL])
 @pytest.mark.parametrize(
     "game, deck, player",
     [
@@ -152,15 +156,13 @@ def test_the_native_graph_takes_states_of_an_odd_number_of_words(monkeypatch):
         (define(PEEKING), {"ranks": 4, "suits": 2}, "best"),
     ],
 )
-def test_the_native_graph_equals_the_plain_one(game, deck, player, small_work, monkeypatch):
-    monkeypatch.setattr(merging, "SMALL_WORK", small_work)
-    monkeypatch.setattr(native_graph, "_LINKS_AT_ONCE", 500)
-    monkeypatch.setattr(store, "PIECE", 16)
-    assert_followed(native_and_plain(setup_of(game, **deck), player, monkeypatch))
+def test_the_native_graph_equals_the_plain_one(game, deck, player, plan, monkeypatch):
+    monkeypatch.setattr(native_building, "PIECE_WORK", 2000)
+    monkeypatch.setattr(native_building, "_RECORD_WORDS", 64)
+    assert_followed(native_and_plain(setup_of(game, **deck), player, monkeypatch, plan=plan))
 
 
-def test_a_stand_in_keeps_which_of_the_cards_seen_a_fold_picks(monkeypatch):
-    monkeypatch.setattr(merging, "SMALL_WORK", -1)
+def test_a_stand_in_keeps_which_of_the_cards_seen_a_fold_picks():
     rule = define("""
 def rule(deck, player):
     hole, a, b, hand = deck.draw(face_down=True), deck.draw(), deck.draw(), []
@@ -169,10 +171,11 @@ def rule(deck, player):
     for c in hand: top = c
     return player.choose(2, view=top) == hole.red
 """)
-    assert longodds.exact(rule, ranks=3, suits=2).probability == 1
+    question = question_of(setup_of(rule, ranks=3, suits=2), "best")
+    assert count(question, Budget(), plan=LARGE).probability == 1
 
 
-def test_a_game_that_loops_stays_with_the_plain_graph(monkeypatch):
+def test_a_game_that_loops_is_built_natively_too(monkeypatch):
     rule = define("""
 def rule(deck, player):
     card = deck.draw()
@@ -185,15 +188,15 @@ def rule(deck, player):
 
 
 def test_totals_that_lie_far_apart_are_kept(monkeypatch):
-    monkeypatch.setattr(merging, "SMALL_WORK", -1)
-    monkeypatch.setattr(graph, "NATIVE_STATES", 0)
     rule = define("""
 def rule(deck, player):
     total = 0
     for _ in range(3): total += 10**15 * (player.choose(2) == deck.draw().red)
     return total
 """)
-    assert longodds.exact(rule, ranks=1).mean == Fraction(11 * 10**15, 6)
+    assert native_and_plain(setup_of(rule, ranks=1), "best", monkeypatch).mean == Fraction(
+        11 * 10**15, 6
+    )
 
 
 @pytest.mark.parametrize("batch", BATCHES)
@@ -203,12 +206,12 @@ def test_packed_decks_are_swept_as_plain_ones_are(batch, monkeypatch):
         source = random_matching(random).replace("deck.another()", "deck")
         source = source.replace("player.choose(2)", "deck.draw().red")
         setup = setup_of(define(source), ranks=4, suits=random.choice([1, 2]), packs=2)
-        with monkeypatch.context() as patched:
-            patched.setattr(sweep, "can_be_packed", lambda space: False)
-            plain = count(question_of(setup, "first"), Budget())
+        go_native(monkeypatch, math.inf)
+        plain = count(
+            question_of(setup, "first"), Budget(), plan=Plan(SMALL.reductions & ~Reduction.SWEEP)
+        )
         for native_from in (math.inf, 0):
-            monkeypatch.setattr(sweep, "NATIVE_DECKS", native_from)
-            monkeypatch.setattr(sweep, "NATIVE_SHARE", 0)
+            go_native(monkeypatch, native_from)
             packed = count(question_of(setup, "first"), Budget())
             assert (packed.distribution, packed.states) == (plain.distribution, plain.states), (
                 source

@@ -99,7 +99,7 @@ class GpuReports:
         self._slots[place] = slot.to("i32")
         self._made.value = place + 1
 
-    def finish(self, operations: Operations) -> Word:
+    def score(self, operations: Operations) -> Word:
         code = self._code
         operations.end_if(self._made.value.equals(0), DEFERRED)
         with code.counting(0, self._made.value) as place:

@@ -57,6 +57,7 @@ class Role(Enum):
     GATHERS = "adds to a set or a tally, with the same result in any order"
     KEEPS_BEST = "has a variable for the greatest or least so far"
     SORTS = "sorts a list, whose order until then does not matter"
+    PERMUTES = "only moves the items of some lists about, each within its list"
     SEARCHES = "looks through a list, whose order does not matter"
     HELPS = "has the role of its caller"
     RETURNS = "finds the way back from a subroutine, and is no test of the rule's own"
@@ -257,6 +258,12 @@ class Shorten(Write):
     """Cuts an object's items to a length that is no more than the present one."""
 
     takes = (OperandKind.OBJECT, OperandKind.WHOLE)
+
+
+class ShuffleList(Write):
+    """Shuffles an object's items. Only a program that is to be counted has this op."""
+
+    takes = (OperandKind.OBJECT,)
 
 
 class GuardConstant(Op):

@@ -42,6 +42,7 @@ class Switches:
     """`Switches` select a form of a rule's program. No switch changes the game that it plays."""
 
     shows_offers: bool = False  # Each offer is described, even where no card is face down.
+    defers_shuffles: bool = False  # A list is shuffled by one op, which only counting can run.
     hints: frozenset[str] = frozenset()  # These hints are compiled in, for a search.
     varied: frozenset[str] = frozenset()  # These options are read as the game runs.
 

@@ -73,8 +73,9 @@ class Shape(Kind):
         self.items: Field | None = None
         self.merged_into: Shape | None = None
         self.has_constants = False  # Some of these objects come from outside the rule.
-        self.is_bag = False  # Their order is ignored, as in a set, unless `order_is_read`.
+        self.is_bag = False  # Their order is ignored, as in a set, unless it is read or walked.
         self.order_is_read = False
+        self.is_walked = False  # A loop goes through them in order, which may or may not matter.
         self.is_scalar_replaced = False  # Its fields have become variables.
         self.is_singleton = False  # Only one is alive at a time, and only variables hold it.
         # With identity, it can matter that two names refer to the same object.

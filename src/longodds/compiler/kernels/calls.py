@@ -226,13 +226,13 @@ class _ArrayPassing(_Passing):
     words = 2
 
     def __init__(self, array_type: object) -> None:
-        self._dtype, self._item = language.item_type(array_type), intrinsics.item_type(array_type)
+        self._code, self._item = language.item_code(array_type), intrinsics.item_type(array_type)
 
     def append(self, value: Any, block: Block, kept_alive: list[object]) -> None:
         if type(value) in (list, tuple):
-            kept_alive.append(value := array(self._dtype.char, value))
+            kept_alive.append(value := array(self._code, value))
         if value.itemsize != self._item.size:
-            raise TypeError(f"an array of {self._dtype} is needed")
+            raise TypeError(f"an array of {np.dtype(self._code)} is needed")
         if type(value) is array:
             block.extend(value.buffer_info())
         else:
@@ -244,7 +244,7 @@ class _ArrayPassing(_Passing):
 
     def plain(self, value: Any) -> Any:
         is_listed = isinstance(value, list | tuple)
-        return (np.array if is_listed else np.frombuffer)(value, self._dtype).data
+        return (np.array if is_listed else np.frombuffer)(value, self._code).data
 
 
 @dataclass

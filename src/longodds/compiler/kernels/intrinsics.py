@@ -5,6 +5,7 @@ Each function here takes the `Code` to write into, and then the values that its 
 
 import math
 import operator
+import struct
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial, reduce
@@ -109,9 +110,9 @@ def _contains(code: Code, items: tuple[Value, ...], item: Value) -> Value:
 
 def item_type(array_type: object) -> ItemType:
     """Returns how the items of an array type such as `Int64s` lie in memory."""
-    dtype = language.item_type(array_type)
-    kind = "double" if dtype.kind == "f" else f"i{8 * dtype.itemsize}"
-    return ItemType(kind, dtype.itemsize, dtype.kind != "u")
+    code = language.item_code(array_type)
+    size = struct.calcsize(code)
+    return ItemType("double" if code == "d" else f"i{8 * size}", size, code.islower())
 
 
 def _array(code: Code, value: Value) -> ArrayValue:

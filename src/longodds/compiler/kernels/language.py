@@ -7,10 +7,9 @@ compiled and in CPython, where a bad index or an overflow also raises an error.
 docs/internals/kernels.md describes the whole language.
 """
 
+from array import array
 from collections.abc import Callable, Iterator
 from typing import Annotated, Any, Protocol, TypeVar, get_args, overload
-
-import numpy as np
 
 from longodds.stopping import current_flag
 
@@ -32,33 +31,33 @@ class Array(Protocol[Item]):
     def __setitem__(self, place: Any, value: Any, /) -> None: ...
 
 
-Int64s = Annotated[Array[int], np.int64]
-Int32s = Annotated[Array[int], np.int32]
-UInt32s = Annotated[Array[int], np.uint32]
-UInt16s = Annotated[Array[int], np.uint16]
-Bytes = Annotated[Array[int], np.uint8]
-Floats = Annotated[Array[float], np.float64]
+# Each type of array has the code by which the modules `array` and `struct` know its items.
+Int64s = Annotated[Array[int], "q"]
+Int32s = Annotated[Array[int], "i"]
+UInt32s = Annotated[Array[int], "I"]
+UInt16s = Annotated[Array[int], "H"]
+Bytes = Annotated[Array[int], "B"]
+Floats = Annotated[Array[float], "d"]
 
 
-def item_type(array_type: object) -> "np.dtype[Any]":
-    """Returns the NumPy type of the items of an array type such as `Int64s`."""
-    dtype: np.dtype[Any] = np.dtype(get_args(array_type)[1])
-    return dtype
+def item_code(array_type: object) -> Any:
+    """Returns the code of the items of an array type such as `Int64s`."""
+    return get_args(array_type)[1]
 
 
 def scratch(array_type: object, length: int) -> Any:
     """Returns an array of a constant length, on the stack. Its contents start undefined."""
-    return np.zeros(length, item_type(array_type)).data
+    return memoryview(array(item_code(array_type), [0]) * length)
 
 
-def view(array_type: object, array: Array[Any]) -> Any:
+def view(array_type: object, items: Any) -> Any:
     """Returns the same memory as an array of another type."""
-    return np.asarray(array).view(item_type(array_type)).data
+    return memoryview(items).cast("B").cast(item_code(array_type))
 
 
-def clear(array: Array[Any]) -> None:
+def clear(items: Any) -> None:
     """Sets every item of an array to zero."""
-    np.asarray(array).fill(0)
+    view(Bytes, items)[:] = bytes(memoryview(items).nbytes)
 
 
 class WideIntegers:
@@ -68,8 +67,8 @@ class WideIntegers:
     them in a loop must start as `zero`.
     """
 
-    def __init__(self, array: Int64s, limbs: int) -> None:
-        self._bytes, self._size, self.zero = view(Bytes, array), 8 * limbs, 0
+    def __init__(self, words: Int64s, limbs: int) -> None:
+        self._bytes, self._size, self.zero = view(Bytes, words), 8 * limbs, 0
 
     def __len__(self) -> int:
         return len(self._bytes) // self._size

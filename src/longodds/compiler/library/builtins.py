@@ -4,7 +4,7 @@ import enum
 import math
 import sys
 
-from longodds.compiler.library.ordering import sort_by, sort_unkeyed
+from longodds.compiler.library.ordering import sort_unkeyed, sorted_by_key
 from longodds.compiler.library.primitives import (
     class_of,
     get_attribute,
@@ -161,11 +161,10 @@ def _best_of(items: Value, default: Value, largest: bool) -> Value:
     "sorted(seen), sorted(hand, key=lambda x: (-x.rank, x.name)), sorted(word, reverse=True)",
 )
 def sorted_(items: Value, /, *, key: Value = None, reverse: Value = False) -> Value:
-    row = list(any_order(items) if key is None else items)
-    if key is None:
-        sort_unkeyed(row, reverse)
-    else:
-        sort_by(row, [key(value) for value in row], reverse)
+    if key is not None:
+        return sorted_by_key(list(items), key, reverse)
+    row = list(any_order(items))
+    sort_unkeyed(row, reverse)
     return row
 
 

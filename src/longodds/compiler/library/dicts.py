@@ -17,6 +17,7 @@ from longodds.compiler.library.primitives import (
     read_order,
     remove,
     shorten,
+    walk_in_order,
 )
 from longodds.compiler.library.registry import Role, Value, example, stands_for, with_role
 from longodds.compiler.library.sequences import Backwards, Forwards, Iterator, Layout, Watchful
@@ -48,7 +49,7 @@ class DictView:
         return length(self._table)
 
     def __iter__(self) -> Value:
-        read_order(self._table)
+        walk_in_order(self._table)
         return Parts(Watchful(self._table, Forwards(self._table)), self._part)
 
     def __reversed__(self) -> Value:
@@ -366,7 +367,7 @@ class Counts(Dict):
         for key in list(self) + [key for key in other if key not in self]:
             count = combine(self[key], other[key])
             if count > 0:
-                made._append(key, count)
+                made._add(key, count)
         return made
 
     def __add__(self, other: Value) -> Value:

@@ -4,38 +4,57 @@ import bisect
 import heapq
 from collections.abc import Callable
 
-from longodds.compiler.library.primitives import item, length, set_item
+from longodds.compiler.library.primitives import append, item, length, new, set_item
 from longodds.compiler.library.registry import Role, Value, added, defines, with_role
 
 
 @with_role(Role.SORTS)
 def sort_unkeyed(items: Value, reverse: Value) -> None:
-    """Sorts a list in place by its items' own order."""
-    sort_by(items, None, reverse)
-
-
-@with_role(Role.HELPS)
-def sort_by(items: Value, keys: Value, reverse: Value) -> None:
-    """Sorts a list in place by a parallel list of keys, or by its items if `keys` is None.
+    """Sorts a list in place by its items' own order.
 
     It is an insertion sort, which is stable like Python's, and quick on a hand of cards.
     """
-    marks = items if keys is None else keys
     start = 1
     while start < length(items):
-        value, mark, place = item(items, start), item(marks, start), start
-        while place > 0:
-            earlier = item(marks, place - 1)
-            if not (earlier < mark if reverse else mark < earlier):
-                break
-            set_item(items, place, item(items, place - 1))
-            if keys is not None:
-                set_item(keys, place, earlier)
-            place -= 1
-        set_item(items, place, value)
-        if keys is not None:
-            set_item(keys, place, mark)
+        _sink(items, None, start, reverse)
         start += 1
+
+
+def sorted_by_key(items: Value, key: Value, reverse: Value) -> Value:
+    """Returns a new list of the items, sorted by their keys.
+
+    Each item is put in its place as it is read, so that a count never has to keep the old order.
+    """
+    row, keys = new(list), new(list)
+    for value in items:
+        _add_in_order(row, keys, value, key(value), reverse)
+    return row
+
+
+@with_role(Role.PERMUTES)
+def _add_in_order(row: Value, keys: Value, value: Value, mark: Value, reverse: Value) -> None:
+    append(row, value)
+    append(keys, mark)
+    _sink(row, keys, length(row) - 1, reverse)
+
+
+@with_role(Role.HELPS)
+def _sink(items: Value, keys: Value, place: int, reverse: Value) -> None:
+    """Moves an item to its place among the sorted ones before it, along with its key if it has
+    one."""
+    marks = items if keys is None else keys
+    value, mark = item(items, place), item(marks, place)
+    while place > 0:
+        earlier = item(marks, place - 1)
+        if not (earlier < mark if reverse else mark < earlier):
+            break
+        set_item(items, place, item(items, place - 1))
+        if keys is not None:
+            set_item(keys, place, earlier)
+        place -= 1
+    set_item(items, place, value)
+    if keys is not None:
+        set_item(keys, place, mark)
 
 
 def _search(items: Value, wanted: Value, low: int, high: Value, key: Value, right: bool) -> int:

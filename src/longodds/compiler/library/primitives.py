@@ -61,6 +61,10 @@ def shorten(row: Value, size: int) -> None:
     """Keeps only the first `size` items."""
 
 
+def shuffle_later(row: Value) -> None:
+    """Shuffles the items in one op. This may be used only if `defers_shuffles` says so."""
+
+
 def lookup(constant: Value, key: Value) -> int:
     """Returns -1 if a constant container lacks a scalar key, and otherwise a number from 0 up.
 
@@ -74,6 +78,10 @@ def as_bag(table: Value) -> None:
 
 def read_order(table: Value) -> None:
     """Declares that the rule can observe the order of these items after all."""
+
+
+def walk_in_order(table: Value) -> None:
+    """Declares that a loop goes through these items from the first, and so may see their order."""
 
 
 # These work on scalars.
@@ -204,6 +212,10 @@ def cards_left() -> int:
 
 def chance(source: Source, ways: int) -> Value:
     """Pauses for one of `ways` equally likely events, and returns that card or number."""
+
+
+def defers_shuffles() -> bool:
+    """Returns whether the program is for a count that decides shuffled items as they are read."""
 
 
 def choose(choices: int) -> int:

@@ -3,7 +3,7 @@
 from collections import deque
 from collections.abc import Iterable
 
-from longodds.compiler.library.ordering import sort_by, sort_unkeyed
+from longodds.compiler.library.ordering import sort_unkeyed, sorted_by_key
 from longodds.compiler.library.primitives import (
     append,
     defer,
@@ -398,11 +398,10 @@ class List(Joinable):
 def _sort_by_key(row: Value, key: Value, reverse: Value) -> None:
     items = row.copy()
     shorten(row, 0)  # As in CPython, the list looks empty to the key function.
-    keys = [key(one) for one in items]
+    in_order = sorted_by_key(items, key, reverse)
     if length(row):
         raise ValueError
-    sort_by(items, keys, reverse)
-    add_all(row, items)
+    add_all(row, in_order)
 
 
 def reverse_row(row: Value) -> None:

@@ -11,6 +11,7 @@ from longodds.compiler.library.primitives import (
     cards_left,
     chance,
     choose,
+    defers_shuffles,
     further_deck,
     has_method,
     hides_cards,
@@ -32,6 +33,7 @@ from longodds.compiler.library.primitives import (
     read_card,
     remove,
     set_item,
+    shuffle_later,
     table_size,
     take,
     turn,
@@ -144,6 +146,9 @@ class AnyDeck:
     def shuffle(self, cards: Value) -> None:
         if len(cards) > MAX_BOUND:
             misplay(f"deck.shuffle takes at most {MAX_BOUND:,} items")
+        if defers_shuffles() and isinstance(cards, (list, deque)):
+            shuffle_later(cards)
+            return
         for place in range(len(cards) - 1):
             other = place + chance(SHUFFLE, len(cards) - place)
             cards[place], cards[other] = cards[other], cards[place]

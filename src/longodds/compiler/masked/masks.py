@@ -7,10 +7,12 @@ from __future__ import annotations
 
 import operator
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any, NoReturn
 
-from longodds.compiler.masked.symmetry import RANK, SUIT, Refine, Symmetry
+from longodds.compiler.masked.plan import telling_apart
+from longodds.compiler.masked.symmetry import RANK, SUIT, Symmetry
 from longodds.model.cards import Card, is_red
 
 FACE_DOWN = -1
@@ -20,7 +22,7 @@ View = int | None  # A mask shows its rank or suit plus this number, or for None
 def masked_value(
     symmetry: Symmetry, side: int, slot: int, view: View = 0, picked: bool = False
 ) -> Any:
-    """Returns a masked rank or suit, or the plain value if its class has no other member."""
+    """Returns a mask, or the plain value if its class has no other member."""
     key = side, slot, view, picked
     if key not in symmetry.shown:
         mask = MaskedValue(symmetry, *key)
@@ -29,24 +31,28 @@ def masked_value(
 
 
 class MaskedValue:
-    """A `MaskedValue` is a rank, a suit or a name that is known only up to its class.
+    """A `MaskedValue` is a rank, a suit, a name or a plain value that is known only by its class.
 
     It acts as an int or a str, but raises `Refine` if a result would depend on which member it is.
-    `side` is RANK or SUIT. `picked` marks a player's choice that is taken as a guess at one.
+    `side` says which axis it is on. `picked` marks a player's choice that is taken as a guess at
+    one.
     """
 
     __slots__ = ("_answers", "members", "picked", "side", "slot", "symmetry", "view")
 
     def __init__(self, symmetry: Symmetry, side: int, slot: int, view: View, picked: bool) -> None:
-        if symmetry.in_parts:
-            raise Refine(symmetry.in_parts)
+        if symmetry.in_parts and side <= SUIT:
+            raise telling_apart(symmetry.in_parts)
         self.symmetry, self.side, self.slot = symmetry, side, slot
         self.view, self.picked = view, picked
         self.members = symmetry.axes[side].slots[slot]
         self._answers: dict[tuple[object, ...], Any] = {}
 
-    def shows(self, member: int) -> Any:
-        return self.symmetry.pack.names[member - 1][0] if self.view is None else member + self.view
+    def shows(self, member: Any) -> Any:
+        """Returns the value that the rule would have if the mask stood for this member."""
+        if self.view is not None:
+            return member + self.view
+        return self.symmetry.pack.names[member - 1][0] if self.side == RANK else member
 
     def ask(self, question: Callable[[Any], Any]) -> Any:
         """Returns the answer that all members give, or raises `Refine` to split them by answer."""
@@ -58,50 +64,51 @@ class MaskedValue:
             self._split(lambda member: repr(answers[member]))
         return answers[self.members[0]]
 
+    def remembered(self, key: tuple[object, ...], question: Callable[[Any], Any]) -> Any:
+        """Asks a question only the first time that its key comes up."""
+        if key not in self._answers:
+            self._answers[key] = self.ask(question)
+        return self._answers[key]
+
     def unmask(self) -> NoReturn:
         """Raises `Refine`, so that every member of this class is told apart."""
         self._split(lambda member: member)
 
-    def _split(self, mark: Callable[[int], Any]) -> NoReturn:
+    def _split(self, mark: Callable[[Any], Any]) -> NoReturn:
         symmetry = self.symmetry
         if self.picked:  # The choice was no guess at a card, and so says nothing about the deck.
-            picks = tuple(side for side in symmetry.picks if side != self.side)
-            raise Refine(Symmetry.coarsest(symmetry.faces, picks))
-        raise Refine(
+            raise telling_apart(symmetry.without_guesses(self.side))
+        raise telling_apart(
             symmetry.with_axis(self.side, symmetry.axes[self.side].split(self.members, mark))
         )
 
     def _combine(self, action: Callable[[Any, Any], Any], other: Any) -> Any:
         if isinstance(other, MaskedValue):
             pairs = ((self.shows(a), other.shows(b)) for a in self.members for b in other.members)
-            try:
-                answers = {action(*pair) for pair in pairs}
-            except Exception:
-                answers = set()
-            if len(answers) != 1:
-                (other if other.picked else self).unmask()
-            return answers.pop()
+            with suppress(Exception):
+                answer = action(*next(pairs))
+                if all(action(*pair) == answer for pair in pairs):
+                    return answer
+            (other if other.picked else self).unmask()
         if not isinstance(other, int | float | str):
             self.unmask()
         if type(other) is not int:
             return self.ask(lambda ours: action(ours, other))
-        if (action, other) not in self._answers:
-            self._answers[action, other] = self.ask(lambda ours: action(ours, other))
-        return self._answers[action, other]
+        return self.remembered((action, other), lambda ours: action(ours, other))
 
     def __eq__(self, other: object) -> Any:
         if isinstance(other, MaskedValue) and (other.side, other.view) == (self.side, self.view):
             axis = self.symmetry.axes[self.side]
-            if other.members == self.members and not axis.apart:
+            if not axis.apart and other.slot == self.slot:
                 if not self.symmetry.may_relabel:
                     self.unmask()
-                raise Refine(self.symmetry.with_axis(self.side, replace(axis, apart=True)))
+                raise telling_apart(self.symmetry.with_axis(self.side, replace(axis, apart=True)))
             return self.slot == other.slot
         return self._combine(operator.eq, other)
 
     def __add__(self, other: Any) -> Any:
         if type(other) is int and self.view is not None:
-            return MaskedValue(self.symmetry, self.side, self.slot, self.view + other, self.picked)
+            return masked_value(self.symmetry, self.side, self.slot, self.view + other, self.picked)
         return self._combine(operator.add, other)
 
     def __radd__(self, other: Any) -> Any:
@@ -169,13 +176,21 @@ class MaskedCard:
 
     @property
     def rank(self) -> Any:
-        if self.symmetry.faces.further_only and (suitless := self._suitless):
-            return suitless.rank
-        return masked_value(self.symmetry, RANK, self.rank_slot)
+        try:
+            return self.symmetry.ranks_shown[self.rank_slot]
+        except KeyError:
+            suitless = self._suitless if self.symmetry.faces.further_only else None
+        rank = suitless.rank if suitless else masked_value(self.symmetry, RANK, self.rank_slot)
+        return self.symmetry.ranks_shown.setdefault(self.rank_slot, rank)
 
     @property
     def suit(self) -> Any:
-        return 0 if self._suitless else masked_value(self.symmetry, SUIT, self.suit_slot)
+        symmetry, slot = self.symmetry, self.suit_slot
+        if symmetry.faces.has_suitless_cards and self._suitless:
+            return 0
+        if slot not in symmetry.suits_shown:
+            symmetry.suits_shown[slot] = masked_value(symmetry, SUIT, slot)
+        return symmetry.suits_shown[slot]
 
     @property
     def red(self) -> Any:
@@ -196,7 +211,7 @@ class MaskedCard:
         if not isinstance(other, MaskedCard):
             return False
         if self.symmetry.may_be_whole:
-            raise Refine(self.symmetry.by_whole_cards())
+            raise telling_apart(self.symmetry.by_whole_cards())
         if self.symmetry.in_parts or self._suitless or other._suitless:
             return self.rank_slot == other.rank_slot
         return self.rank == other.rank and self.suit == other.suit

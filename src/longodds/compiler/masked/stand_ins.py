@@ -7,10 +7,11 @@ from functools import partial
 from longodds.compiler.ir.ops import Block
 from longodds.compiler.ir.program import Program
 from longodds.compiler.ir.types import Shape
-from longodds.compiler.masked.freezing import Freezer, Frozen, StandIn, thaw_all
+from longodds.compiler.masked.freezing import Freezer, Frozen, Ignoring, StandIn, thaw_all
 from longodds.compiler.masked.step_state import StepState
 from longodds.compiler.masked.stepper import Endless, Stepper
 from longodds.compiler.masked.symmetry import Symmetry
+from longodds.compiler.masked.undecided import Gap, Sealed
 from longodds.compiler.masked.values import Deferred, HeapObject
 from longodds.compiler.orders.folds import Fold, Folds, Summary
 
@@ -21,15 +22,15 @@ _DEEPEST = 3  # Lists that are made from lists are followed to this depth.
 class StandIns:
     """`StandIns` finds such replacements, by running each list's folds on it.
 
-    There are none where ranks or suits are relabelled, which would change what each list means.
+    There are none where anything is relabelled, which would change what each list means.
     """
 
     def __init__(
         self, program: Program, symmetry: Symmetry, step_limit: int, look: Callable[[], None]
     ) -> None:
-        self._folds, self._symmetry, self._step_limit = Folds(program), symmetry, step_limit
+        self._folds, self._symmetry, self._step_limit = program.cached(Folds), symmetry, step_limit
         blocks = [block for fold in self._folds.all for block in fold.blocks]
-        self._stepper = Stepper(replace(program, blocks=blocks), look, False) if blocks else None
+        self._stepper = Stepper(replace(program, blocks=blocks), look) if blocks else None
         self._at: dict[Block, dict[Shape, StandIn]] = {}
         self._found: dict[Hashable, Items] = {}  # The key has a list's items.
         self._first: dict[Hashable, Items] = {}  # The key has the results of a list's folds.
@@ -69,19 +70,13 @@ class StandIns:
         )
         assert step_state.stop
         stand_ins = self.at(fold.exits[step_state.stop])
-        freezer = Freezer(
-            self._symmetry,
-            frozenset(),
-            False,
-            keeps_observations=True,
-            in_any_loop=True,
-            stand_ins=stand_ins,
-        )
-        return step_state.stop, freezer.freeze_all(step_state.values)
+        ignoring = Ignoring(stand_ins=stand_ins, observations=False)
+        return step_state.stop, Freezer(step_state.values, self._symmetry, ignoring).frozen
 
 
 def _is_context_free(item: Frozen) -> bool:
-    """Returns whether an item means the same in any position. A card named twice does not."""
+    """Returns whether an item means the same in any position, and can be read as it is."""
     if type(item) is not tuple:
-        return True
-    return item[:1] not in (("again",), ("promise",)) and all(map(_is_context_free, item))
+        return not isinstance(item, Gap | Sealed)
+    is_special = item[:1] in (("again",), ("promise",), ("used",))
+    return not is_special and all(map(_is_context_free, item))

@@ -6,11 +6,13 @@ from dataclasses import dataclass, field
 from longodds.compiler.ir import ops
 from longodds.compiler.ir.ops import Mark
 from longodds.compiler.masked.masks import FACE_DOWN, CardName, MaskedCard, MaskedValue
+from longodds.compiler.masked.plan import Reduction, Refine
 from longodds.compiler.masked.symmetry import Symmetry
-from longodds.compiler.masked.values import Deferred, HeapObject, Held
+from longodds.compiler.masked.values import Deferred, Held
 from longodds.model.observations import Offer, Unordered
 
 Cell = tuple[int, int]  # A cell is a rank slot and a suit slot.
+Shown = tuple[tuple[Hashable, ...], ...]
 
 
 @dataclass(frozen=True)
@@ -38,6 +40,7 @@ class StepState:
     seen: int | None = None  # The player has seen this many cards, if they are numbered.
     undecided: int = 0  # This many cards have left the deck, but may still be any of those in it.
     is_scripted: bool = False  # The script that leads to the position has more events to come.
+    loop_work: float = 0  # The passes of loops since the last pause cost this many microseconds.
     returned: list[Held] = field(default_factory=list)  # These cards were put back.
     stop: ops.Exit | None = None
     argument: Held = None  # This is the score, or the number of things that may happen.
@@ -47,11 +50,23 @@ class StepState:
     # There is one list for each open bracket.
     _shown: list[list[Hashable]] = field(default_factory=lambda: [[]])
 
-    def restart(self, left: int, seen: int | None, undecided: int) -> None:
+    def restart(self, left: int, seen: int | None, undecided: int, shown: Shown) -> None:
         """Resets it for another game, which is quicker than making a new one."""
         self.left, self.seen, self.undecided = left, seen, undecided
-        if self.returned or self.reports or self.observations or self._shown[0]:
-            self.returned, self.reports, self.observations, self._shown = [], [], [], [[]]
+        if self.returned or self.reports or self.observations:
+            self.returned, self.reports, self.observations = [], [], []
+        self._shown = [*map(list, shown)] if shown else [[]]
+
+    @property
+    def shown(self) -> Shown:
+        """Returns the part of an offer that has been described, if a pause has cut that short."""
+        return () if self._shown == [[]] else tuple(map(tuple, self._shown))
+
+    def put_back(self, card: Held) -> None:
+        """Records a card that goes back into the deck, which no earlier draw may then turn up."""
+        if self.undecided:
+            raise Refine("A card is put back while others are undecided.", Reduction.PROMISES)
+        self.returned.append(card)
 
     def make_card(self, row: int, suit: int) -> MaskedCard:
         return MaskedCard(self.symmetry, *self.symmetry.cell_at(row, suit))
@@ -96,11 +111,6 @@ class StepState:
         """Records all that has been shown as one observation of a choice."""
         self.observations.append(Offer(choices, tuple(self._shown.pop())))
         self._shown.append([])
-
-
-def cells_in(bag: HeapObject) -> list[Cell]:
-    """Returns the cell of each card in a list."""
-    return [(card.rank_slot, card.suit_slot) for card in bag.items]
 
 
 def _known(value: Held) -> Held:

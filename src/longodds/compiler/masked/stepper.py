@@ -5,7 +5,7 @@ The program becomes one Python function. A paused game is the values of its live
 """
 
 import traceback
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Set
 from types import CodeType
 
 from longodds.compiler.ir import ops
@@ -15,7 +15,9 @@ from longodds.compiler.ir.types import (
     CARD,
     FLOAT,
     UNSET,
+    Shape,
     Static,
+    Type,
     Value,
     Variable,
     shape_of,
@@ -28,8 +30,10 @@ from longodds.model.misplays import Misplay
 from longodds.model.source import SourceLine
 
 _FILE = "<steps>"
+_RESERVE = "left -= 1; step_state.undecided += 1"
 _DEEPEST = 30  # Python allows a hundred levels of indentation, and this many are used.
 _PASSES = 20_000  # Loops make this many passes between checks of the limits.
+_WORK_A_PASS = 0.4
 
 
 class Endless(Exception):
@@ -39,23 +43,43 @@ class Endless(Exception):
 def saved(pause: ops.Exit) -> list[Variable]:
     """Returns the variables whose values are the game's state at a pause.
 
-    The last is a further deck's cards, or an undecided card, where the pause is to draw that.
+    The last is a further deck's cards, a hand or a promise, where the pause is to draw for that.
     """
     last = [one for one in pause.args[1:] if isinstance(one, Variable)]
     live = (one for target in pause.targets for one in target.live)
     return [one for one in live if one is not pause.dest and one not in last] + last
 
 
+def lasting_lists(program: Program) -> set[Shape]:
+    """Returns the shapes of the lists that a paused game may hold."""
+    held = Type.of(
+        kind
+        for op in program.ops()
+        if isinstance(op, ops.Pause)
+        for one in saved(op)
+        for kind in one.type
+    )
+    return {one for one in held.reach() if one.items and one.has_identity and not one.is_bag}
+
+
 class Stepper:
     """A `Stepper` runs a program from one pause to the next.
 
     `check_limits` is called now and then in a long loop, and may raise to end it. With `watches`,
-    each `StepState` is told what the player sees.
+    each `StepState` is told what the player sees. The `promising` lists may hold promises, and the
+    `forgetful` ones mark the items that are read.
     """
 
-    def __init__(self, program: Program, check_limits: Callable[[], None], watches: bool) -> None:
-        writer, code, self._lines = program.cached(_compiled, watches)
-        namespace = writer.names | {"check_limits": check_limits}
+    def __init__(
+        self,
+        program: Program,
+        check_limits: Callable[[], None],
+        watches: bool = False,
+        promising: Set[Shape] = frozenset(),
+        forgetful: Set[Shape] = frozenset(),
+    ) -> None:
+        writer, code, self._lines = program.cached(_compiled, watches, frozenset(promising))
+        namespace = writer.names | {"check_limits": check_limits, "forgetful": forgetful}
         exec(code, namespace)
         self._play: Callable[..., None] = namespace["play"]  # type: ignore[assignment]
         self._entries = writer.entries
@@ -79,9 +103,9 @@ class Stepper:
 
 
 def _compiled(
-    program: Program, watches: bool
+    program: Program, watches: bool, promising: Set[Shape]
 ) -> "tuple[_Writer, CodeType, tuple[SourceLine, ...]]":
-    writer = _Writer(program, watches)
+    writer = _Writer(program, watches, promising)
     source, lines = zip(*writer.function(), strict=True)
     return writer, compile("\n".join(source), _FILE, "exec"), lines
 
@@ -95,9 +119,12 @@ class _Writer:
     A block that only one other leads to is written inside that one. The rest are numbered cases.
     """
 
-    def __init__(self, program: Program, watches: bool) -> None:
-        self._program, self._watches = program, watches
+    def __init__(self, program: Program, watches: bool, promising: Set[Shape]) -> None:
+        self._program, self._watches, self._promising = program, watches, promising
+        self._lasting = program.cached(lasting_lists)
         self._sources = program.predecessors()
+        places = {block: place for place, block in enumerate(program.blocks)}
+        self._loops = {to for one in places for to in one.exit.targets if places[to] <= places[one]}
         tools: list[Callable[..., object]] = [
             HeapObject,
             ConstantObject,
@@ -108,9 +135,10 @@ class _Writer:
             values.to_float,
         ]
         tools += [values.a_number, values.look_up, values.ask_host]
-        tools += [undecided.Promise, undecided.Undecided, undecided.read_later, undecided.use_up]
-        tools += [undecided.is_undecided, undecided.decided]
-        self.names: dict[str, object] = {tool.__name__: tool for tool in tools} | {"UNSET": UNSET}
+        tools += [undecided.Promise, undecided.Draw, undecided.read_later, undecided.read_item]
+        tools += [undecided.resolved, undecided.shuffle_later]
+        self.names: dict[str, object] = {tool.__name__: tool for tool in tools}
+        self.names |= {"UNSET": UNSET, "BLANK": undecided.BLANK}
         self._variables = {one: f"v{number}" for number, one in enumerate(program.variables())}
         self._objects: dict[Static, ConstantObject] = {}
         pauses = [op for op in program.ops() if isinstance(op, ops.Pause) and op.dest]
@@ -158,9 +186,10 @@ class _Writer:
     def _block(self, block: Block, case: Block | None, indent: str) -> Text:
         while True:
             last = block.exit
-            if block.may_run_long:
+            if block in self._loops:
                 yield f"{indent}passes -= 1", last.at
-                yield f"{indent}if not passes: passes = {_PASSES}; check_limits()", last.at
+            if block.may_run_long:
+                yield f"{indent}if passes < 0: passes = {_PASSES}; check_limits()", last.at
             for op in block.ops[:-1]:
                 yield from ((indent + line, op.at) for line in self._statement(op).splitlines())
             if isinstance(last, ops.Pause) or not last.targets:
@@ -190,7 +219,8 @@ class _Writer:
         argument = self._value(op.args[0]) if op.args else "None"
         results = f"left, {self._name(op)}, {argument}, ({self._listed(saved(op))})"
         fields = "step_state.left, step_state.stop, step_state.argument, step_state.values"
-        return f"{fields} = {results}; return"
+        work = f"step_state.loop_work = ({_PASSES} - passes) * {_WORK_A_PASS}"
+        return f"{fields} = {results}; {work}; return"
 
     def _statement(self, op: ops.Op) -> str:
         args = [self._value(arg) for arg in op.args]
@@ -213,10 +243,13 @@ class _Writer:
                 cause = "a constant from outside the rule is changed"
                 return f"if type({args[0]}) is ConstantObject: raise Deferred({cause!r})"
             case ops.PutBack():
-                return f"left += 1; step_state.returned.append({args[0]})"
-            case deferred_draws.DrawLater(dest=dest):
-                result = f"{self._variables[dest]} = Promise(Undecided())" if dest else ""
-                return f"left -= 1; step_state.undecided += 1; {result}"
+                return f"left += 1; step_state.put_back({args[0]})"
+            case ops.ShuffleList():
+                return f"shuffle_later({args[0]}, step_state.symmetry)"
+            case deferred_draws.DrawLater(dest=Variable() as dest):
+                return f"{_RESERVE}; {self._variables[dest]} = Promise(Draw(None))"
+            case deferred_draws.DrawBlank(dest=Variable() as dest):
+                return f"{_RESERVE}; {self._variables[dest]} = BLANK"
             case ops.Report():
                 return f"step_state.report({', '.join(args)})"
             case ops.Turn() | ops.Show() | ops.ShowMark() if not self._watches:
@@ -270,17 +303,20 @@ class _Writer:
             case ops.Length():
                 return f"len({args[0]}.items)" if op.args[0].type.shapes else f"len({args[0]})"
             case ops.GetItem():
-                return f"{args[0]}.items[{args[1]}]"
+                return self._item(shape_of(op.args[0]), *args)
             case ops.MakeCard():
                 return f"step_state.make_card({args[0]}, {args[1]})"
+            case deferred_draws.RollLater():
+                return f"Promise(Draw(int({args[0]})))"
             case deferred_draws.ReadLater(part):
-                return f"read_later({args[0]}, {part.value!r})"
-            case deferred_draws.ConsumeItem(reads):
-                return f"use_up({args[0]}.items, {args[1]}, {reads})"
-            case deferred_draws.IsUndecided():
-                return f"is_undecided({args[0]})"
-            case deferred_draws.Decided():
-                return f"decided({args[0]})"
+                return f"read_later({args[0]}, {part!r})"
+            case deferred_draws.Resolve():
+                return f"resolved({args[0]}) if type({args[0]}) is Promise else {args[0]}"
+            case deferred_draws.IsUndecided(bag):
+                is_kept = f" and {self._name(bag)} not in forgetful" if bag else ""
+                return f"type({args[0]}) is Promise{is_kept}"
+            case deferred_draws.HasBlanks():
+                return f"{args[0]}.items and {args[0]}.items[-1] is BLANK"
             case ops.IsScripted():
                 return "step_state.is_scripted"
             case ops.RandomIndex():
@@ -288,6 +324,15 @@ class _Writer:
             case ops.CardsLeft():
                 return "left"
         raise AssertionError(op)
+
+    def _item(self, shape: Shape, row: str, place: str) -> str:
+        plain = f"{row}.items[{place}]"
+        if shape not in self._promising and shape not in self._lasting:
+            return plain
+        is_forgetful = f"{self._name(shape)} in forgetful"
+        if shape in self._promising:
+            return f"read_item({row}, {place}, {is_forgetful})"
+        return f"read_item({row}, {place}, True) if {is_forgetful} else {plain}"
 
     def _sameness(self, op: ops.Same) -> str:
         if CARD not in op.args[0].type:

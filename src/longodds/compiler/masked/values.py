@@ -43,7 +43,11 @@ class ConstantObject(HeapObject):
     All games share it, and none may change it.
     """
 
-    __slots__ = ()
+    __slots__ = ("serial",)
+    serial: int  # This gives the constants of a program an order that is the same in every run.
+
+    def __repr__(self) -> str:
+        return f"constant {self.serial}"
 
 
 def held(constant: Constant, made: dict[Static, ConstantObject]) -> Held:
@@ -53,6 +57,7 @@ def held(constant: Constant, made: dict[Static, ConstantObject]) -> Held:
         return static if kind.cls in SCALARS and kind is SCALARS[kind.cls] else kind
     if static not in made:
         thing = made[static] = ConstantObject(kind, [], [])
+        thing.serial = len(made)
         parts = (static.fields.get(slot.name) for slot in kind.stored_fields)
         thing.fields += [held(part, made) if part else UNSET for part in parts]
         thing.items += [held(part, made) for part in static.items]
@@ -89,7 +94,8 @@ def a_number(result: float) -> float:
 def look_up(table: Mapping[Hashable, int], key: Held) -> int:
     """Returns a table's number for a key that may be masked, or -1 if it lacks the key."""
     if isinstance(key, MaskedValue):
-        return int(key.ask(lambda known: table.get(known, -1)))
+        number: int = key.remembered((table.get,), lambda known: table.get(known, -1))
+        return number
     if isinstance(key, CardName):
         return next((number for name, number in table.items() if key == name), -1)
     return table.get(key, -1)

@@ -12,7 +12,6 @@ from longodds.compiler.llvm.builder import ENTRY, Code, Module, Word
 from longodds.compiler.native.game import Native, NativeGame
 from longodds.compiler.native.players import CompiledPlayer, seat
 from longodds.compiler.native.reports import Reports
-from longodds.compiler.native.script_dealer import ScriptDealer
 from longodds.model.games import Setup
 from longodds.results.strategy import Automaton
 
@@ -65,14 +64,12 @@ def rule_kernel(
     setup: Setup,
     max_steps: int,
     player: CompiledPlayer,
-    dealer: type[ScriptDealer] = ScriptDealer,
     collects: bool = False,
 ) -> BatchKernel:
     """Returns the kernel that plays a rule. With `collects`, its games collect their garbage."""
     code = Module().function(ENTRY, 1)
     batch = Batch(code)
     game = NativeGame(code, program, setup, batch.workspace, max_steps, collects=collects)
-    game.script_dealer = dealer
     with code.counting(0, batch.games) as number:
         deal = batch.start + number
         game.prepare(batch.seed, deal, setup.pack.size)
@@ -88,8 +85,6 @@ def rule_kernel(
             with code.when(reports.are_filling | game.texts_are_filling, rarely=True):
                 code.give(batch.games - number - 1)
     code.give(0)
-    collecting = (
-        None if collects else partial(rule_kernel, program, setup, max_steps, player, dealer, True)
-    )
+    collecting = None if collects else partial(rule_kernel, program, setup, max_steps, player, True)
     data = player.table if isinstance(player, Automaton) else None
     return BatchKernel(game.finish(), collecting, data, program.uses(ops.Finish))

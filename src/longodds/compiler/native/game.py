@@ -57,7 +57,7 @@ class Scorer(Protocol):
     """A `Scorer` writes the code that turns what a game reports into one word."""
 
     def report(self, op: ops.Report, operations: operations.Operations) -> None: ...
-    def finish(self, operations: operations.Operations) -> Word: ...
+    def score(self, operations: operations.Operations) -> Word: ...
 
 
 @dataclass
@@ -80,7 +80,6 @@ class NativeGame:
 
     _operations = operations.Operations
     _settles_deck = False
-    script_dealer = ScriptDealer
 
     def __init__(
         self,
@@ -117,19 +116,15 @@ class NativeGame:
         self, seed: Word, deal: Word, size: int, dealer: tuple[Emitter, Instance] | None = None
     ) -> None:
         """Writes the start of a numbered deal. A game that is under way has a dealer of its own."""
-        code, heap, coding = self.code, self._ops.heap, self.layout.cards
-        code.barrier()
-        if self._makes_texts:
-            code.call(_TIDY_TEXTS, self._space[workspace.TEXTS])
-        self._ops.top.value, self._due.value = heap, heap + _COLLECT_BYTES
-        self._steps_left.value = self._max_steps
+        code, coding = self.code, self.layout.cards
+        self._reset()
         deferred = self._ops.ending(DEFERRED)
         deck = NativeDeck(code, coding, size, self._space[workspace.DECK])
         parts = code, self.program, coding, deck, (seed, deal), self._settles_deck, deferred
         if not dealer and self._setup.start:
             emitter, scripts = Emitter(code), self._space[workspace.SCRIPTS].bits_as("ptr")
             words = ArrayValue(Number.of(scripts), 0, ItemType("i64", 8))
-            dealer = emitter, emitter.call(self.script_dealer, words, *from_words((seed, deal)))
+            dealer = emitter, emitter.call(ScriptDealer, words, *from_words((seed, deal)))
         if dealer:
             abandoned = partial(self._ops.ending, ABANDONED)
             dealer[0].handlers = {
@@ -146,6 +141,14 @@ class NativeGame:
             self._face_down = (
                 FewFaceDown(code, deferred, bits) if are_few else FaceDown(code, deferred)
             )
+
+    def _reset(self) -> None:
+        """Writes code that empties the heap, and restarts the count of steps."""
+        self.code.barrier()
+        if self._makes_texts:
+            self.code.call(_TIDY_TEXTS, self._space[workspace.TEXTS])
+        self._ops.top.value, self._due.value = self._ops.heap, self._ops.heap + _COLLECT_BYTES
+        self._steps_left.value = self._max_steps
 
     def play(self, player: NativePlayer, scorer: Scorer | None = None) -> Word:
         """Writes the game, once. Returns its score, or one of the outcomes in `kernels/games.py`.
@@ -302,7 +305,7 @@ class NativeGame:
                 choose = partial(self._player.choose, values[0].bits, op)
                 self._ops.assign(dest, self.table.pick(values[0].bits, choose))
             case ops.Finish() if self._scorer:
-                self._end(self._scorer.finish(self._ops))
+                self._end(self._scorer.score(self._ops))
             case ops.LeaveOut():
                 self._end(code.constant(NOT_COUNTED))
             case ops.Return():

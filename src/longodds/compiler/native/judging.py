@@ -31,5 +31,5 @@ class Judged:
             score = operations.ask_host(self._judge, op.args[1:], bits, Type([INT]))
             self._score.value = score.bits
 
-    def finish(self, operations: Operations) -> Word:
+    def score(self, operations: Operations) -> Word:
         return self._score.value

@@ -50,7 +50,7 @@ class Reports:
         )
         self._count.value += 1
 
-    def finish(self, operations: Operations) -> Word:
+    def score(self, operations: Operations) -> Word:
         code = self._code
         operations.end_if(self._count.value.equals(0), DEFERRED)
         with code.counting(0, self._count.value) as place:

@@ -60,12 +60,12 @@ class ScriptDealer(Dealer):
     def draw(self, source: Source, cards: Cards) -> int:
         face, place = self._next(), 0
         if face < 0:
-            return self._dice.below(cards.count) if source.further else self.any_spare(cards)
+            return self._dice.below(cards.count) if source.further else self._any_spare(cards)
         while cards.face(place) != face:
             place += 1
         return place
 
-    def any_spare(self, cards: Cards) -> int:
+    def _any_spare(self, cards: Cards) -> int:
         """Returns a random place, sparing the first copies of a card that the script will draw."""
         while True:
             place = self._dice.below(cards.count)

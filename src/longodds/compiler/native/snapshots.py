@@ -25,16 +25,20 @@ _LONG, _OFFSET = 255, 2  # A number from -2 to 252 takes one byte, and any other
 _OUTSIDE, _FRESH = -1, 0
 # `TOP` is the top of the heap as it is rebuilt. While writing, it is where that top would be.
 CURSOR, END, HEAP, TOP, FAILED, GUESSES_ALIKE, _COUNT, _STAMP, _MADE = range(9)
-_ORDERS, _ORDER_BYTES, _SCRATCH = range(9, 12)
+_ORDERS, _ORDER_BYTES, BAGS, _SCRATCH = range(9, 13)
 RECORD_WORDS = _SCRATCH + 1
 _MOST_ORDER_BYTES = 4096
 
 
 class Merging(NamedTuple):
-    """`Merging` says what a search need not tell apart, besides fields that are dead at a pause."""
+    """`Merging` says what a search or a count need not tell apart, besides fields that are dead at
+    a pause."""
 
     ignores_suits: bool
     guessed: frozenset[Shape]  # These lists count as interchangeable while `GUESSES_ALIKE` is set.
+    bags: tuple[Shape, ...] | None = (
+        None  # In a count, each is sorted while its bit of `BAGS` is set.
+    )
 
 
 def start_record(code: Code, heap: Word, end: Word) -> Memory:
@@ -59,7 +63,7 @@ def singletons(layout: MemoryLayout, values: list[tuple[Held, Type]]) -> dict[Sh
 class Snapshots:
     """`Snapshots` writes the code that saves values as bytes and loads them again.
 
-    With `merging`, the snapshots are for a search, and their functions are inlined.
+    With `merging`, the snapshots are for a search or a count. A search has their functions inlined.
     """
 
     def __init__(
@@ -167,9 +171,8 @@ class Snapshots:
         name = f"{verb}_{self._layout.name(shape)}{'_merged' if self._merging else ''}"
         if not module.has_function(name):
             inner = (one for slot in shape.slots for one in slot.type.reach())
-            code = module.function(
-                name, 3, "alwaysinline" if self._merging and shape not in inner else ""
-            )
+            is_inlined = self._merging and self._merging.bags is None and shape not in inner
+            code = module.function(name, 3, "alwaysinline" if is_inlined else "")
             record, depth, address = code.parameters
             body = Snapshots(code, self._layout, record.memory("i64", "snapshot"), self._merging)
             body._depth = depth
@@ -218,6 +221,8 @@ class Snapshots:
             self._write(objects.get_field(shape, address, slot), slot.type)
         if self._may_be_sorted(shape):
             self._write_sorted(shape, address, length)
+        elif self._merging and shape in (self._merging.bags or ()) and objects.item_size(shape):
+            self._write_bag(shape, address, length)
         elif objects.item_size(shape) == 1:
             mask = self._card_mask if shape.items and CARD in shape.items.type else -1
             target = record[CURSOR].memory("i8", "bytes")
@@ -260,7 +265,11 @@ class Snapshots:
         return address
 
     def _may_be_sorted(self, shape: Shape) -> bool:
-        if not self._merging or not self._objects.item_size(shape):
+        if (
+            not self._merging
+            or self._merging.bags is not None
+            or not self._objects.item_size(shape)
+        ):
             return False
         return INTERCHANGEABLE in shape.fields or shape in self._merging.guessed
 
@@ -280,6 +289,25 @@ class Snapshots:
         with code.counting(0, length) as at:
             place = sorts.pick(order[sorts.pick(at, 0)].to("i64"), at)
             self._write(objects.get_item(shape, address, place), shape.items.type)
+
+    def _write_bag(self, shape: Shape, address: Word, length: Word) -> None:
+        """Writes a list's items as any other's are, but in sorted order while it is a bag."""
+        assert shape.items and self._merging and self._merging.bags
+        code, record, objects = self._code, self.record, self._objects
+        sorts = (record[BAGS] >> self._merging.bags.index(shape) & 1).differs(0)
+        sorts &= (length > 1) & (length <= MOST_SORTED)
+        order = code.stack("i8", MOST_SORTED, "orders")
+        with code.when(sorts):
+            write_order(code, self._layout, objects, shape, address, -1, order)
+        with code.counting(0, length) as at:
+            item = objects.get_item(
+                shape, address, sorts.pick(order[sorts.pick(at, 0)].to("i64"), at)
+            )
+            if objects.item_size(shape) == 1:
+                record[CURSOR].memory("i8", "bytes")[0] = item.bits.to("i8")
+                record[CURSOR] += 1
+            else:
+                self._write(item, shape.items.type)
 
     def _read_sorted(self, shape: Shape, address: Word, length: Word) -> None:
         assert shape.items

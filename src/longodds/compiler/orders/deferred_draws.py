@@ -1,156 +1,242 @@
-"""Defers each draw until its card is read, by the principle of deferred decisions.
+"""Rewrites a program so that its chance is decided only when it is read.
 
-A card that goes straight into a list may as well be drawn when it is taken out again, since every
-order of the deck is equally likely. So a hand that is dealt and then looped over costs no more than
-drawing as you go, if each item is forgotten once it has been read.
+This is the principle of deferred decisions. Every order of a deck or of a shuffled list is equally
+likely, so a card may as well be drawn when the rule first looks at it. A hand that is dealt and
+then looped over costs no more than drawing as you go, and a card that nobody reads costs nothing.
 """
 
-from collections import defaultdict
 from copy import copy
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 from longodds.compiler.ir import ops
-from longodds.compiler.ir.ops import Block, Op, OperandKind, Part, Role
+from longodds.compiler.ir.ops import Block, Op, OperandKind
 from longodds.compiler.ir.program import Program, in_order
 from longodds.compiler.ir.types import BOOL, INT, Constant, Shape, Type, Value, Variable, shape_of
+from longodds.compiler.orders.bags import Bags
+from longodds.compiler.orders.hands import Hands
+from longodds.compiler.orders.promises import Promises, only_stored
 from longodds.compiler.passes.liveness import find_live
-from longodds.compiler.passes.loops import loops_in
+from longodds.model.chance import SHUFFLE
+from longodds.model.source import SourceLine
 
 
-class DrawLater(Op):
-    """Takes a card from the deck, without yet deciding which card it is."""
+class DrawBlank(Op):
+    """Takes a card from the deck, and gives a blank for a hand to hold in its place."""
 
     pure = False
 
 
+class HasBlanks(Op):
+    """Tests whether a hand ends with any blanks."""
+
+    takes, gives = (OperandKind.OBJECT,), BOOL
+
+
+class HandDeal(ops.Pause):
+    """Pauses for a set of cards, and fills the blanks of the hand that is its second operand."""
+
+    takes = (OperandKind.WHOLE, OperandKind.OBJECT)
+
+
+class DrawLater(Op):
+    """Takes a card from the deck, and gives a promise of it."""
+
+    pure = False
+
+
+class RollLater(Op):
+    """Gives a promise of a number below the operand."""
+
+    takes = (OperandKind.WHOLE,)
+
+
 @dataclass(eq=False)
 class ReadLater(Op):
-    """Promises an attribute of a card that may still be undecided."""
+    """Gives an attribute of a card, or adds 1 to a number if `part` is 1. It takes promises too."""
 
-    takes = (OperandKind.PLAYING_CARD,)
-    part: Part
-
-
-@dataclass(eq=False)
-class ConsumeItem(Op):
-    """Reads an item as `GetItem` does, and forgets a deferred card after `reads` reads."""
-
-    takes, pure = (OperandKind.OBJECT, OperandKind.WHOLE), False
-    reads: int
+    takes = (OperandKind.ANY,)
+    part: str | int
 
 
-class IsUndecided(Op):
-    """Tests whether a value depends on a card that is still undecided."""
-
-    takes, gives = (OperandKind.ANY,), BOOL
-
-
-class Decide(ops.Pause):
-    """Pauses for the deferred draw of the card that the second operand depends on."""
-
-    takes = (OperandKind.WHOLE, OperandKind.ANY)
-
-
-class Decided(Op):
-    """Gives the card, or the attribute of it, that the operand promised."""
+class Resolve(Op):
+    """Gives what a promise stands for, if that is decided, and any other value as it is."""
 
     takes = (OperandKind.ANY,)
 
 
-class DeferredDraws:
-    """`DeferredDraws` finds the draws of a program that can be deferred, and lists them in `draws`.
+@dataclass(eq=False)
+class IsUndecided(Op):
+    """Tests whether a value is a promise. With `unless_forgetful`, that list must be kept too."""
 
-    A draw that leads to a block in `barred` is never deferred.
+    takes, gives = (OperandKind.ANY,), BOOL
+    unless_forgetful: Shape | None = None
+
+
+class Decide(ops.Pause):
+    """Pauses for the event that decides the promise which is its second operand."""
+
+    takes = (OperandKind.WHOLE, OperandKind.ANY)
+
+
+class Deferring(NamedTuple):
+    """`Deferring` says what may be deferred.
+
+    Attributes:
+        hands: Whether lists may be dealt as hands, in one event each.
+        promises: Whether single cards, rolls and shuffled items may be promised.
+        is_best: Whether best play makes the choices, and so must first see what is face up.
+        is_under_way: Whether a script decides the first events. Those are never deferred.
+        in_any_order: Whether to assume that the order of a hand never matters.
     """
 
-    def __init__(self, program: Program, barred: set[Block]) -> None:
-        self._program = program
-        self._uses: defaultdict[Value, list[Op]] = defaultdict(list)
-        for op in program.ops():
-            for arg in op.args:
-                self._uses[arg].append(op)
-        self._in_bags = {
-            one for bag in program.shapes() if bag.is_bag for one in Type([bag]).reach()
-        }
-        self._stored: set[Op] = set()  # These ops pass an undecided value along.
-        self.lists: set[Shape] = set()
-        self.draws = [
+    hands: bool
+    promises: bool
+    is_best: bool
+    is_under_way: bool
+    in_any_order: bool = False
+
+
+class Deferral:
+    """A `Deferral` has the `program` that results from deferring an `original` one.
+
+    Attributes:
+        origins: This maps each pause to the original op that the game is about to run.
+        promising: These are the shapes of the lists that may hold promises.
+        hidden: This is a line where something that the player cannot see is drawn or rolled, if
+            it is decided before some choice of best play.
+        is_lazy: This says whether the program makes any promises.
+    """
+
+    def __init__(self, original: Program, deferring: Deferring) -> None:
+        self.original, self._deferring = original, deferring
+        self._seen = original.leading_to(ops.Choose) if deferring.is_best else set()
+        self._unwatched = {
             op
-            for op in program.ops()
-            if isinstance(op, ops.Chance) and op.source.gives_cards and not op.source.further
-            if op.targets[0] not in barred and self._store(op)
-        ]
-        # Each read from such a list maps to whether its item is only stored again.
-        self._reads: dict[Op, bool] = {}
-        while fresh := [op for op in program.ops() if op not in self._reads and self._is_read(op)]:
-            self._reads |= {op: self._store(op) for op in fresh}
-        if self._splits_a_walk_of_a_bag():
-            self.draws = []
+            for block in original.blocks
+            for op in block.ops
+            if block not in self._seen and isinstance(op, ops.Turn | ops.Show | ops.ShowMark)
+        }
+        chances = [op for op in original.ops() if type(op) is ops.Chance]
+        hidden = [op for op in chances if not op.source.seen and op.targets[0] in self._seen]
+        free = [op for op in chances if op in hidden or op.targets[0] not in self._seen]
+        for_hands = (chances if deferring.in_any_order else free) if deferring.hands else []
+        self.hands = Hands(original, for_hands, self._seen, deferring.in_any_order)
+        free = [op for op in free if op not in self.hands.draws and op.source is not SHUFFLE]
+        shuffles = [op for op in original.ops() if isinstance(op, ops.ShuffleList)]
+        self._later: set[Op] = set()
+        if deferring.promises:
+            self._later = {*only_stored(original, free), *(op for op in free if op in hidden)}
+        self._promises = Promises(original, {*self._later, *shuffles}, self._unwatched)
+        secret = [*(op for op in hidden if op in self._later), *shuffles]
+        self._secrets = Promises(original, secret if self._seen else (), self._unwatched)
+        self.is_lazy = bool(self._later or shuffles)
+        self.promising = {one for one in original.shapes() if one.items in self._promises.slots}
+        self.hidden = self._first_hidden(hidden, shuffles)
+        self.origins: dict[ops.Exit, Op] = {}
+        self.program = self._rewritten()
 
-    def _is_read(self, op: Op) -> bool:
-        return isinstance(op, ops.GetItem) and shape_of(op.args[0]) in self.lists
+    def _first_hidden(
+        self, hidden: list[ops.Chance], shuffles: list[ops.ShuffleList]
+    ) -> SourceLine | None:
+        """Returns the line of a hidden event that may be decided before a choice."""
+        before_choice = {op for block in self._seen for op in block.ops}
+        is_read = not before_choice.isdisjoint(self._secrets.needed)
+        dealt = {shape for op, shape in self.hands.reads.items() if op in before_choice}
+        for op in hidden:
+            if op in self.hands.draws:
+                is_decided = shape_of(self.hands.draws[op].args[0]) in dealt
+            else:
+                is_decided = is_read or op not in self._later
+            if is_decided or self._deferring.is_under_way:
+                return op.at
+        return next((op.at for op in shuffles if is_read and op in before_choice), None)
 
-    def _store(self, source: Op) -> bool:
-        """Records where an op's result goes, and returns whether that is only into lists."""
-        path, lists = [source], set()
-        for step in path:
-            for op in self._uses[step.dest] if step.dest else ():
-                if isinstance(op, ops.Append) and shape_of(op.args[0]) not in self._in_bags:
-                    lists.add(shape_of(op.args[0]))
-                elif not isinstance(op, ops.Copy | ops.ReadCard):
-                    return False
-                elif op not in path:
-                    path.append(op)
-        self._stored.update(path[1:])
-        self.lists |= lists
-        return bool(lists) or isinstance(source, ops.GetItem)
-
-    def _splits_a_walk_of_a_bag(self) -> bool:
-        """Returns whether deferring would pause in a loop over a set, which a pause may reorder."""
-        for blocks in loops_in(self._program).values():
-            inside = [op for block in blocks for op in block.ops if isinstance(op, ops.GetItem)]
-            walked = (shape_of(op.args[0]) for op in inside if op.role is Role.WALKS)
-            if any(self._reads.get(op) is False for op in inside):
-                if any(shape.is_bag and not shape.order_is_read for shape in walked):
-                    return True
-        return False
-
-    def program(self, reads: int) -> Program:
-        """Returns a copy of the program with these draws deferred, each for up to `reads` reads."""
-        twins = {block: Block(may_run_long=block.may_run_long) for block in self._program.blocks}
-        for block, twin in twins.items():
+    def _rewritten(self) -> Program:
+        original = self.original
+        self._twins = {block: Block(may_run_long=block.may_run_long) for block in original.blocks}
+        for block, twin in self._twins.items():
             for op in block.ops:
-                twin = self._rewrite(op, twin, twins, reads)
-        program = replace(self._program, blocks=in_order(twins[self._program.blocks[0]]))
+                for variable in self._promises.needed.get(op, ()):
+                    twin = self._deciding(variable, twin, op)
+                if op in self._promises.stores and (shape := self._bag_filled_by(op, block)):
+                    twin = self._deciding(op.args[-1], twin, op, shape)
+                if op in self.hands.reads:
+                    twin = self._dealing(twin, op)
+                if op not in self._unwatched:
+                    self._add(op, twin)
+        program = replace(original, blocks=in_order(self._twins[original.blocks[0]]))
         find_live(program)
         return program
 
-    def _rewrite(self, op: Op, block: Block, twins: dict[Block, Block], reads: int) -> Block:
-        """Adds an op's replacement to `block`, and returns the block that the next op goes in."""
-        args, dest, at = op.args, op.dest, op.at
-        if isinstance(op, ops.Exit):
-            targets = tuple(twins[target] for target in op.targets)
-            if op in self.draws:
-                block.ops += [DrawLater(dest=dest, at=at), ops.Jump(targets=targets, at=at)]
-            else:
-                block.ops.append(replace(op, targets=targets))
-        elif isinstance(op, ops.ReadCard) and op in self._stored:
-            block.ops.append(ReadLater(op.part, args=args, dest=dest, at=at))
-        elif op in self._reads and dest:
-            block.ops.append(ConsumeItem(reads, args=args, dest=dest, at=at))
-            if not self._reads[op]:
-                return _deciding(dest, block, op)
-        else:
+    def _bag_filled_by(self, store: Op, block: Block) -> Shape | None:
+        """Returns the shape that an op adds to, if that is a bag.
+
+        A bag that is read again and again takes only decided items, since those can be sorted. But
+        what is hidden from the player stays undecided, so that it needs no belief.
+        """
+        if not isinstance(store, ops.Append) or (block in self._seen and self._secrets.stores):
+            return None
+        shape = shape_of(store.args[0])
+        return None if shape in self.original.cached(Bags).needed_before(store) else shape
+
+    def _add(self, op: Op, block: Block) -> None:
+        """Adds an op's replacement to a block."""
+        if op in self._promises.derived:
+            part = op.part.value if isinstance(op, ops.ReadCard) else 1
+            block.ops.append(ReadLater(part, args=op.args[:1], dest=op.dest, at=op.at))
+            return
+        if not isinstance(op, ops.Exit):
             block.ops.append(copy(op))
-        return block
+            return
+        twin = replace(op, targets=tuple(self._twins[target] for target in op.targets))
+        self.origins[twin] = op
+        later: Op
+        if op in self.hands.draws:
+            later = DrawBlank(dest=op.dest, at=op.at)
+        elif op not in self._later:
+            block.ops.append(twin)
+            return
+        elif isinstance(op, ops.Chance) and op.source.gives_cards:
+            later = DrawLater(dest=op.dest, at=op.at)
+        else:
+            later = RollLater(args=op.args, dest=op.dest, at=op.at)
+        deferred: list[Op] = [later, ops.Jump(targets=twin.targets, at=op.at)]
+        if self._deferring.is_under_way:
+            self._branch(block, ops.IsScripted(at=op.at), Block([twin]), Block(deferred))
+        else:
+            block.ops += deferred
 
+    def _deciding(self, value: Value, block: Block, op: Op, bag: Shape | None = None) -> Block:
+        """Adds code that decides a promise, and returns the block that comes next.
 
-def _deciding(value: Variable, block: Block, read: Op) -> Block:
-    at, waits = read.at, Variable(Type([BOOL]))
-    onward = Block([Decided(args=(value,), dest=value, at=at)])
-    pause = Decide(
-        args=(Constant(1, INT), value), dest=Variable(Type([INT])), targets=(onward,), at=at
-    )
-    block.ops.append(IsUndecided(args=(value,), dest=waits, at=at))
-    block.ops.append(ops.Branch(args=(waits,), targets=(Block([pause]), onward), at=at))
-    return onward
+        A shuffled item may itself be a promise, so that code is a loop.
+        """
+        assert isinstance(value, Variable)
+        again, onward = Block([Resolve(args=(value,), dest=value, at=op.at)]), Block()
+        block.ops.append(ops.Jump(targets=(again,), at=op.at))
+        pause = self._pause(Decide, value, again, op)
+        self._branch(again, IsUndecided(bag, args=(value,), at=op.at), pause, onward)
+        return onward
+
+    def _dealing(self, block: Block, op: Op) -> Block:
+        """Adds code that fills the blanks of a hand, and returns the block that comes next."""
+        onward = Block()
+        pause = self._pause(HandDeal, op.args[0], onward, op)
+        self._branch(block, HasBlanks(args=op.args[:1], at=op.at), pause, onward)
+        return onward
+
+    def _pause(self, cls: type[ops.Pause], subject: Value, onward: Block, origin: Op) -> Block:
+        args, unused = (Constant(1, INT), subject), Variable(Type([INT]))
+        pause = cls(args=args, dest=unused, targets=(onward,), at=origin.at)
+        self.origins[pause] = origin
+        return Block([pause])
+
+    def _branch(self, block: Block, test: Op, if_so: Block, if_not: Block) -> None:
+        test.dest = Variable(Type([BOOL]))
+        block.ops += [test, ops.Branch(args=(test.dest,), targets=(if_so, if_not), at=test.at)]
+
+    def bags_at(self, pause: ops.Exit) -> frozenset[Shape]:
+        """Returns the shapes whose items may be reordered at a pause. Blanks must stay last."""
+        origin = self.origins[pause]
+        return self.original.cached(Bags).before(origin) - self.hands.unfilled_before(origin)

@@ -8,6 +8,7 @@ effect, as `any` does.
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable
 from functools import cache
+from typing import NamedTuple
 
 from longodds.compiler.ir import ops
 from longodds.compiler.ir.ops import Block, Op, Operator, Role
@@ -26,7 +27,22 @@ from longodds.compiler.ir.types import (
 
 _SUMS = {Operator.ADD: Operator.ADD, Operator.SUB: Operator.ADD, Operator.MUL: Operator.MUL}
 _SUMS |= {operator: operator for operator in (Operator.AND, Operator.OR, Operator.XOR)}
+_FILLING = (Role.GATHERS, Role.PERMUTES)
 _IN_ORDER = (ops.Pause, ops.Turn, ops.Show, ops.ShowMark, ops.Report, ops.RandomIndex)
+
+
+_FAULTS = (ops.Fail, ops.Defer, ops.Unreachable)
+
+
+class SearchLoop(NamedTuple):
+    """A `SearchLoop` is a loop whose `body` may `stop` early, or else whose `test` leads to its
+    `end`.
+    """
+
+    test: Block
+    body: set[Block]
+    stop: Block
+    end: Block
 
 
 class Walks:
@@ -41,6 +57,7 @@ class Walks:
         self._setters: defaultdict[Value | None, list[Op]] = defaultdict(list)
         for op in self._home:
             self._setters[op.dest].append(op)
+        self._uses = Counter(arg for op in self._home for arg in op.args)
         self.reads = [
             op for op in self._home if isinstance(op, ops.GetItem) and op.role is Role.WALKS
         ]
@@ -92,7 +109,26 @@ class Walks:
         leading = _reach(test, self._sources.__getitem__, starts)
         return test, _reach(test, lambda block: leading.intersection(self._targets(block)), starts)
 
-    def fills(self, read: Op) -> set[Shape] | None:
+    def search_that_hides_faults(self, read: Op) -> SearchLoop | None:
+        """Returns the loop, if its order could matter only because it stops before some fault."""
+        found = self._blocks(read)
+        if (
+            not found
+            or self.fills(read) is not None
+            or self.fills(read, may_hide_faults=True) is None
+        ):
+            return None
+        (test, body), home = found, self._home[read]
+        stops = {to for block in body - {test} for to in self._targets(block)} - body
+        stops = {to for to in stops if not isinstance(to.exit, _FAULTS)}
+        (end,) = set(test.exit.targets) - {home}
+        # The loop can go on from any point only if its place has moved on before the item is read.
+        has_moved = any(
+            op.dest is self._origin(read.args[1]) for op in home.ops[: home.ops.index(read)]
+        )
+        return SearchLoop(test, body, stops.pop(), end) if has_moved and len(stops) == 1 else None
+
+    def fills(self, read: Op, may_hide_faults: bool = False) -> set[Shape] | None:
         """Returns the containers that the loop adds to, or None if its order has other effects."""
         found = self._blocks(read)
         if found is None or self._home[read] not in found[1]:
@@ -119,12 +155,54 @@ class Walks:
         early = {to for to in exits if not isinstance(to.exit, ops.Fail | ops.Defer)}
         # An early stop would hide a fault, or a write, that a later item brings.
         if early and (
-            len(exits) > 1 or writes or puts_back or assigned & {*min(early, key=id).live}
+            len(early if may_hide_faults else exits) > 1
+            or writes
+            or puts_back
+            or assigned & {*min(early, key=id).live}
         ):
             return None
-        return _filled(
-            writes, [op for op in inside if op is not read and not _is_end_test(op, test)]
-        )
+        tallies = {op: got for op in writes if (got := self._tallied(op, test, blocks))}
+        if read.args[0].type.only in {shape_of(op.args[0]) for op in tallies}:
+            return None
+        others = [op for op in inside if op is not read and not _is_end_test(op, test)]
+        return _filled(writes, tallies, others)
+
+    def _tallied(self, write: Op, test: Block, blocks: set[Block]) -> Op | None:
+        """Returns the read that a write adds to, if together they do just `row[place] += n`."""
+        total = self._only_setter(write.args[2]) if isinstance(write, ops.SetItem) else None
+        if not isinstance(total, ops.Arithmetic) or _SUMS.get(total.operator) is not Operator.ADD:
+            return None
+        got, row = self._only_setter(total.args[0]), write.args[0]
+        if not isinstance(got, ops.GetItem) or got.args[0] is not row:
+            return None
+        if not write.args[2].type.within(INT) or self._home[got] not in blocks:
+            return None
+        place = self._index(write.args[1], row)
+        if place is not self._index(got.args[1], row):
+            return None
+        # The row and the place must stay as they are from the read to the write.
+        setters = self._setters[row], self._setters[place]
+        homes = [self._home[op] for some in setters for op in some if self._home[op] in blocks]
+        if any(len(some) > 1 and self._home[op] in blocks for some in setters for op in some):
+            return None
+        is_stale = any({got.dest, total.dest} & {*block.live} for block in (test, *homes))
+        return None if is_stale else got
+
+    def _only_setter(self, value: Value) -> Op | None:
+        """Returns the op that makes a value, if only one does and only one op uses it."""
+        setters = self._setters[value]
+        return setters[0] if len(setters) == 1 and self._uses[value] == 1 else None
+
+    def _index(self, place: Value, row: Value) -> Value:
+        """Returns the index that a place was found from, which may count from the row's end."""
+        match self._setters[place]:
+            case [ops.Copy(args=(index,)), ops.Copy(args=(wrapped,))]:
+                match self._setters[wrapped]:
+                    case [ops.Arithmetic(Operator.ADD, args=(same, length))] if same is index:
+                        match self._setters[length]:
+                            case [ops.Length(args=(measured,))] if measured is row:
+                                return index
+        return place
 
     def _is_fresh(self, write: Op, test: Block, blocks: set[Block]) -> bool:
         """Returns whether a write is to an object that was made in this pass of the loop."""
@@ -138,14 +216,26 @@ def _is_end_test(op: Op, test: Block) -> bool:
     return isinstance(op, ops.Length) and op.role is Role.WALKS and op in test.ops
 
 
-def _filled(writes: list[ops.Write], others: list[Op]) -> set[Shape] | None:
-    if not all(isinstance(op, ops.Append) or op.role is Role.GATHERS for op in writes):
+def _filled(
+    writes: list[ops.Write], tallies: dict[ops.Write, Op], others: list[Op]
+) -> set[Shape] | None:
+    """Returns the containers that are added to, or None if the loop could see how far it has got.
+
+    `tallies` maps each write that adds to a number in a list to the read of that number.
+    """
+    writes = [op for op in writes if op not in tallies]
+    if not all(isinstance(op, ops.Append) or op.role in _FILLING for op in writes):
         return None
-    written = {shape_of(op.args[0]) for op in writes}
+    written, tallied = ({shape_of(op.args[0]) for op in some} for some in (writes, tallies))
     for op in others:
         is_read = isinstance(op, ops.GetItem | ops.GetField | ops.Length)
-        if is_read and op.role is not Role.GATHERS and written.intersection(op.args[0].type.shapes):
+        if is_read and op.role not in _FILLING and written.intersection(op.args[0].type.shapes):
             return None
+        is_stray = isinstance(op, ops.GetItem) and op not in tallies.values()
+        if is_stray and tallied.intersection(op.args[0].type.shapes):
+            return None
+    if written & tallied:
+        return None
     return {shape for shape in written if shape.items}
 
 

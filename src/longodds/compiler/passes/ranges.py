@@ -11,6 +11,7 @@ from longodds.compiler.ir import ops
 from longodds.compiler.ir.ops import Op, Operator, Part
 from longodds.compiler.ir.program import Program
 from longodds.compiler.ir.types import BOOL, FLOAT, Constant, Static, Value, shape_of
+from longodds.compiler.passes.dominators import dominators
 
 LiteralValue = int | float | str
 _MOST_LITERALS = 256
@@ -83,6 +84,7 @@ class Ranges:
         self._ranges = defaultdict[Hashable, ValueRange](lambda: _EMPTY)
         self._changes, self._is_settled = Counter[Hashable](), False
         self._note_constants(program)
+        self._floors = _guarded_subtractions(program)
         self._is_settled = False
         while not self._is_settled:
             self._is_settled = True
@@ -171,6 +173,11 @@ class Ranges:
             case ops.ToFloat():
                 return ValueRange(operands[0].low, operands[0].high)
             case ops.Arithmetic(sign):
+                if op in self._floors:
+                    operands[0] = ValueRange(
+                        max(operands[0].low, self._floors[op]),
+                        max(operands[0].high, self._floors[op]),
+                    )
                 return _calculated(sign, *operands, is_whole=FLOAT not in op.args[0].type)
         return _ANY
 
@@ -183,6 +190,50 @@ class Ranges:
         if part is Part.NAME or (faces.has_suitless_cards and part is not Part.RED):
             return _ANY
         return ValueRange(int(part is Part.RANK), highest[part])
+
+
+def _guarded_subtractions(program: Program) -> dict[Op, float]:
+    """Returns the least value of each subtraction's first operand, where a test ensures one.
+
+    That is so for `n -= 3` inside `if n >= 3`, provided that just one op sets the variable.
+    """
+    setters: defaultdict[Value | None, list[Op]] = defaultdict(list)
+    for op in program.ops():
+        setters[op.dest].append(op)
+
+    def origin(value: Value) -> Value:
+        match setters[value]:
+            case [ops.Copy(args=(copied,))] if len(setters[copied]) == 1:
+                return origin(copied)
+        return value
+
+    above, sources = dominators(program), program.predecessors()
+    floors: dict[Op, float] = {}
+    for block in program.blocks:
+        for op in block.ops:
+            if (
+                isinstance(op, ops.Arithmetic)
+                and op.operator is Operator.SUB
+                and len(setters[op.args[0]]) == 1
+            ):
+                inner = block
+                while outer := above[inner]:
+                    match outer.ops[-2:]:
+                        case [
+                            ops.Compare(
+                                Operator.GE | Operator.GT, args=(tested, Constant(value=int(floor)))
+                            ) as test,
+                            ops.Branch(args=(answer,), targets=(if_so, _)),
+                        ]:
+                            if (
+                                origin(tested) is origin(op.args[0])
+                                and answer is test.dest
+                                and if_so is inner
+                                and len(sources[inner]) == 1
+                            ):
+                                floors[op] = max(floors.get(op, floor), floor)
+                    inner = outer
+    return floors
 
 
 def _calculated(

@@ -167,7 +167,7 @@ class Checker:
             yield Finding(name, "skipped", "the condition held in no game")
             return
         # Each score is tested, and so is each tail, since many small errors on one side add up.
-        scores = in_order(chances.keys() | counts.keys())
+        scores = in_order(chances.keys() | (counts.keys() if known.tail is None else set()))
         events = [[score] for score in scores] + [
             scores[:cut] for cut in range(2, len(scores), len(scores) // 20 + 1)
         ]

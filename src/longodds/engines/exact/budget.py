@@ -1,9 +1,10 @@
 """Keeps a count within its limits of time, states, work and memory."""
 
 import math
+import os
 import sys
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 
@@ -25,13 +26,18 @@ class OverBudget(Refusal):
     """`OverBudget` says that a count gave up at a limit. A smaller deck might fit."""
 
 
+class Stuck(OverBudget):
+    """`Stuck` says that compiled code met a game that only CPython could go on with."""
+
+
 @dataclass(frozen=True)
 class Budget:
     """A `Budget` holds the limits on one count.
 
     `work` is counted, so it runs out at the same point on any machine. A unit is about a
     microsecond on an ordinary one. `megabytes` are for the whole process if `is_for_process`, and
-    else for what the count adds to it.
+    else for what the count adds to it. With `may_approximate`, decimals with bounds will do where
+    no fractions can be had.
     """
 
     seconds: float = 60
@@ -39,13 +45,11 @@ class Budget:
     megabytes: int = 3500
     work: float = math.inf
     is_for_process: bool = False
+    may_approximate: bool = False
 
 
 class Meter:
-    """A `Meter` keeps track of what one count has used, and raises `OverBudget` at a limit.
-
-    Each of its `alarms` is an amount of work, and a function to call once when that has been done.
-    """
+    """A `Meter` keeps track of what one count has used, and raises `OverBudget` at a limit."""
 
     def __init__(self, budget: Budget) -> None:
         import psutil
@@ -56,9 +60,8 @@ class Meter:
         self._memory_before = 0 if budget.is_for_process else self._process.memory_info().rss
         spare = spare_megabytes() + own_megabytes() * budget.is_for_process
         self._megabytes = min(budget.megabytes, spare)
-        self._outer = current_flag()
+        self._outer, self._is_over = current_flag(), False
         self.states, self.work, self._next_check = 0, 0.0, 0.0
-        self.alarms: list[tuple[float, Callable[[], None]]] = []
 
     @property
     def work_left(self) -> float:
@@ -66,9 +69,14 @@ class Meter:
 
         If work has no limit, that is what the time left would allow.
         """
-        return (
-            self.budget.work - self.work if self.budget.work < math.inf else 1e6 * self.seconds_left
-        )
+        if self.budget.work < math.inf:
+            return self.budget.work - self.work
+        return 1e6 * self.seconds_left * max(os.cpu_count() or 1, 2) / 2
+
+    @property
+    def whole_work(self) -> float:
+        """Returns the work that the budget allows in all, or would on an ordinary machine."""
+        return min(self.budget.work, 1e6 * self._seconds)
 
     @property
     def seconds_left(self) -> float:
@@ -97,20 +105,31 @@ class Meter:
             self._next_check = self.work + _WORK_BETWEEN_CHECKS
             self.check_limits()
 
-    def check_limits(self) -> None:
-        """Calls any alarm that is due.
+    def expect(self, work: float) -> None:
+        """Raises `OverBudget` at once if so much more work will not fit."""
+        if work > self.work_left:
+            limit = "work" if self.budget.work < math.inf else "time (--seconds)"
+            raise OverBudget(
+                f"the count would pass its limit of {limit}, after {self.states:,} states"
+            )
 
-        Raises if a limit has been passed, or the count has been stopped.
+    def lift_limits(self) -> None:
+        """Ends the count.
+
+        What is later asked of its result has no limit, and can still be stopped.
         """
+        self.budget, self._seconds = Budget(math.inf, sys.maxsize, sys.maxsize), math.inf
+        self._megabytes, self._is_over = sys.maxsize, True
+
+    def check_limits(self) -> None:
+        """Raises if a limit has been passed, or the count has been stopped."""
+        if self._is_over:
+            return current_flag().check()
         budget, now = self.budget, time.monotonic()
         if self.states > budget.states:
             raise OverBudget(
                 f"the count passed its limit of {budget.states:,} states (--max-states)"
             )
-        for alarm in self.alarms:
-            if self.work > alarm[0]:
-                self.alarms.remove(alarm)
-                alarm[1]()
         if self.work > budget.work:
             raise OverBudget(f"the count passed its limit of work at {self.states:,} states")
         if now - self._checked_at < _SECONDS_BETWEEN_CHECKS:

@@ -1,34 +1,45 @@
 """Gives an exact answer for any rule, or a refusal that says why there is none."""
 
-from functools import partial
+import math
+from dataclasses import replace
 from typing import Any
 
 from longodds.collector import no_collection
 from longodds.compiler.ir.program import Program, Switches, Unsupported
+from longodds.compiler.masked.plan import Plan, Refine
 from longodds.compiler.pipeline import analyse, lower
 from longodds.debug import show_debug, timing
 from longodds.engines.exact.budget import Budget, Meter, OverBudget
-from longodds.engines.exact.enumeration import Distribution, Enumerator
-from longodds.engines.exact.merging import by_merging, only_draws
+from longodds.engines.exact.enumeration import Enumerator
+from longodds.engines.exact.markov.model import NeverEnds
+from longodds.engines.exact.merging import StateMerging
 from longodds.engines.exact.result import ExactResult, counted_result
-from longodds.engines.exact.strategies import ReplayStrategy
+from longodds.engines.exact.strategy.following import ReplayStrategy
+from longodds.engines.exact.tested import by_testing, setting_to_test
 from longodds.engines.question import Question
 from longodds.engines.vetting import why_unrepeatable
 from longodds.errors import Refusal, RuleError
 from longodds.model.players import SEATS, PlayerKind
-from longodds.model.scripts import Script
 from longodds.reference.referee import Referee
 from longodds.stopping import current_flag, for_at_most
 
 _TRIAL_DEALS, _TRIAL_SECONDS = 100, 0.05
-HEAD_START = 500_000  # Merging gets this much work before every hand is played instead.
+HEAD_START = 4_000_000  # An exact count gets this much work before a tested one is tried.
+_HOPEFUL = Plan()
+_WOULD_TEST = (
+    ". --approximate can count it as if the order of a hand and the names of the suits never "
+    "mattered, and test that"
+)
 
 
-def count(question: Question, budget: Budget, shows_offers: bool = False) -> ExactResult:
+def count(
+    question: Question, budget: Budget, shows_offers: bool = False, plan: Plan = _HOPEFUL
+) -> ExactResult:
     """Returns the exact answer, or raises `OverBudget` or another `Refusal` if there is none.
 
-    It merges states if the rule compiles, and otherwise replays every game. With `shows_offers`,
-    best play keeps track of each choice's view, so that it can be charted.
+    It merges states if the rule compiles, and otherwise replays every game. If the budget allows,
+    the answer may be an approximation. With `shows_offers`, best play keeps track of each choice's
+    view, so that it can be charted. A test may give the `plan` to start from.
     """
     setup, switches = question.setup, Switches(shows_offers=shows_offers)
     referee = Referee(setup, question.max_steps)
@@ -37,61 +48,53 @@ def count(question: Question, budget: Budget, shows_offers: bool = False) -> Exa
     with no_collection(), timing("merging states"):
         try:
             program = lower(setup, switches=switches)
-            if only_draws(program) and not (setup.start and setup.start.has_unnamed):
-                meter.alarms.append(
-                    (HEAD_START, partial(_try_every_hand, question, referee, program, meter))
-                )
-            return by_merging(question, program, meter)
-        except _Answered as answered:
-            result: ExactResult = answered.args[0]
-            return result
+            return _merged_or_tested(
+                question, program, meter, StateMerging(question, program, meter, plan, shows_offers)
+            )
         except Unsupported as reason:
             obstacle = f"States cannot be merged, because of {reason}"
         except (RuleError, Refusal):
             _try_some_deals(referee, question.player)
             raise
+        finally:
+            meter.lift_limits()  # A strategy may go on to use the model.
     _try_some_deals(referee, question.player)
-    meter.alarms.clear()
     try:
-        return by_replay(question, meter, obstacle)
+        return by_replay(question, Meter(replace(budget, work=budget.work - meter.work)), obstacle)
     except OverBudget as refusal:
         raise OverBudget(f"{refusal}. {obstacle}") from None
 
 
-class _Answered(BaseException):
-    """`_Answered` ends the merging of states, if playing every hand has found the result first."""
+def _merged_or_tested(
+    question: Question, program: Program, meter: Meter, merging: StateMerging
+) -> ExactResult:
+    """Merges states.
 
-
-def _try_every_hand(question: Question, referee: Referee, program: Program, meter: Meter) -> None:
-    """Tries to play every hand, and raises `_Answered` if that gives the result.
-
-    The meter calls this when merging is slow. If it returns, merging goes on where it was.
+    If that is slow and decimals will do, it tries a tested count, and then goes on.
     """
-    if not meter.has_room_to_compile:
-        return
-    from longodds.engines.exact.hands import WORK_A_HAND, Hands, NotOneHand
-
-    states = meter.states
-    others, meter.alarms = meter.alarms, []  # Those alarms are for merging.
-    hands = Hands(referee, program, meter)
-
-    def finish(script: Script) -> Distribution:
-        # The more hands there are, the longer merging is given to get there first.
-        due = WORK_A_HAND * hands.after(script).ways / 8
-        if due > meter.work:
-            meter.alarms.append((due, partial(_try_every_hand, question, referee, program, meter)))
-            raise NotOneHand
-        show_debug("plan", "Every hand is played in native code, since merging is slow.")
-        return hands.count(script)
-
+    budget, cause = meter.budget, ""
     try:
-        with meter.inside_games():
-            tree = Enumerator(referee, question, meter, finish)
-    except (NotOneHand, Refusal):
-        meter.states, meter.alarms = states, meter.alarms + others
-        return
-    known = {"symmetry": "none; every hand was played", "states": hands.played}
-    raise _Answered(_replayed(tree, question, **known))
+        if result := merging.run(HEAD_START if budget.may_approximate else math.inf):
+            return result
+    except OverBudget as refusal:
+        cause = str(refusal)  # This lets go of the states that its traceback holds.
+    setting = (
+        setting_to_test(question, program)
+        if meter.seconds_left > 0 or not budget.may_approximate
+        else None
+    )
+    if setting and budget.may_approximate:
+        try:
+            return by_testing(setting, Meter(replace(budget, seconds=meter.seconds_left)))
+        except (OverBudget, Refine, NeverEnds) as refusal:
+            show_debug("plan", f"The tested count gives up: {refusal}")
+    elif setting:
+        cause += _WOULD_TEST
+    if cause:
+        raise OverBudget(cause)
+    result = merging.run()
+    assert result
+    return result
 
 
 def by_replay(question: Question, meter: Meter, why: str = "") -> ExactResult:

@@ -4,16 +4,16 @@ import ast
 import math
 import random
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from fractions import Fraction
 from types import FunctionType
 
 from longodds.engines.exact.budget import Meter, OverBudget
-from longodds.engines.exact.states import Weight
+from longodds.engines.exact.markov.solution import CHOICE_SWAYS_CONDITION
 from longodds.engines.question import Question
 from longodds.errors import Refusal
 from longodds.model.observations import Observation, Pick
-from longodds.model.outcomes import LEFT_OUT, Outcome
+from longodds.model.outcomes import LEFT_OUT, Outcome, Score
 from longodds.model.players import PlayerKind
 from longodds.model.reach import Reach
 from longodds.model.scripts import Script
@@ -27,17 +27,10 @@ History = tuple[Observation, ...]
 # A game is a script, with the numerator and denominator of its chance.
 Game = tuple[Script, int, int]
 MAX_EVENTS = 250
-_MOST_BEFORE_FINISH = 2000  # This many games may be replayed before `finish` takes over.
 _LEAST_WORK = 1  # This is far less than a game takes, so only a hopeless count is refused early.
 # Global state is checked in the first games and in a sample of the rest. A game is cut short at
 # each fork, which may leave a mark that no whole game would.
 _ALL_CHECKED, _SAMPLED = 100, 37
-CHOICE_SWAYS_CONDITION = (
-    "best play is refused, since whether deck.given counts a game depends on the choices"
-)
-LEAKY_SHUFFLE = (
-    "best play is refused where a choice can follow deck.shuffle, whose order would leak"
-)
 
 
 class Enumerator:
@@ -45,18 +38,10 @@ class Enumerator:
 
     Best play makes one pick for all the games that look alike to the player. For each history that
     ends at a choice, `means` holds the mean worth after each pick, and `best` holds the pick to
-    make. With `finish`, a game is replayed only up to its next card, and `finish` counts all the
-    rest.
+    make.
     """
 
-    def __init__(
-        self,
-        referee: Referee,
-        question: Question,
-        meter: Meter,
-        finish: Callable[[Script], Distribution] | None = None,
-    ) -> None:
-        self._finish = finish
+    def __init__(self, referee: Referee, question: Question, meter: Meter) -> None:
         self._referee, self._meter = referee, meter
         self._player, self.aim = question.player, question.aim
         setup, rule = referee.setup, referee.setup.game.rule
@@ -77,7 +62,7 @@ class Enumerator:
             meter.count(bool(script), 50)
             games.append((script, *chance.as_integer_ratio()))
         with referee.seated():
-            size = 1 if finish else self._guess_size(games[0][0])
+            size = self._guess_size(games[0][0])
             if len(games) * size * _LEAST_WORK > meter.work_left:
                 raise OverBudget("there are far too many orders of the cards to replay them all")
             self.distribution = self._count(games)
@@ -96,8 +81,6 @@ class Enumerator:
         self._plays += 1
         if self._plays < _ALL_CHECKED or self._plays % _SAMPLED**2 == 0:
             self._check_memory()
-        if self._finish and self._plays > _MOST_BEFORE_FINISH:
-            raise OverBudget("there are too many choices before the first card")
         stop, table = play_script(self._referee, script)
         assert not isinstance(stop, Look)
         if stop is None:
@@ -107,8 +90,6 @@ class Enumerator:
                 raise OverBudget(f"a game can go on for over {MAX_EVENTS} draws and choices")
             if stop.source is None:
                 self.chooses = True
-                if table.has_shuffled and self._player is PlayerKind.BEST:
-                    raise Refusal(f"{self._referee.line_of(stop)}: {LEAKY_SHUFFLE}")
                 if self._player.takes_first:
                     stop.ways = {Pick(0): 1}
         return stop, table.observations
@@ -140,9 +121,6 @@ class Enumerator:
                     self._samples.append((script, stop))
             elif stop.source is None and self._player is PlayerKind.BEST:
                 alike[tuple(observations), len(stop.ways)].append(game)
-            elif stop.source and self._finish:
-                for outcome, chance in self._finish(script).items():
-                    endings[outcome, bottom * chance.denominator] += top * chance.numerator
             else:
                 bottom *= sum(stop.ways.values())
                 for event, ways in reversed([*stop.ways.items()]):
@@ -170,7 +148,7 @@ class Enumerator:
             for after in afters
         ]
 
-        def rank(pick: int) -> tuple[Fraction, Weight]:
+        def rank(pick: int) -> tuple[Fraction, Score]:
             chances = afters[pick].items()
             tie_break = sum(self.aim.tie_break(outcome) * chance for outcome, chance in chances)
             return self.aim.direction * means[pick], tie_break

@@ -26,6 +26,7 @@ from longodds.model.outcomes import (
 )
 from longodds.model.players import PlayerKind
 from longodds.reporting import notice
+from longodds.results.quantities import Bounded
 from longodds.results.result import Figure, Result
 from longodds.results.strategy import ChartCell, Strategy
 
@@ -35,7 +36,11 @@ class ExactResult(Result):
     """An `ExactResult` is a `Result` that was counted, or worked out by a formula."""
 
     variance: Fraction | Decimal | None = None
-    distribution: Mapping[Value, Fraction] | None = None
+    distribution: Mapping[Value, Fraction | Bounded] | None = None
+    tail: Fraction | Bounded | None = None
+    lists_highest: bool = False
+    bounds: str | None = None
+    seed: int | None = None
     states: int | None = None
     symmetry: str | None = None
     strategy: Strategy | None = None
@@ -68,7 +73,7 @@ def exact_result(
                 for power in (1, 2)
             )
             found |= {"mean": mean, "variance": square - mean**2}
-        if weights and (wins := (found | known)["wins"]) is not None:
+        if (weights or "tail" in known) and (wins := (found | known)["wins"]) is not None:
             found["probability"] = Fraction(sum(weights.get(score, 0) for score in wins), ways)
     return ExactResult(setup=setup, method=method, **found | known)
 

@@ -14,7 +14,7 @@ from longodds.engines.measures import name_remarks, wins_of
 from longodds.engines.rare.guides import OWN_GUIDE, Guide
 from longodds.engines.rare.job import RareJob, widened
 from longodds.engines.rare.levels import LevelSelector
-from longodds.engines.rare.pilot import Pilot, Plan
+from longodds.engines.rare.pilot import Pilot, SplittingPlan
 from longodds.engines.rare.sweeper import Sweeper
 from longodds.engines.simulate.job import Job
 from longodds.errors import BadInput, nearest
@@ -113,7 +113,7 @@ class Splitter:
         if name not in texts and name.casefold() in map(str.casefold, texts):
             raise BadInput(f"{game} never returns {name!r:.40}.{nearest(name, texts)}")
 
-    def plan(self, seconds: float | None = None) -> Plan:
+    def plan(self, seconds: float | None = None) -> SplittingPlan:
         """Runs the pilot with each guide that suits the game, in at most half of the seconds."""
         is_yes_no = self._event.wins == TRUE_WINS and self._sample.has_bools
         useful = {
@@ -166,7 +166,7 @@ class Splitter:
 
     def runs(
         self,
-        plan: Plan,
+        plan: SplittingPlan,
         goal: Goal,
         seed: int | None,
         threads: int | None,
@@ -193,7 +193,7 @@ class Splitter:
             remarks=name_remarks(self._sample.values, self._event.wins),
         )
 
-    def _work(self, plan: Plan, checkpoint: FilePath | None) -> RareJob:
+    def _work(self, plan: SplittingPlan, checkpoint: FilePath | None) -> RareJob:
         """Returns the work for the run loop, fitted to any checkpoint from an earlier release.
 
         Such a checkpoint's runs stand only if the plan shows that they left no way out. Otherwise

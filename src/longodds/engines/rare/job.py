@@ -14,7 +14,7 @@ from typing import Any
 import numpy as np
 
 from longodds.compiler.native.workspace import MEGABYTES
-from longodds.engines.rare.pilot import PEAK_RATIO, Plan
+from longodds.engines.rare.pilot import PEAK_RATIO, SplittingPlan
 from longodds.engines.rare.runs import FEWEST_RUNS, POWERS, Runs
 from longodds.engines.rare.sweeper import Sweeper, SweepRecord
 from longodds.engines.rare.tails import Scale, TailOfRun, tail_of
@@ -40,7 +40,7 @@ class SplittingRunner:
     backend, parallel = "compiled", True
     megabytes = MEGABYTES + 40  # The largest sweep needs the extra 40.
 
-    def __init__(self, sweeper: Sweeper, plan: Plan) -> None:
+    def __init__(self, sweeper: Sweeper, plan: SplittingPlan) -> None:
         self._sweeper, self._plan = sweeper, plan
 
     def play(self, seed: int, start: int, stop: int) -> Tally:
@@ -95,7 +95,7 @@ class RareJob:
 
     job: Job
     event: Event
-    plan: Plan
+    plan: SplittingPlan
     sweeper: Sweeper | None = None  # This saves a compile. It is not sent to a cluster.
     seeks_every_way: bool = True  # This is false for the runs in an earlier release's checkpoint.
 

@@ -34,8 +34,9 @@ _PLAIN_WORK = 1e7  # A run of independent deals does this much work.
 
 
 @dataclass(frozen=True)
-class Plan:
-    """A `Plan` fixes how each run is made. It has a schedule for each of some disjoint ways.
+class SplittingPlan:
+    """A `SplittingPlan` fixes how each run is made. It has a schedule for each of some disjoint
+    ways.
 
     A last schedule may instead measure the chance that a game passes the step limit. With a
     `trouble`, a run consists only of independent deals.
@@ -58,7 +59,7 @@ class Plan:
     def guide(self) -> Guide:
         return self.schedules[0].way.guide
 
-    def given_up(self, trouble: str) -> "Plan":
+    def given_up(self, trouble: str) -> "SplittingPlan":
         """Returns a plan of independent deals alone, for use when splitting has failed."""
         deals = max(int(_PLAIN_WORK / self.deal_work), 1)
         schedule = Schedule(Way(self.guide), (Stage(deals, 1, math.inf),))
@@ -74,14 +75,14 @@ class Pilot:
         self._selector, self._guides = selector, guides
         self._runs: dict[Guide, AdaptiveRun] = {}  # Each guide keeps its most informative run.
         # These are the plans of the latest round, with their chances.
-        self._tried: list[tuple[Plan, float]] = []
+        self._tried: list[tuple[SplittingPlan, float]] = []
         # There is one part for each way to the event, once the ways have been sought.
         self._parts: list[Stratum] = []
         # This covers only the latest round, so a lucky win in an earlier one is ignored.
         self._peak_estimate = 0.0
         self._untaken: tuple[Untaken, ...] = ()
 
-    def plan(self) -> Plan:
+    def plan(self) -> SplittingPlan:
         """Returns the plan. It works in rounds, each with four times the effort of the last."""
         selector = self._selector
         with suppress(PilotExhausted):
@@ -105,7 +106,7 @@ class Pilot:
         return [one.stages[-1].cut if one.stages else None for one in self._runs.values()]
 
     def _round(self, scale: int) -> None:
-        selector, tried = self._selector, list[tuple[Plan, float]]()
+        selector, tried = self._selector, list[tuple[SplittingPlan, float]]()
         allowed, selector.peak_estimate = (selector.budget - selector.work) / 6, 0.0
         for guide in self._guides:
             if self._tried and guide in self._runs and not self._runs[guide].stages:
@@ -133,7 +134,9 @@ class Pilot:
         self._parts, self._untaken = find_parts(selector, run)
         selector.budget, selector.peak_estimate = selector.work + left, peak_estimate
 
-    def _try_parts(self, whole: AdaptiveRun, scale: int, tried: list[tuple[Plan, float]]) -> None:
+    def _try_parts(
+        self, whole: AdaptiveRun, scale: int, tried: list[tuple[SplittingPlan, float]]
+    ) -> None:
         """Selects levels for each part, by the guide of a run over all games, and tries them."""
         # A plain simulation can leave no way out.
         is_simulation = whole.reaches_event and len(whole.stages) == 1
@@ -157,7 +160,7 @@ class Pilot:
             runs.append(run)
         return runs
 
-    def _with_cut_off_games(self, plan: Plan) -> Plan:
+    def _with_cut_off_games(self, plan: SplittingPlan) -> SplittingPlan:
         """Adds a schedule whose last level holds every game that passes the step limit."""
         selector = self._selector
         selector.budget += selector.budget / 2
@@ -172,7 +175,7 @@ class Pilot:
         schedules = (*plan.schedules, Schedule(run.way, tuple(run.stages)))
         return replace(plan, schedules=schedules, run_work=plan.run_work + run.work / 2)
 
-    def _trusted(self) -> Plan | None:
+    def _trusted(self) -> SplittingPlan | None:
         """Returns the first plan whose trial runs agree, unless a far higher chance was seen."""
         most = max((chance for _, chance in self._tried), default=0)
         least = max(most / GUIDE_RATIO, self._peak_estimate / PEAK_RATIO)
@@ -182,7 +185,7 @@ class Pilot:
                     return plan
         return None
 
-    def _try(self, runs: list[AdaptiveRun]) -> tuple[Plan, float]:
+    def _try(self, runs: list[AdaptiveRun]) -> tuple[SplittingPlan, float]:
         """Makes trial runs with these runs' schedules, and returns their plan and mean estimate."""
         selector, schedules = self._selector, tuple(run.schedule for run in runs)
 
@@ -208,17 +211,19 @@ class Pilot:
                 selector.note(step)
         estimates = Runs.of(sum(step.found for step in steps) for steps in trials)
         run_work = (selector.work - before) / TRIALS
-        return Plan(schedules, _tail_levels(runs), run_work, estimates.spread), estimates.mean
+        return SplittingPlan(
+            schedules, _tail_levels(runs), run_work, estimates.spread
+        ), estimates.mean
 
     def _furthest(self) -> AdaptiveRun:
         """Returns the adaptive run of the most trusted guide that passed any cut."""
         runs = (run for run in self._runs.values() if run.stages)
         return next(runs, None) or AdaptiveRun(Way(self._guides[0]))
 
-    def _attempt(self) -> Plan:
+    def _attempt(self) -> SplittingPlan:
         """Gives a plan that says what went wrong."""
         run = self._furthest()
-        plan = Plan((run.schedule,), _tail_levels([run]), 0)
+        plan = SplittingPlan((run.schedule,), _tail_levels([run]), 0)
         if self._tried:
             return replace(plan, trouble="wild")
         if run.is_stuck:

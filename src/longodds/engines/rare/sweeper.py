@@ -14,7 +14,7 @@ from longodds.compiler.ir import ops
 from longodds.compiler.ir.program import Unsupported
 from longodds.compiler.kernels.card_codes import CardCode, CardNumbers
 from longodds.compiler.kernels.games import NOT_COUNTED, OUT_OF_MEMORY, STOPPED, UNFINISHED
-from longodds.compiler.kernels.language import item_type
+from longodds.compiler.kernels.language import item_code
 from longodds.compiler.native.steppable import GameKernel
 from longodds.compiler.native.table import streams_of
 from longodds.compiler.passes.ways.deciding import deciding_comparisons
@@ -161,7 +161,7 @@ class Sweeper:
         )
         self.numbers, self._blank = CardNumbers(pack, coding), np.zeros(self.shape.size, np.uint8)
         codes = [coding.encode(card, place) for place, card in enumerate(pack.cards)]
-        self._blank[self.shape.cards_at :].view(item_type(self.shape.card_type))[: pack.size] = (
+        self._blank[self.shape.cards_at :].view(item_code(self.shape.card_type))[: pack.size] = (
             codes
         )
 

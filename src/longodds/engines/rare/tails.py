@@ -7,7 +7,7 @@ from fractions import Fraction
 import numpy as np
 
 from longodds.engines.rare.guides import Guide
-from longodds.engines.rare.pilot import Plan
+from longodds.engines.rare.pilot import SplittingPlan
 from longodds.engines.rare.runs import FEWEST_RUNS, Runs
 from longodds.engines.rare.sweeper import SweepRecord
 from longodds.model.outcomes import Score, plain, read_value
@@ -24,7 +24,7 @@ class TailOfRun:
     Each level is measured by the sweep whose cut is the highest that is not above it.
     """
 
-    def __init__(self, plan: Plan) -> None:
+    def __init__(self, plan: SplittingPlan) -> None:
         self._guide, self._levels = plan.guide, np.array(plan.tail_levels)
         self._chances = np.zeros((len(_KINDS), len(plan.tail_levels)))
 
@@ -56,7 +56,7 @@ class Scale:
     The kernel's level for a score is its distance from the event, made negative.
     """
 
-    def __init__(self, plan: Plan, event: Event) -> None:
+    def __init__(self, plan: SplittingPlan, event: Event) -> None:
         self.name, self.edge = plan.guide.name.lower(), None
         self.is_downward = plan.guide in (Guide.SCORE, Guide.MARGIN)
         if plan.guide is Guide.SCORE:
@@ -76,7 +76,7 @@ class Scale:
 
 
 def tail_of(
-    plan: Plan, scale: Scale, sums: Mapping[str, Score], event: Estimate
+    plan: SplittingPlan, scale: Scale, sums: Mapping[str, Score], event: Estimate
 ) -> tuple[TailLevel, ...]:
     """Returns the chance of each level on which the runs agree, and then that of the event."""
 

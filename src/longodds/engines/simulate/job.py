@@ -16,6 +16,7 @@ from longodds.engines.means import sampled_mean
 from longodds.engines.measures import (
     binning_remarks,
     condition_estimate,
+    condition_remarks,
     headed_by_first,
     name_remarks,
     wins_of,
@@ -237,8 +238,8 @@ class Job:
             wins=wins,
             probability=probability,
             mean=mean,
-            remarks=remarks + binning_remarks(tally),
-            given=condition_estimate(self.setup, tally, anytime),
+            given=(given := condition_estimate(self.setup, tally, anytime)),
+            remarks=remarks + binning_remarks(tally) + condition_remarks(given),
             measure=name or None,
             **tally.fields(),
             seed=seed,

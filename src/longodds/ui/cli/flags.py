@@ -61,6 +61,7 @@ FLAGS: dict[str, tuple[str | None, str]] = {
     "won": ("K", "see --played (default: 1)"),
     "max_steps": ("N", "loop passes after which a game counts as unfinished"),
     "distribution": (None, "give the chance of every score, even at a large size"),
+    "approximate": (None, "give decimals with bounds where no fractions can be had"),
     "minimize": (None, "a low score is better"),
     "strategy": (None, "show best play as a table"),
     "ask": ("CARDS", "give the best choice once these cards have been drawn"),

@@ -9,7 +9,7 @@ from longodds.engines.replay.replay import Replay
 from longodds.model.games import Setup
 from longodds.model.options import as_data
 from longodds.model.outcomes import Value, in_order, json_value
-from longodds.results.quantities import WIDE, Estimate, Quantity, as_decimal, digits
+from longodds.results.quantities import WIDE, Bounded, Estimate, Quantity, as_decimal, digits
 from longodds.results.result import Result
 from longodds.results.shown import FORMAT, Json, as_json
 from longodds.results.splitting import Splitting
@@ -25,6 +25,8 @@ def _(result: Result) -> Json:
     return document(
         result.setup,
         method=result.method,
+        bounds=result.bounds,
+        not_counted=result.not_counted,
         play=result.play,
         player=result.player,
         effort=result.effort,
@@ -62,7 +64,11 @@ def _(result: Result) -> Json:
         choices=result.choices,
         splitting=split and _splitting(split),
         distribution=result.distribution
-        and {str(k): digits(v) for k, v in _in_order(result.distribution)},
+        and {
+            str(k): digits(v) if isinstance(v, Fraction) else str(v)
+            for k, v in _in_order(result.distribution)
+        },
+        tail=quantity(result.tail),
         explanation=list(result.explanation) or None,
         remarks=remarks or None,
         measures=result.measures and {name: as_json(one) for name, one in result.measures.items()},
@@ -126,7 +132,7 @@ def document(setup: Setup, **keys: Any) -> Json:
     return head | {"deck": setup.pack.shape} | applicable({"after": after} | keys)
 
 
-def _in_order(chances: Mapping[Value, Fraction]) -> list[tuple[Value, Fraction]]:
+def _in_order(chances: Mapping[Value, Quantity]) -> list[tuple[Value, Quantity]]:
     return [(value, chances[value]) for value in in_order(chances)]
 
 
@@ -140,7 +146,7 @@ def quantity(number: Quantity | int | None) -> Json | None:
 
     A value too large or too small for a float also gets its `log10`.
     """
-    if number is None or isinstance(number, Estimate):
+    if number is None or isinstance(number, Estimate | Bounded):
         return None if number is None else number.finite
     number = Fraction(number) if isinstance(number, int) else number
     size = as_decimal(number)

@@ -33,6 +33,11 @@ OUTDATED = (
     "The checkpoint takes no further games, since the player or method that made it has changed. "
     "Name a new file to start again."
 )
+_BOUNDS = {
+    "proved": "with proved bounds",
+    "remainder": "with under one game in a trillion left out",
+    "tested": "with bounds that hold at 95%, from a test with seed {seed}",
+}
 _STOPS = {
     "precision": "Stopped at the precision asked for",
     "limit": "Stopped at the game limit, short of the precision asked for",
@@ -76,6 +81,8 @@ def method_text(result: Result) -> str:
         how = f"Search of {so_many(result.games or 0, 'deal')}, seed {result.seed}"
     elif result.games is not None:
         how = f"Simulation of {result.games:,} game{'s' * (result.games != 1)}, seed {result.seed}"
+    elif result.bounds:
+        how = f"An approximation from the rules, {_BOUNDS[result.bounds]}".format(seed=result.seed)
     else:
         how = {"formula": "Exact, by formula", "exact": "Exact, from the rules"}.get(
             result.method, "An approximation"
@@ -198,7 +205,9 @@ def _measure_facts(result: Result) -> list[tuple[str, str]]:
             if result.measure is None:
                 lines.append((f"Games per {event}", rounded(WIDE.divide(1, value), 3)))
                 lines.append(("Games for an even chance", rounded(games_for_even_chance(value))))
-        elif result.best_first and not is_yes_no(result) and not result.has_names:
+        elif result.best_first and not (
+            is_yes_no(result) or result.has_names or result.bounds or result.tail
+        ):
             label = "Best" if is_ranked(result) else "Highest"
             label += " seen" if result.counts else " possible"
             lines.append((label, score_text(result, result.best_first[0])))
@@ -214,7 +223,19 @@ def _measure_facts(result: Result) -> list[tuple[str, str]]:
             lines.append(("Variance", number_text(result.variance)))
         if result.median is not None:
             lines.append((f"Median {name}{scope(result)}", value_text(result.median)))
+        if result.tail is not None and result.distribution:
+            lines.append((f"Chance of {tail_words(result)}", chance_text(result.tail)))
     return lines
+
+
+def tail_words(result: Result) -> str:
+    """Returns the scores that a distribution leaves out, as in "over 30"."""
+    listed = scores_among(result.distribution or ())
+    return (
+        f"under {value_text(min(listed))}"
+        if result.lists_highest
+        else f"over {value_text(max(listed))}"
+    )
 
 
 def has_too_few_games(result: Result) -> bool:
@@ -366,6 +387,10 @@ def remarks(result: Result) -> list[str]:
     elif result.given is not None:
         counted = "" if result.counted is None or result.splitting else f"{result.counted:,} "
         lines.append(f"The odds are of the {counted}games in which the condition holds.")
+    if result.tail is not None and not result.distribution:
+        lines.append("The score has no bound either way, so no score's own chance is listed.")
+    if result.not_counted:
+        lines.append(f"This was not counted exactly, since {result.not_counted}.")
     if result.resumed_games:
         lines.append(f"{result.resumed_games:,} of the games came from the checkpoint.")
     if result.is_outdated:

@@ -70,6 +70,12 @@ def shares(result: Result) -> dict[Value, Decimal]:
     return {one: as_decimal((result.distribution or {})[one]) for one in result.best_first}
 
 
+def share_above(result: Result) -> Decimal:
+    """Returns the share of the games that are better than any listed score."""
+    is_above = result.tail is not None and result.lists_highest == result.low_is_better
+    return as_decimal(result.tail or 0 if is_above else 0)
+
+
 def rows(result: Result) -> list[ScoreRow]:
     """Returns the rows for the scores, best first, and then those for any names."""
     chances, words = shares(result), result.setup.game.wording.score_names
@@ -77,7 +83,7 @@ def rows(result: Result) -> list[ScoreRow]:
     listed = MAX_ROWS if len(names) <= MAX_ROWS else MAX_ROWS - 1
     groups: list[Sequence[Value]] = [*_bands(scores_among(chances), chances)]
     groups += [*([name] for name in names[:listed]), names[listed:]]
-    table, total = [], Decimal(0)
+    table, total = [], share_above(result)
     for group in filter(None, groups):
         share = Decimal(0)
         for value in group:
@@ -87,7 +93,7 @@ def rows(result: Result) -> list[ScoreRow]:
         table.append(
             ScoreRow([*group], share, or_better, words.get(group[0], "") * (len(group) == 1))
         )
-    if table and not result.unfinished and not names:
+    if table and not result.unfinished and not names and (share_above(result) or not result.tail):
         table[-1].or_better = Decimal(1)
     return table
 

@@ -8,11 +8,11 @@ from fractions import Fraction
 
 from longodds.model.outcomes import value_text
 from longodds.results.numbers import fraction_text, interval_text, percent
-from longodds.results.quantities import WIDE, Estimate, as_decimal, digits
+from longodds.results.quantities import WIDE, Bounded, Estimate, as_decimal, digits
 from longodds.results.result import Result
 from longodds.results.shown import Cells, as_csv, as_latex, as_table
 from longodds.ui.views import rarity, report
-from longodds.ui.views.score_rows import rows, shares
+from longodds.ui.views.score_rows import rows, share_above, shares
 
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 _MOVE_COLUMNS = ("move", "winnable", "low", "high", "seed")
@@ -49,7 +49,9 @@ def _(result: Result) -> str:
     if not result.best_first:
         facts = [[escaped(cell) for cell in fact] for fact in report.facts(result)]
         return write_latex("ll", [facts], report.method_text(result))
-    last = "Exactly" if result.counts is None else r"95\% interval"
+    last = (
+        r"95\% interval" if result.counts is not None else "Bounds" if result.bounds else "Exactly"
+    )
     sections = []
     for measure in report.each_measure(result):
         body = []
@@ -64,14 +66,15 @@ def _(result: Result) -> str:
 
 def _columns(result: Result) -> list[str]:
     sampled = ["games", "low", "high", "seed", "example_deal"]
-    extra = sampled if result.counts is not None else ["numerator", "denominator"]
+    counted = ["low", "high"] if result.bounds else ["numerator", "denominator"]
+    extra = sampled if result.counts is not None else counted
     return ["measure"] * bool(result.measures) + ["score", "chance", "this_good_or_better", *extra]
 
 
 def _score_cells(result: Result) -> list[Cells]:
     table = []
     for measure in report.each_measure(result):
-        total = as_decimal(0)
+        total = share_above(measure)
         for value, share in shares(measure).items():
             total, chance = WIDE.add(total, share), measure.chance_of(value)
             cells: list[object] = [measure.measure] * bool(result.measures)
@@ -79,6 +82,8 @@ def _score_cells(result: Result) -> list[Cells]:
             if isinstance(chance, Estimate) and measure.counts and measure.examples:
                 cells += [measure.counts[value], chance.low, chance.high]
                 cells += [measure.seed, measure.examples[value]]
+            elif isinstance(chance, Bounded):
+                cells += chance.low, chance.high
             elif isinstance(chance, Fraction):
                 cells += chance.as_integer_ratio()
             table.append(dict(zip(_columns(result), cells, strict=True)))
@@ -125,6 +130,8 @@ def _latex_detail(number: object, words: Callable[[float, int], str]) -> str:
     """Returns an exact number's fraction, or an estimate's interval, as LaTeX."""
     if isinstance(number, Estimate):
         return escaped(interval_text(number, lambda end: words(end, 4)))
+    if isinstance(number, Bounded):
+        return escaped(f"{words(number.low, 9)} to {words(number.high, 9)}")
     if not isinstance(number, Fraction):
         return ""
     top, _, bottom = fraction_text(number).partition("/")

@@ -19,7 +19,7 @@ from longodds.model.source import SourceLine
 
 Names = dict[Name, Value]
 RESULT = Name("%result")
-_INHERITED_ROLES = (ops.Role.GATHERS, ops.Role.SORTS, ops.Role.SEARCHES)
+_INHERITED_ROLES = (ops.Role.GATHERS, ops.Role.SORTS, ops.Role.SEARCHES, ops.Role.PERMUTES)
 
 
 class TypedStep(NamedTuple):

@@ -111,6 +111,7 @@ class Heap:
             self.always_set[kept] = self.always_set.get(kept, theirs) & theirs
         kept.is_bag |= lost.is_bag
         kept.order_is_read |= lost.order_is_read
+        kept.is_walked |= lost.is_walked
         lost.merged_into = kept
         for ours, other in pairs:
             self._changed(other)

@@ -154,6 +154,10 @@ def shorten(walker: Walker, row: Value, size: Value) -> None:
     _change(walker, ops.Shorten(), row, size, stores=False)
 
 
+def shuffle_later(walker: Walker, row: Value) -> None:
+    _change(walker, ops.ShuffleList(), row, stores=False)
+
+
 def lookup(walker: Walker, constant: Value, key: Value) -> Value:
     assert isinstance(constant, Constant)
     walker.node.comparisons.append((key, constant, walker.line))
@@ -170,6 +174,10 @@ def as_bag(walker: Walker, table: Value) -> None:
 
 def read_order(walker: Walker, table: Value) -> None:
     as_object(walker, table)[1].order_is_read = True
+
+
+def walk_in_order(walker: Walker, table: Value) -> None:
+    as_object(walker, table)[1].is_walked = True
 
 
 # These work on scalars.

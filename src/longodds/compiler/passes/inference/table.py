@@ -49,6 +49,10 @@ def take(walker: Walker, source: Value, ways: Value, cards: Value) -> Value:
     _pause(walker, ops.FurtherDraw(_source(walker, source)), INT, ways, as_object(walker, cards)[0])
 
 
+def defers_shuffles(walker: Walker) -> Value:
+    return walker.constant(walker.switches.defers_shuffles)
+
+
 def choose(walker: Walker, choices: Value) -> Value:
     _pause(walker, ops.Choose(), INT, choices)
 

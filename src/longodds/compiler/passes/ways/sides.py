@@ -12,9 +12,9 @@ from longodds.compiler.ir import ops
 from longodds.compiler.ir.ops import Block, Op, Operator
 from longodds.compiler.ir.program import Program
 from longodds.compiler.ir.types import BOOL, FLOAT, INT, TEXT, Constant, Static, Value
+from longodds.compiler.passes.dominators import dominators
 from longodds.compiler.passes.ranges import LiteralValue, Ranges, ValueRange, may_answer
 from longodds.compiler.passes.ways.deciding import NO_OUTCOME, setters_in, settled_result
-from longodds.compiler.passes.ways.dominators import dominators
 from longodds.compiler.passes.ways.varying import varying_variables
 
 MOST_SIDES, MOST_TOTALS = 400, 64

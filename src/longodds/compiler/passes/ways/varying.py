@@ -10,7 +10,7 @@ from longodds.compiler.ir import ops
 from longodds.compiler.ir.ops import Block, Op
 from longodds.compiler.ir.program import Program
 from longodds.compiler.ir.types import Shape, Type, Variable, shape_of
-from longodds.compiler.passes.ways.dominators import postdominators
+from longodds.compiler.passes.dominators import postdominators
 from longodds.model import streams
 
 # A place that holds a value is a variable, a slot, a shape (for its length), or one of these.

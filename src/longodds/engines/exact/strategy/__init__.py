@@ -1,0 +1,1 @@
+"""Turns the picks that a count found into a strategy, which can be followed, listed and charted."""
