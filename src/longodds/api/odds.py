@@ -123,8 +123,7 @@ def _by_overview(request: Request, sampling: Sampling) -> Result | None:
 
 
 def _by_counting_or_simulation(request: Request, sampling: Sampling) -> Result:
-    """Returns the counted answer with any advice, or else an estimate that says why there is
-    none."""
+    """Returns the counted answer with any advice, or else an estimate that says why not."""
     result = counted_briefly(request, replace(BRIEF, may_approximate=True))
     if isinstance(result, str):
         return replace(_by_simulation(request, sampling), not_counted=result)

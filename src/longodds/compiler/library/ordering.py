@@ -40,8 +40,7 @@ def _add_in_order(row: Value, keys: Value, value: Value, mark: Value, reverse: V
 
 @with_role(Role.HELPS)
 def _sink(items: Value, keys: Value, place: int, reverse: Value) -> None:
-    """Moves an item to its place among the sorted ones before it, along with its key if it has
-    one."""
+    """Moves an item to its place among the sorted ones before it, along with any key."""
     marks = items if keys is None else keys
     value, mark = item(items, place), item(marks, place)
     while place > 0:

@@ -76,8 +76,7 @@ def read_later(value: Held, part: str | int) -> Held:
 
 
 def resolved(value: Held) -> Held:
-    """Returns what a promise stands for, as far as that is decided, and any other value as it
-    is."""
+    """Returns what a promise stands for, as far as is decided. Other values stay as they are."""
     if type(value) is not Promise or value.draw.value is UNDECIDED:
         return value
     whole = resolved(value.draw.value)

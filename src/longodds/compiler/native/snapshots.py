@@ -36,9 +36,8 @@ class Merging(NamedTuple):
 
     ignores_suits: bool
     guessed: frozenset[Shape]  # These lists count as interchangeable while `GUESSES_ALIKE` is set.
-    bags: tuple[Shape, ...] | None = (
-        None  # In a count, each is sorted while its bit of `BAGS` is set.
-    )
+    # In a count, each of these is sorted while its bit of `BAGS` is set.
+    bags: tuple[Shape, ...] | None = None
 
 
 def start_record(code: Code, heap: Word, end: Word) -> Memory:

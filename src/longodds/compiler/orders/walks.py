@@ -35,9 +35,7 @@ _FAULTS = (ops.Fail, ops.Defer, ops.Unreachable)
 
 
 class SearchLoop(NamedTuple):
-    """A `SearchLoop` is a loop whose `body` may `stop` early, or else whose `test` leads to its
-    `end`.
-    """
+    """A `SearchLoop` is a loop that may `stop` early. If not, its `test` leads to its `end`."""
 
     test: Block
     body: set[Block]

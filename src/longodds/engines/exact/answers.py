@@ -63,8 +63,7 @@ def nearest_result(question: Question, solution: SolvedModel, **known: Any) -> E
             "lists_highest": solution.direction < 0,
         }
     elif solution.in_floats:
-        whole = sum(chances.values())
-        chances = {outcome: chance / whole for outcome, chance in chances.items()}
+        known["whole"] = sum(chances.values())
     return counted_result(question, chances, **known)
 
 
@@ -75,8 +74,7 @@ def solved_result(question: Question, solution: SolvedModel, **known: Any) -> Ex
 
 
 def remainder_of(model: Model, meter: Meter) -> Fraction | None:
-    """Returns the most chance that any play has of reaching an open state, if that is
-    negligible."""
+    """Returns the most chance that any play has of reaching an open state, if it is tiny."""
     dice = Random(0)
     if any(_walk_ends_open(model, dice, meter) for _ in range(_WALKS)):
         return None

@@ -43,13 +43,11 @@ class Errors(Protocol):
     def refined(
         self, result: ExactResult, quantities: dict[str, ValueBounds]
     ) -> dict[str, ValueBounds]:
-        """Returns a measure's quantities, by the names of their fields, with all else that is
-        known."""
+        """Returns a measure's quantities, by field, with all else that is known about them."""
 
 
 def with_bounds(result: ExactResult, errors: Errors, bounds: str, **known: Any) -> ExactResult:
-    """Returns the result as an approximation, whose `bounds` were found in the way that is
-    named."""
+    """Returns the result as an approximation, whose `bounds` were found in the named way."""
     measures: dict[str, Any] = dict(result.measures or {"": result})
     for name, measure in measures.items():
         distribution = {

@@ -54,8 +54,7 @@ _DIE_SIZE_LEAKS = (
 
 
 class NoEnd(OverBudget):
-    """`NoEnd` says that only very unlikely games are left to count, but that they do not run
-    out."""
+    """`NoEnd` says that only very unlikely games are left to count, but they never run out."""
 
 
 class Attempts(ABC):
@@ -137,8 +136,7 @@ class Attempts(ABC):
         return Refusal(f"{at}: some games go on for ever, so there is no exact answer")
 
     def _without_remainder(self, builder: ModelBuilder) -> ExactResult | None:
-        """Returns the result of the likely games, if the rest are negligible and decimals will
-        do."""
+        """Returns the likely games' result, if the rest are negligible and decimals will do."""
         meter = self._meter
         try:
             if meter.budget.may_approximate:
@@ -321,8 +319,7 @@ def _first_symmetry(program: Program, plan: Plan, player: PlayerKind, watches: b
 
 
 class CompiledAttempts(Attempts):
-    """`CompiledAttempts` run the rule in native code, with the reductions that are proved for
-    it."""
+    """`CompiledAttempts` run the rule in native code, with the reductions proved for it."""
 
     def __init__(self, question: Question, program: Program, meter: Meter, plan: Plan) -> None:
         super().__init__(question, program, meter, replace(plan, is_large=True))
@@ -345,8 +342,7 @@ class CompiledAttempts(Attempts):
             raise
 
     def _navigator(self, builder: ModelBuilder, solution: SolvedModel) -> Navigator:
-        """Pairs the model with masked states that have the same links, and can be put into
-        words."""
+        """Pairs the model with masked states that have the same links, and that can be read."""
         setting, meter = self.setting, self._meter
         plan = replace(
             self.plan, reductions=self.plan.reductions & (Reduction.BAGS | Reduction.TOTALS)

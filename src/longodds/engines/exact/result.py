@@ -79,9 +79,13 @@ def exact_result(
 
 
 def counted_result(
-    question: Question, outcomes: Mapping[Outcome, Fraction], has_choices: bool, **known: Any
+    question: Question,
+    outcomes: Mapping[Outcome, Fraction],
+    has_choices: bool,
+    whole: Fraction = Fraction(1),
+    **known: Any,
 ) -> ExactResult:
-    """Returns the result that follows from the chance of every way that a game can end."""
+    """Returns the result that follows from each outcome's share of the `whole`."""
     setup = question.setup
     player = question.player if has_choices or setup.game.policy else None
     known |= {
@@ -89,9 +93,9 @@ def counted_result(
         "play": "best" if player is PlayerKind.BEST else "fixed",
         "low_is_better": question.aim.low_is_better,
     }
-    given = 1 - outcomes.get(LEFT_OUT, Fraction(0))
-    if given < 1 or has_condition(setup):
-        known["given"] = given
+    given = whole - outcomes.get(LEFT_OUT, 0)
+    if given < whole or has_condition(setup):
+        known["given"] = given / whole
     distributions: dict[str, dict[Value, Fraction]] = {}
     with_bools, has_rounded = set(), False
     for outcome, chance in outcomes.items():
@@ -99,10 +103,11 @@ def counted_result(
             with_bools |= {name} if name and isinstance(value, bool) else set()
             has_rounded |= isinstance(value, Rounded)
             chances, key = distributions.setdefault(name, {}), plain_value(value)
-            chances[key] = chances.get(key, 0) + chance / given
+            chances[key] = chances.get(key, 0) + chance
     if has_rounded:
         notice(ROUNDING)
     for name, chances in distributions.items():
+        chances.update({value: chance / given for value, chance in chances.items()})
         if name and sum(chances.values()) != 1:
             raise unlike_measures(name)
     measures: dict[str, ExactResult] = {}

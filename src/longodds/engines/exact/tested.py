@@ -1,5 +1,4 @@
-"""Counts a game as if the order of a hand and the names of the suits never mattered, and tests
-that.
+"""Counts a game as if a hand's order and the suits' names never mattered, and tests that.
 
 No analysis can prove as much of every rule that judges a poker hand. So random deals are played
 both as the count had them and as they were dealt. The mean difference corrects the count, and gives
@@ -35,9 +34,7 @@ _ROUNDING = Fraction(1, 10**9)  # A solution in floats errs by far less than thi
 
 
 def setting_to_test(question: Question, program: Program) -> NativeSetting | None:
-    """Returns the setting for a tested count, or None if it could assume nothing that is not
-    proved.
-    """
+    """Returns the setting for a tested count, or None if there is nothing unproved to assume."""
     if question.setup.start or program.uses(ops.LeaveOut, ops.PutBack, ops.MakeCard):
         return None
     proved, assumed = (

@@ -1,5 +1,4 @@
-"""Decides whether a compiled rule can be counted, and finds the reductions that are proved for
-it."""
+"""Decides whether a compiled rule can be counted, and finds the reductions proved for it."""
 
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass

@@ -140,8 +140,7 @@ class PlainBuilder(ModelBuilder):
 
     @property
     def link_work(self) -> float:
-        """Returns what the links of the states found so far will cost, apart from the space's
-        work."""
+        """Returns what the links of the states found so far will cost, besides the space's work."""
         return _WORK_A_LINK * len(self._targets) * self.found / max(self.expanded, 1)
 
     def number(self, state: Any) -> int:

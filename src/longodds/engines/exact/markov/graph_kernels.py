@@ -10,9 +10,8 @@ from longodds.compiler.kernels.language import Bytes, Floats, Int64s, UInt32s
 
 CHANCE, PICKED, ENDING, OPEN = range(4)  # These are the kinds of state.
 _DONE = 2**32 - 1
-_MOST_MIXED_SWEEPS = (
-    100  # A loop with gains of both signs that does not settle by then has no least.
-)
+# A loop with gains of both signs has no least score, if it does not settle in so many sweeps.
+_MOST_MIXED_SWEEPS = 100
 
 
 class Graph(NamedTuple):

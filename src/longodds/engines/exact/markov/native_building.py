@@ -23,6 +23,7 @@ _PIECES = 16
 _RECORD_WORDS = 1 << 20
 WORK_A_NANOSECOND = 0.0006  # This allows for the two cores of an ordinary machine.
 _WORK_A_BATCH = 200
+_WORK_AN_ENDING = 40  # Python reads each ending's outcome, and later adds up its chance.
 
 
 class GrowingStore:
@@ -83,8 +84,7 @@ class NativeBuilder(ModelBuilder):
         """Returns the outcome of the ending that has this key."""
 
     def _prepare(self, piece: Piece) -> bool:
-        """Does some of what Python must before these states are expanded, and returns whether that
-        was all of it."""
+        """Lets Python prepare these states for a while, and returns whether they are ready."""
         return True
 
     def _fault(self, fault: int) -> Exception:
@@ -155,6 +155,7 @@ class NativeBuilder(ModelBuilder):
         while (place := flags.find(ENDING, place + 1)) >= 0:
             state = self.expanded + place
             self._outcomes[state] = self._outcome(self.states.key(state))
+            self._meter.work += _WORK_AN_ENDING
         self._kinds += kinds
         self._first += ends
         self._targets += targets

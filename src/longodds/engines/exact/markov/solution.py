@@ -98,8 +98,7 @@ class SolvedModel:
         return {state: times * worth(outcome) for state, outcome in self._counted.items()}
 
     def _masses(self, evaluator: Evaluator) -> StateValues | None:
-        """Returns the chance of going on from each state to an ending that counts, unless it is
-        1."""
+        """Returns each state's chance of an ending that counts, or None if all those are 1."""
         return (
             evaluator.backward(dict.fromkeys(self._counted, 1)).values if self._has_masses else None
         )
@@ -141,8 +140,7 @@ class SolvedModel:
 
     @cached_property
     def _under_picks(self) -> tuple[StateValues, StateValues | None]:
-        """Returns the worth and the mass of every state under best play, whether it comes up or
-        not."""
+        """Returns the worth and the mass of every state under best play, reached or not."""
         self._until = math.inf
         evaluator = self._evaluator(Subgraph(self.model, self._meter, self.picks, every_state=True))
         masses = self._masses(evaluator)

@@ -168,8 +168,7 @@ class Beliefs:
             yield self._move_to(observation, members)
 
     def _arrivals(self, members: Members, left: int) -> Members:
-        """Returns the members as they are when each next shows something, or has no choice to
-        come."""
+        """Returns the members once each next shows something, or has no choice to come."""
         arrived: Members = {}
         passed: set[BeliefMember] = set()
         while members:

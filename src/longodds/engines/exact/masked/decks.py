@@ -1,7 +1,7 @@
 """Keeps the decks of masked states, and relabels their slots along each edge."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from functools import cache
 from itertools import groupby
 
@@ -113,8 +113,7 @@ class Decks:
         return found
 
     def alike(self, freezer: Freezer, orders: Sequence[Order]) -> list[Order]:
-        """Returns, for each side and new slot, the first of the slots that it can trade places
-        with."""
+        """Returns, for each side and new slot, the first slot that it can trade places with."""
         found = []
         for side, order in enumerate(orders):
             labels, firsts = freezer.labels[side], list[int]()
@@ -140,6 +139,11 @@ def runs_in(alike: Order) -> list[slice]:
     """Returns each run of two or more slots that can trade places."""
     sizes = ((first, len([*run])) for first, run in groupby(alike))
     return [slice(first, first + size) for first, size in sizes if size > 1]
+
+
+def cards_in_slot(deck: Sequence[int], side: int, slot: int) -> Hashable:
+    """Returns the counts of a deck's cards that have one rank slot, or one suit slot."""
+    return deck[slot] if side == RANK else tuple(row >> BITS * slot & FULL for row in deck)
 
 
 def count_in(deck: Sequence[int], cell: Cell) -> int:

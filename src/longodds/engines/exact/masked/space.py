@@ -84,8 +84,7 @@ class MaskedSpace(Space):
         return move.edge or self.edges.edge(config, move.event, left)
 
     def take(self, state: State, move: Move) -> tuple[int, Sequence[int]]:
-        """Returns in how many ways a state's deck can give a move's cards, and the deck after
-        that."""
+        """Returns in how many ways a state's deck can give a move's cards, and what is left."""
         ways, deck = 1, list(state[2])
         for rank, suit, copies in move.cards:
             ways *= math.perm(deck[rank] >> BITS * suit & FULL, copies)

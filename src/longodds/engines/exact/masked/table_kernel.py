@@ -122,8 +122,7 @@ def _want(wanted: Int64s, stage: int, name: int) -> int:
 
 
 def _weight(table: MoveTable, move: Int64s, deck: Int64s) -> int:
-    """Returns the number of sets of cards that allow a move, with those of the moves that it
-    joins."""
+    """Returns how many sets of cards allow a move, or any of the moves that it joins."""
     weight, rank, cards = 1, move[RANK], table.words[move[CARDS] :]
     if move[JOINS] and _are_alike(deck, table.suits, rank - 1, rank):
         return 0
@@ -143,8 +142,7 @@ def _are_alike(deck: Int64s, suits: int, one: int, other: int) -> bool:
 
 
 def _difference(deck: Int64s, suits: int, one: int, other: int) -> int:
-    """Compares the cards of two ranks, from the last suit down, and returns the first
-    difference."""
+    """Returns the first difference between the cards of two ranks, from the last suit down."""
     for suit in range(suits - 1, -1, -1):
         if difference := deck[one * suits + suit] - deck[other * suits + suit]:
             return difference

@@ -17,8 +17,7 @@ MAX_LINKS = 2_000_000
 
 
 def flatten(navigator: Navigator) -> Automaton | None:
-    """Returns best play as an automaton, or None if that would take longer to build than it
-    saves."""
+    """Returns best play as an automaton, or None if that would be too large to be of use."""
     space, transition = navigator.space, navigator.transition
     axes = space.symmetry.axes[:FIRST_OF_VALUES]
     widths = [len(axis.slots) for axis in axes]

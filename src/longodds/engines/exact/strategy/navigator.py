@@ -3,10 +3,13 @@
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
+from longodds.compiler.masked.symmetry import RANK, SUIT
+from longodds.compiler.orders.deferred_draws import HandDeal
 from longodds.engines.exact.markov.evaluators import ValueBounds
 from longodds.engines.exact.markov.solution import SolvedModel
 from longodds.engines.exact.masked.beliefs import Belief, BeliefMember
 from longodds.engines.exact.masked.configurations import Event, Move, State
+from longodds.engines.exact.masked.decks import cards_in_slot
 from longodds.engines.exact.masked.space import MaskedSpace
 from longodds.errors import BadInput
 from longodds.model.chance import Awaits
@@ -52,6 +55,8 @@ class Navigator:
 
     def transition(self, state: State, event: Event) -> Transition:
         """Returns the transition on an event, or raises `BadInput` if that cannot happen."""
+        if (state, event) not in self._transitions and (mirrored := self._mirrored(state, event)):
+            self._transitions[state, event] = mirrored
         if (state, event) not in self._transitions:
             space, (config, left, _) = self.space, state
             move: Move | None = Move.drawing(event, [event] * (config.kind is Awaits.CARD), 1)
@@ -70,6 +75,30 @@ class Navigator:
             self._transitions[state, event] = Transition(after, moves, edge.gain)
         return self._transitions[state, event]
 
+    def _mirrored(self, state: State, event: Event) -> Transition | None:
+        """Returns the transition by way of an earlier slot that is just like the event's, if any.
+
+        This settles which of some equally good guesses is made, and so what a seed's games are.
+        """
+        config, _, deck = state
+        if isinstance(config, Belief) or isinstance(config.stop, HandDeal):
+            return None
+        for side, slot in enumerate(event) if type(event) is tuple else [(config.side, event)]:
+            if side in (RANK, SUIT) and (alike := config.alike[side]):
+                twins = range(alike[slot], slot + 1)
+                cards = [cards_in_slot(deck, side, one) for one in twins]
+                if (first := twins[cards.index(cards[-1])]) != slot:
+                    other = (
+                        (*event[:side], first, *event[side + 1 :]) if config.side is None else first
+                    )
+                    after, moves, gain = self.transition(state, other)
+                    swapped = [list(new) for new in moves]
+                    if swapped:
+                        new = swapped[side]
+                        new[first], new[slot] = new[slot], new[first]
+                    return Transition(after, swapped, gain)
+        return None
+
     def best_event(self, state: State) -> int:
         """Returns the event that best play picks in a state that is at a choice."""
         event: int = self.space.moves(*state[:2])[self.solution.pick(self.number(state))].event
@@ -80,8 +109,7 @@ class Navigator:
         return self.solution.mean(self.number(state), total)
 
     def reached(self) -> Iterator[State]:
-        """Yields the states that best play can reach while a choice may still come, earliest
-        first."""
+        """Yields the states that best play can reach before its last choice, earliest first."""
         states, seen, solution = [self.space.start], {self.space.start}, self.solution
         for state in states:
             yield state
@@ -96,8 +124,7 @@ class Navigator:
                         states.append(target)
 
     def decks_of(self, state: State) -> dict[BeliefMember, Sequence[int]]:
-        """Returns the members of a belief that its deck allows, each with the cards that it
-        leaves."""
+        """Returns the members of a belief that its deck allows, each with the cards left."""
         assert isinstance(state[0], Belief)
         takings = (
             (one, self.space.take(state, Move.drawing(None, one.hidden, 1)))
