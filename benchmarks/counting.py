@@ -113,7 +113,7 @@ def against_storm():
             program = stormpy.parse_prism_program(str(file))
         (question,) = stormpy.parse_properties("Rmin=? [F score=500]", program)
         model = stormpy.build_model(program, [question])
-        return stormpy.model_checking(model, question).at(model.initial_states[0])
+        return stormpy.model_checking(model, question).get_value_vector()[model.initial_states[0]]
 
     assert math.isclose(ours(), theirs(), rel_tol=1e-6)
     mine, storm = race(ours, theirs, rounds=5)
@@ -156,10 +156,8 @@ def main():
             f"{theirs / mine:.1f}x faster",
         )
         against_icepool()
-    if find_spec("stormpy"):
-        against_storm()
-    for name in ("until_six", "snakes", "risk", "bridge_fit", "builder", "cribbage", "poker7"):
-        peak, time, states = in_new_process(f"longodds.exact('{PUZZLES}:{name}')")
+    for name in ("until_six", "snakes", "risk", "bridge_fit", "builder", "poker7"):
+        peak, time, states = in_new_process(f"longodds.exact('{PUZZLES}:{name}', approximate=True)")
         report(name, f"{states:,} states, {time:.1f} s, {peak:,.0f} MB")
     for ranks in (9, 11):
         peak, time, states = in_new_process(
@@ -173,6 +171,8 @@ def main():
         call = f"longodds.exact('{DRAFTS}/table.py:{name}', seconds=600, {deck})"
         peak, time, states = in_new_process(call)
         report(f"{name} {deck}", f"{states:,} states, {time:.1f} s, {peak:,.0f} MB")
+    if find_spec("stormpy"):  # It is last, since a new process inherits this one's peak memory.
+        against_storm()
 
 
 if __name__ == "__main__":

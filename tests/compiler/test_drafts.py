@@ -64,6 +64,7 @@ def test_odds_counts_it(game):
 @pytest.mark.parametrize(
     "game", ["ordinary.py:longest_run", "ordinary.py:temple", "table.py:blackjack"]
 )
+@pytest.mark.optimised
 def test_exact_counts_it(game):
     assert_is_the_answer(longodds.exact(f"{DRAFTS}/{game}", seconds=600), game)
 

@@ -83,6 +83,7 @@ PAIR = "len({card.rank for card in hand}) < 4"
         "sum(card.suit * card.rank for card in hand) >= 128",
     ],
 )
+@pytest.mark.optimised
 def test_tested_bounds_hold_where_order_or_suits_matter_in_one_hand_of_ten_thousand(rare):
     rule = rule_of("hand = deck.deal(4)", f"return 1000 if {rare} else int({PAIR})")
     truth, question = longodds.exact(rule).mean, question_of(setup_of(rule))

@@ -29,6 +29,8 @@ from longodds.compiler.masked.plan import ALL, NONE, Plan, Reduction
 from longodds.engines.exact import answers, attempts
 from longodds.engines.exact.budget import Budget, Meter, OverBudget
 from longodds.engines.exact.engine import by_replay, count
+from longodds.engines.exact.masked import edges
+from longodds.engines.exact.masked.templates import instance
 from longodds.model.outcomes import LEFT_OUT, plain_value
 
 BATCH = 8
@@ -165,11 +167,9 @@ def test_games_with_loops_agree_with_their_likeliest_runs(batch, monkeypatch):
                     plan=Plan(MASKED & ~Reduction.TOTALS),
                 )
                 assert_holds(kept, truth) if kept.bounds else assert_same(kept, truth)
-            except OverBudget:
-                assert (
-                    "face_down" in inspect.getsource(question.setup.game.rule)
-                    or truth.play == "best"
-                )
+            except OverBudget:  # Neither best play nor a model of beliefs need be cut off.
+                source = inspect.getsource(question.setup.game.rule)
+                assert "face_down" in source or "shuffle" in source or truth.play == "best"
             go_native(patched)
             for other in filter(
                 None,
@@ -183,3 +183,44 @@ def test_games_with_loops_agree_with_their_likeliest_runs(batch, monkeypatch):
         return "bounded" if truth.tail is None else "unbounded"
 
     assert each_game(batch, looping, loops=True)["unbounded"] >= 1
+
+
+HIDDEN_HANDS = [
+    "hand = [deck.draw(), deck.draw(face_down=True)]",
+    "hand = deck.deal(2, face_down=True)",
+    "last = deck.draw(face_down=True); hand = [last, deck.draw()]",
+    "hand = [deck.draw(face_down=True)] * 2",
+]
+STEPS = [
+    "n += player.choose(2, view=hand[1].rank == 1)",
+    "n += player.choose(2, view=sum(c.rank for c in hand) > 3) * hand[0].rank",
+    "if player.choose(2) and deck: n += deck.draw().rank - hand[-1].rank",
+    "if player.choose(2) and deck: hand.append(deck.draw(face_down=True))",
+    "if player.choose(2): deck.turn(hand[1]); n -= 1",
+    "n += player.choose(3, view=deck.turn(hand[0])) + 1 == hand[1].rank",
+    "n += player.choose(3) + 1 == hand[0].rank",
+    "if hand[0] == hand[1] or hand[1].red: n += player.choose(2) * (deck.roll(2) - 1)",
+    "last = hand[1]; n += player.choose(2); n += deck.turn(last).red",
+    "other = hand[:]; n += player.choose(2); deck.turn(other[1])",
+    "other = hand; n += player.choose(2) == other[1].red; other.reverse()",
+    "ranks = [c.rank for c in hand]; n += player.choose(2); n += ranks[1]",
+    "deck.shuffle(hand)",
+    "if hand[1].rank > 1: hand = [deck.draw(face_down=True), hand[0]] if deck else hand",
+]
+
+
+@pytest.mark.parametrize("batch", BATCHES)
+def test_a_face_down_card_can_be_a_templates_parameter(batch, monkeypatch):
+    made = []
+    monkeypatch.setattr(edges, "instance", lambda *both: made.append(both) or instance(*both))
+    for number in range(batch * BATCH, (batch + 1) * BATCH):
+        random = Random(number)
+        lines = ["n = 0", random.choice(HIDDEN_HANDS), "n += hand[1].rank + hand[0].red > 3"]
+        lines += [*random.sample(STEPS, 3), "return n + (player.choose(2) == hand[1].red)"]
+        source = "def rule(deck, player):\n" + "".join(f"    {line}\n" for line in lines)
+        question = question_of(setup_of(define(source), ranks=3, suits=2), "best")
+        plan = Plan(MASKED & ~Reduction.FORGETTING if number % 2 else MASKED, is_large=True)
+        counted = count(question, Budget(), plan=plan)
+        assert counted.mean == by_replay(question, Meter(Budget())).mean, source
+        assert_followed(counted)
+    assert made

@@ -45,12 +45,14 @@ def test_odds_gives_nine_digits(name):
 
 @pytest.mark.slow
 @pytest.mark.parametrize("name", ["cribbage", "poker7"])
+@pytest.mark.optimised
 def test_a_large_hand_is_counted(name):
     result = longodds.exact(f"{QUESTIONS}/puzzles.py:{name}", approximate=True, seconds=600)
     assert_is_the_answer(result, name)
 
 
 @pytest.mark.slow
+@pytest.mark.optimised
 def test_three_card_poker_has_its_published_edge():
     result = longodds.exact(f"{QUESTIONS}/three_card.py", approximate=True, seconds=600)
     assert result.mean.low <= -0.0337 <= result.mean.high

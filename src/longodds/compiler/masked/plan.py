@@ -26,6 +26,7 @@ class Reduction(Flag):
     FOLDS = auto()  # One list stands in for all those that sum up alike.
     TOTALS = auto()  # Running totals are set aside.
     SHARED_BELIEFS = auto()  # One belief serves for every deck.
+    TEMPLATES = auto()  # The rule is run once for all the cards that one face-down card may be.
     SWEEP = auto()  # A game that only draws is counted layer by layer, and no graph is kept.
     NATIVE_DECKS = auto()  # In a large count, native code applies the rule's moves to the decks.
     NATIVE_RULE = auto()  # If the rule must be run very often, it is also tried in native code.

@@ -48,6 +48,8 @@ class Configuration:
         moves: What may happen next, once that has been listed.
         edges: The edge for each event, which holds while there are enough cards.
         tight_edges: The edge for each event and number of cards, where there are too few for that.
+        instances: If it is a template, the configuration that it stands for with each cell.
+        template: If it is one of those, its template and its cell.
     """
 
     kind: Awaits
@@ -66,6 +68,8 @@ class Configuration:
     moves: Sequence[Move] | None = None
     edges: dict[Hashable, Edge] = field(default_factory=dict)
     tight_edges: dict[tuple[Hashable, int], Edge] = field(default_factory=dict)
+    instances: dict[Cell, Configuration] | None = None
+    template: tuple[Configuration, Cell] | None = None
 
 
 @dataclass(slots=True)

@@ -14,7 +14,7 @@ from typing import NamedTuple
 from longodds.compiler.ir import ops
 from longodds.compiler.ir.program import Unsupported
 from longodds.compiler.masked.freezing import Freezer, Ignoring, thaw_all
-from longodds.compiler.masked.masks import MaskedCard, MaskedValue, masked_value
+from longodds.compiler.masked.masks import FACE_DOWN, MaskedCard, MaskedValue, masked_value
 from longodds.compiler.masked.plan import KEPT, Plan, Reduction
 from longodds.compiler.masked.stand_ins import StandIns
 from longodds.compiler.masked.step_state import Cell, StepState
@@ -27,8 +27,14 @@ from longodds.compiler.orders.deferred_draws import Decide, Deferral, HandDeal
 from longodds.compiler.passes.cards_left import cards_left_threshold
 from longodds.compiler.passes.running_totals import LARGEST_TOTAL, find_running_totals
 from longodds.engines.exact.budget import Meter
-from longodds.engines.exact.masked.configurations import Configuration, Edge, Event
+from longodds.engines.exact.masked.configurations import Configuration, Edge, Event, Order
 from longodds.engines.exact.masked.decks import Decks, traded
+from longodds.engines.exact.masked.templates import (
+    PARAMETER,
+    has_parameter,
+    instance,
+    take_parameter,
+)
 from longodds.engines.question import Question
 from longodds.errors import Refusal, RuleError
 from longodds.model.chance import ROLL, SHUFFLE, Awaits
@@ -89,6 +95,8 @@ class Edges:
         self._stand_ins = None
         if plan.is_large and plan.uses(Reduction.FOLDS):
             self._stand_ins = StandIns(deferral.original, symmetry, self._step_limit, poll)
+        may_share = watches and plan.uses(Reduction.TEMPLATES) and not program.puts_back
+        self._has_templates = may_share and plan.is_large and bool(deferral.promising)
         self._step_state = StepState(symmetry, 0, self._step_limit)
         self._enough = program.cached(cards_left_threshold)
         self._leading_to_choices = program.leading_to(ops.Choose)
@@ -148,12 +156,29 @@ class Edges:
         if edge is None or left < edge.least:
             edge = config.tight_edges.get((event, left))
         if edge is None:
-            edge = self._from_mirror(config, event, left) or self._run(config, event, left)
+            if config.template:
+                edge = self._from_template(*config.template, event, left)
+            else:
+                edge = self._from_mirror(config, event, left) or self._run(config, event, left)
             if left < edge.least:
                 config.tight_edges[event, left] = edge
             else:
                 config.edges[event] = edge
         return edge
+
+    def _from_template(self, template: Configuration, cell: Cell, event: Event, left: int) -> Edge:
+        """Returns the edge of a template's instance, and supplies the card if the rule reads it."""
+        edge = self.edge(template, event, left)
+        target, observations, gain, least = edge.target, edge.observations, edge.gain, edge.least
+        self._meter.work += _TRADED_EDGE_WORK
+        if target.instances is None:
+            return edge
+        if target.ways != PARAMETER:
+            return Edge(instance(target, cell), (), (), observations, gain, least)
+        taken = template.ways if template.kind is Awaits.CARD else 0
+        rest = self.edge(target, cell, left - taken)
+        least = max(least, rest.least + taken)
+        return Edge(rest.target, (), (), observations + rest.observations, gain + rest.gain, least)
 
     def _from_mirror(self, config: Configuration, event: Event, left: int) -> Edge | None:
         """Returns the edge by way of the first slot that the event's could trade places with.
@@ -208,6 +233,8 @@ class Edges:
             if draw.source is None:
                 result = MaskedCard(symmetry, *event)
                 self._decide(step_state, pause, [result])
+            elif draw.source == PARAMETER:
+                result = MaskedCard(symmetry, event[RANK], event[SUIT], FACE_DOWN)
             elif isinstance(draw.source, HeapObject):
                 result = opened(draw.source.items.pop(_place_of(event, draw.source)))
             draw.value = result
@@ -264,7 +291,7 @@ class Edges:
 
     def _paused(self, step_state: StepState, stop: ops.Pause) -> tuple[Edge, float]:
         """Returns the edge to a paused game's configuration, and the work of finding that."""
-        (ignoring, totals, may_choose), values = self.pause_info(stop), step_state.values
+        (ignoring, totals, _), values = self.pause_info(stop), step_state.values
         kind, ways = _awaited(stop, step_state)
         if kind is Awaits.CHOICE and not ignoring.observations:
             step_state.offer(ways)
@@ -273,26 +300,41 @@ class Edges:
             if type(values[place]) in (int, MaskedValue):
                 if abs(total := int(values[place])) <= LARGEST_TOTAL:
                     gain, values = gain + factor * total, (*values[:place], 0, *values[place + 1 :])
+        config, orders, work = self._configuration(step_state, stop, values, kind, ways)
+        return Edge(config, orders, gain=gain), work
+
+    def _configuration(
+        self,
+        step_state: StepState,
+        stop: ops.Pause,
+        values: Sequence[Held],
+        kind: Awaits,
+        ways: int,
+    ) -> tuple[Configuration, Sequence[Order], float]:
+        """Returns the configuration with these values, their relabelling, and the work done."""
+        ignoring, _, may_choose = self.pause_info(stop)
         freezer = Freezer(values, self.symmetry, ignoring)
         orders = self.decks.orders(freezer) if self.symmetry.relabels else ()
         seen, shown = (None, ()) if ignoring.observations else (step_state.seen, step_state.shown)
         key = stop, freezer.frozen, ways, seen, shown, step_state.undecided
         if (config := self.configs.get(key)) is None:
+            is_template = self._has_templates and has_parameter(freezer.frozen)
+            if self._has_templates and not is_template and not ignoring.observations:
+                if cell := take_parameter(values, freezer.frozen, self.deferral.promising):
+                    template = self._configuration(step_state, stop, values, kind, ways)[0]
+                    self.configs[key] = config = instance(template, cell)
+                    return config, orders, 2 * freezer.work
             config = self.configs[key] = Configuration(kind, stop, freezer.frozen, ways)
-            config.seen, config.undecided, config.may_choose = (
-                seen,
-                step_state.undecided,
-                may_choose,
-            )
-            config.shown = shown
+            config.seen, config.shown, config.undecided = seen, shown, step_state.undecided
+            config.may_choose, config.instances = may_choose, {} if is_template else None
             if kind is Awaits.CHOICE:
                 config.is_picked, config.side = self._is_best, self._guessed_side(ways)
-            elif kind is Awaits.NUMBER:
+            elif kind is Awaits.NUMBER and ways != PARAMETER:
                 config.side = self._side_of_roll(stop, ways)
             if orders:
                 config.alike = self.decks.alike(freezer, orders)
                 config.held = frozenset(freezer.labels[RANK].values())
-        return Edge(config, orders, gain=gain), freezer.work
+        return config, orders, freezer.work
 
     def _observation_number(self, observation: Hashable) -> int:
         number = self._observation_numbers.setdefault(observation, len(self.observations))
