@@ -111,19 +111,18 @@ def _bounded_text(number: Bounded, show: Callable[[float, int], str]) -> str:
     """Returns an approximation, with how far it may be out or else with the bounds that it has."""
     low, high = number.low, number.high
     errors = [error for error in (number.value - low, high - number.value) if error < math.inf]
-    places = (
-        places_for(Estimate(number.value, 0, max(errors, default=0) or math.inf)) if errors else 10
-    )
-    text = f"about {show(number.value, min(places, 10) if max(errors, default=0) else 10)}"
+    error = max(errors, default=0)
+    places = min(places_for(Estimate(number.value, 0, error or math.inf)), 10) if errors else 10
+    text = f"about {show(number.value, places if error else 10)}"
     if len(errors) == 2:  # The error is rounded up.
-        return f"{text}, to within {show(max(errors) * 1.06, 2)}" if max(errors) else text
+        return f"{text}, to within {show(error * 1.06, 2)}" if error else text
     if not errors:
         return text
     # The bound is rounded outwards, though not past zero.
-    margin = 10 ** (Decimal(number.value).adjusted() + 1 - min(places, 10))
+    margin = 10 ** (Decimal(number.value).adjusted() + 1 - places)
     low = low - margin if low < 0 else max(low - margin, 0)
     high = high + margin if high > 0 else min(high + margin, 0)
-    ends = interval_text(Estimate(0, low, high), lambda end: show(end, min(places, 10)))
+    ends = interval_text(Estimate(0, low, high), lambda end: show(end, places))
     return f"{text}, and {ends}"
 
 

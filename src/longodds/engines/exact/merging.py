@@ -48,7 +48,7 @@ class StateMerging:
         )
 
     def run(self, until: float = math.inf) -> ExactResult | None:
-        """Returns the result, or None if the meter's work passes `until` first.
+        """Returns the result, or None if the two back ends first spend more work than `until`.
 
         Raises `OverBudget` with the likely cause if there are too many states, and `Unsupported` if
         the rule does something that masked cards cannot follow.

@@ -18,7 +18,7 @@ class TooDear(OverBudget):
 
 @dataclass(frozen=True)
 class ValueBounds:
-    """An `ValueBounds` has a value, and two ends between which the truth is proved to lie."""
+    """A `ValueBounds` has a value, and two ends between which the truth is proved to lie."""
 
     value: Fraction
     low: End

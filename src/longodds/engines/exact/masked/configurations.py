@@ -16,6 +16,7 @@ from typing import Any
 from longodds.compiler.ir import ops
 from longodds.compiler.masked.freezing import Frozen
 from longodds.compiler.masked.step_state import Cell, Shown
+from longodds.compiler.orders.deferred_draws import HandDeal
 from longodds.model.chance import Awaits
 from longodds.model.outcomes import LEFT_OUT, Outcome
 
@@ -123,3 +124,17 @@ class Move:
 
 
 State = tuple[Configuration, int, Counts]
+
+
+def slots_named(config: Configuration, event: Event) -> list[tuple[int, int]]:
+    """Returns the side and the slot of each thing that an event names. A hand names none."""
+    if isinstance(config.stop, HandDeal):
+        return []
+    if type(event) is tuple:
+        return list(enumerate(event))
+    return [] if config.side is None else [(config.side, event)]
+
+
+def with_slot(event: Event, side: int, slot: int) -> Event:
+    """Returns an event that names this slot, in place of the one that it had on that side."""
+    return (*event[:side], slot, *event[side + 1 :]) if type(event) is tuple else slot

@@ -27,7 +27,14 @@ from longodds.compiler.orders.deferred_draws import Decide, Deferral, HandDeal
 from longodds.compiler.passes.cards_left import cards_left_threshold
 from longodds.compiler.passes.running_totals import LARGEST_TOTAL, find_running_totals
 from longodds.engines.exact.budget import Meter
-from longodds.engines.exact.masked.configurations import Configuration, Edge, Event, Order
+from longodds.engines.exact.masked.configurations import (
+    Configuration,
+    Edge,
+    Event,
+    Order,
+    slots_named,
+    with_slot,
+)
 from longodds.engines.exact.masked.decks import Decks, traded
 from longodds.engines.exact.masked.templates import (
     PARAMETER,
@@ -185,16 +192,11 @@ class Edges:
 
         Returns None if the event's slot is that first one.
         """
-        if not self.symmetry.relabels or isinstance(config.stop, HandDeal):
-            return None
-        for side, slot in enumerate(event) if type(event) is tuple else [(config.side, event)]:
-            firsts = side is not None and config.alike[side]
-            if side is not None and firsts and (first := firsts[slot]) != slot:
-                mirror: Event = first
-                if type(event) is tuple:
-                    mirror = (first, event[SUIT]) if side == RANK else (event[RANK], first)
+        for side, slot in slots_named(config, event) if self.symmetry.relabels else ():
+            if (firsts := config.alike[side]) and (first := firsts[slot]) != slot:
                 self._meter.work += _TRADED_EDGE_WORK + len(firsts) / 10
-                return traded(self.edge(config, mirror, left), side, slot, first)
+                mirror = self.edge(config, with_slot(event, side, first), left)
+                return traded(mirror, side, slot, first)
         return None
 
     def _run(self, config: Configuration, event: Event, left: int) -> Edge:

@@ -4,11 +4,10 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 from longodds.compiler.masked.symmetry import RANK, SUIT
-from longodds.compiler.orders.deferred_draws import HandDeal
 from longodds.engines.exact.markov.evaluators import ValueBounds
 from longodds.engines.exact.markov.solution import SolvedModel
 from longodds.engines.exact.masked.beliefs import Belief, BeliefMember
-from longodds.engines.exact.masked.configurations import Event, Move, State
+from longodds.engines.exact.masked.configurations import Event, Move, State, slots_named, with_slot
 from longodds.engines.exact.masked.decks import cards_in_slot
 from longodds.engines.exact.masked.space import MaskedSpace
 from longodds.errors import BadInput
@@ -81,17 +80,12 @@ class Navigator:
         This settles which of some equally good guesses is made, and so what a seed's games are.
         """
         config, _, deck = state
-        if isinstance(config, Belief) or isinstance(config.stop, HandDeal):
-            return None
-        for side, slot in enumerate(event) if type(event) is tuple else [(config.side, event)]:
+        for side, slot in slots_named(config, event) if type(config) is not Belief else ():
             if side in (RANK, SUIT) and (alike := config.alike[side]):
                 twins = range(alike[slot], slot + 1)
                 cards = [cards_in_slot(deck, side, one) for one in twins]
                 if (first := twins[cards.index(cards[-1])]) != slot:
-                    other = (
-                        (*event[:side], first, *event[side + 1 :]) if config.side is None else first
-                    )
-                    after, moves, gain = self.transition(state, other)
+                    after, moves, gain = self.transition(state, with_slot(event, side, first))
                     swapped = [list(new) for new in moves]
                     if swapped:
                         new = swapped[side]
