@@ -10,6 +10,7 @@ from helpers import (
     job_of,
     misleading,
     question_of,
+    rule_of,
     setup_of,
 )
 from marks import slow
@@ -28,10 +29,6 @@ MONTY = """
         opened = [door for door in range(3) if door != pick and door != car][0]
         return player.choose([door for door in range(3) if door != opened]) == car
     """
-
-
-def rule_of(*lines):
-    return define("def rule(deck, player):\n" + "".join(f"    {line}\n" for line in lines))
 
 
 def unshown(result):

@@ -4,7 +4,13 @@ import json
 from fractions import Fraction
 
 import pytest
-from helpers import assert_counted_equals_cpython, assert_native_equals_cpython, define, setup_of
+from helpers import (
+    assert_counted_equals_cpython,
+    assert_native_equals_cpython,
+    define,
+    rule_of,
+    setup_of,
+)
 
 import longodds
 from longodds import BadInput, Deck, Refusal, RuleError
@@ -13,10 +19,6 @@ from longodds.model.deck import dealt
 from longodds.model.streams import Stream
 
 UNITS = {"Ogre": {"count": 2, "cost": 4, "kind": "Creature"}, "Hill": {"count": 3, "cost": 0}}
-
-
-def rule_of(*lines):
-    return define("def rule(deck, player):\n" + "".join(f"    {line}\n" for line in lines))
 
 
 @pytest.mark.parametrize(

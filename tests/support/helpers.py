@@ -48,6 +48,11 @@ def define(source, name="rule"):
     return namespace[name]
 
 
+def rule_of(*lines):
+    """Returns the rule whose body has these lines."""
+    return define("def rule(deck, player):\n" + "".join(f"    {line}\n" for line in lines))
+
+
 def setup_of(game, options=None, **deck):
     return find_game(game).setup(options, **deck)
 

@@ -6,7 +6,7 @@ import pickle
 from fractions import Fraction
 
 import pytest
-from helpers import define, question_of, setup_of
+from helpers import question_of, rule_of, setup_of
 
 import longodds
 from longodds.compiler.pipeline import lower
@@ -14,11 +14,6 @@ from longodds.engines.exact import answers, attempts
 from longodds.engines.exact.budget import Budget, Meter
 from longodds.engines.exact.tested import by_testing, setting_to_test
 from longodds.results.shown import as_csv
-
-
-def rule_of(*lines):
-    return define("def rule(deck, player):\n" + "".join(f"    {line}\n" for line in lines))
-
 
 UNTIL_SIX = ["rolls = 1", "while deck.roll(6) < 6:", "    rolls += 1"]
 
@@ -33,6 +28,14 @@ def test_an_unbounded_score_has_exact_moments_and_a_tail(sign):
     }
     assert result.tail == Fraction(5, 6) ** listed == Fraction(result.to_json()["tail"]["fraction"])
     assert f"Chance of {'over' if sign > 0 else 'under'} {sign * listed}" in str(result)
+
+
+def test_a_score_that_is_unbounded_both_ways_has_no_listed_chance():
+    lines = ["score = 0", "while deck.roll(4) > 1:", "    score += 2 * deck.roll(2) - 3"]
+    result = longodds.exact(rule_of(*lines, "return score"))
+    assert (result.mean, result.variance, result.tail) == (0, 3, 1)
+    with pytest.raises(longodds.BadInput, match="needs the whole distribution"):
+        result.chance_of(0)
 
 
 def test_best_play_can_have_an_unbounded_score():

@@ -18,6 +18,7 @@ from helpers import (
     go_native,
     job_of,
     question_of,
+    rule_of,
     setup_of,
 )
 from marks import slow_except
@@ -217,10 +218,9 @@ def test_a_face_down_card_can_be_a_templates_parameter(batch, monkeypatch):
         random = Random(number)
         lines = ["n = 0", random.choice(HIDDEN_HANDS), "n += hand[1].rank + hand[0].red > 3"]
         lines += [*random.sample(STEPS, 3), "return n + (player.choose(2) == hand[1].red)"]
-        source = "def rule(deck, player):\n" + "".join(f"    {line}\n" for line in lines)
-        question = question_of(setup_of(define(source), ranks=3, suits=2), "best")
+        question = question_of(setup_of(rule_of(*lines), ranks=3, suits=2), "best")
         plan = Plan(MASKED & ~Reduction.FORGETTING if number % 2 else MASKED, is_large=True)
         counted = count(question, Budget(), plan=plan)
-        assert counted.mean == by_replay(question, Meter(Budget())).mean, source
+        assert counted.mean == by_replay(question, Meter(Budget())).mean, lines
         assert_followed(counted)
     assert made
