@@ -8,7 +8,7 @@ from contextlib import contextmanager
 
 from longodds.errors import BadInput
 
-TOPICS = ("ir", "llvm", "plan", "times", "cpython")
+TOPICS = ("ir", "llvm", "plan", "learning", "times", "cpython")
 
 
 def is_debugging(topic: str) -> bool:

@@ -54,7 +54,12 @@ def prepare_job(
         case PlayerKind.LOOKAHEAD if offers_choices(setup):
             question = replace(question, effort=effort or _usual_effort(setup))
             strategy = _best_play_if_quick(question) if may_count else None
-        case PlayerKind.LOOKAHEAD:
+        case PlayerKind.LEARNED if offers_choices(setup):
+            from longodds.engines.learning.learner import learn
+
+            table = learn(replace(question, effort=effort or 0), compiles=backend != "python")
+            return Job(replace(question, effort=table.effort), backend, table=table)
+        case PlayerKind.LOOKAHEAD | PlayerKind.LEARNED:
             question = question.played_by(PlayerKind.FIRST)
     return Job(question, backend, strategy)
 

@@ -2,6 +2,7 @@
 
 import struct
 from collections.abc import Callable, Hashable, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from longodds.model.cards import Card
@@ -9,8 +10,22 @@ from longodds.model.chance import Source
 from longodds.model.observations import Unordered, describe_offer
 
 MIXER, MIX_SHIFT = 0x9E3779B97F4A7C15, 29
+SKETCH_SHIFT = 58  # The top six bits of a hash pick a bit of the sketch.
 ORDERED, UNORDERED, NOTHING, TEXT, CARD = range(1, 6)  # Each sort of digest starts from one.
 _WORD = 2**64 - 1
+
+
+class Digests(NamedTuple):
+    """`Digests` are two hashes of what a choice shows.
+
+    Attributes:
+        whole: This tells the offer from any other.
+        sketch: Each part of the offer flips a bit or two of this, so offers that are nearly the
+            same differ in few of its bits.
+    """
+
+    whole: int = 0
+    sketch: int = 0
 
 
 class PastChoice(NamedTuple):
@@ -20,6 +35,7 @@ class PastChoice(NamedTuple):
     rolls: int
     choices: int
     digest: int
+    sketch: int
 
 
 class History:
@@ -46,29 +62,44 @@ class History:
         self.cards.append(2 * self._face(card) + self._is_further.pop(id(card)))
 
     def offer(self, choices: int, options: Sequence[object] | None, view: object) -> None:
-        shown = offer_digest(options, view, self._face) if self._reads_offers else 0
-        self.turns.append(PastChoice(len(self.cards), len(self.rolls), choices, shown))
+        shown = offer_digests(options, view, self._face) if self._reads_offers else Digests()
+        self.turns.append(PastChoice(len(self.cards), len(self.rolls), choices, *shown))
 
 
-def offer_digest(
+def offer_digests(
     options: Sequence[object] | None, view: object, face: Callable[[Card], int]
-) -> int:
-    """Returns a hash of what a choice shows. `compiler/native/digest.py` is the compiled twin."""
+) -> Digests:
+    """Returns the hashes of what a choice shows. `compiler/native/digest.py` is the compiled twin.
+
+    The sketch has a bit for each item of each collection, and one for each leading run of the items
+    of an ordered one.
+    """
+    sketch = 0
 
     def digest(description: Hashable) -> int:
+        nonlocal sketch
         if isinstance(description, Card):
             return mix(CARD, face(description))
-        if isinstance(description, Unordered):
-            return mix(UNORDERED, sum(mix(0, digest(part)) for part in description))
         if isinstance(description, tuple):
-            return mix(ORDERED, *map(digest, description))
+            is_ordered, run, total = not isinstance(description, Unordered), ORDERED, 0
+            for part in map(digest, description):
+                run, total = mix(run, part), total + (alone := mix(0, part))
+                sketch ^= 1 << (alone >> SKETCH_SHIFT) ^ is_ordered << (run >> SKETCH_SHIFT)
+            return run if is_ordered else mix(UNORDERED, total)
         if isinstance(description, str):
-            return mix(TEXT, *map(ord, description))
+            return text_digest(description)
         if isinstance(description, float):
             return int(struct.unpack("Q", struct.pack("d", description))[0])
         return description if isinstance(description, int) else NOTHING
 
-    return digest(describe_offer(options, view, lambda card: card))
+    whole = digest(describe_offer(options, view, lambda card: card))
+    return Digests(whole, sketch)
+
+
+@lru_cache(maxsize=4096)
+def text_digest(text: str) -> int:
+    """Returns a 64-bit hash of a text."""
+    return mix(TEXT, *map(ord, text))
 
 
 def mix(digest: int, *numbers: int) -> int:

@@ -29,6 +29,7 @@ class PlayerKind(Enum):
     RANDOM = "random"
     BEST = "best"
     LOOKAHEAD = "lookahead"
+    LEARNED = "learned"
     POLICY = "policy"
 
     @property
@@ -39,12 +40,12 @@ class PlayerKind(Enum):
     @property
     def seeks_aim(self) -> bool:
         """Returns whether this player's picks depend on which outcomes are sought."""
-        return self in (PlayerKind.BEST, PlayerKind.LOOKAHEAD)
+        return self in (PlayerKind.BEST, PlayerKind.LOOKAHEAD, PlayerKind.LEARNED)
 
     @property
     def takes_effort(self) -> bool:
         """Returns whether this player learns its picks from a number of trial games."""
-        return self is PlayerKind.LOOKAHEAD
+        return self in (PlayerKind.LOOKAHEAD, PlayerKind.LEARNED)
 
 
 class Hints(TypedDict, total=False):

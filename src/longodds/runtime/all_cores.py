@@ -12,11 +12,12 @@ Done = TypeVar("Done")
 
 
 def on_all_cores(
-    tasks: Sequence[Callable[[], Done]], check_limits: Callable[[], None]
+    tasks: Sequence[Callable[[], Done]], check_limits: Callable[[], None], threads: int | None = None
 ) -> list[Done]:
     """Runs the tasks, which should release the GIL, and returns their answers in order.
 
-    This thread takes its share, and calls `check_limits` after each of its own tasks.
+    This thread takes its share, and calls `check_limits` after each of its own tasks. By default
+    there is a thread for each core.
     """
     waiting, stop = iter(enumerate(tasks)), StopFlag()
     done: dict[int, Done] = {}
@@ -29,7 +30,7 @@ def on_all_cores(
     helpers = []
     try:
         with suppress(NoThread):
-            for _ in range(min(cores(), len(tasks)) - 1 if tasks[1:] else 0):
+            for _ in range(min(threads or cores(), len(tasks)) - 1 if tasks[1:] else 0):
                 helpers.append(start_thread(partial(work, stop.check), stop))
         work(check_limits)
         for helper in helpers:

@@ -19,10 +19,9 @@ from longodds.compiler.native import workspace
 from longodds.compiler.native.game import Native, NativeGame
 from longodds.compiler.native.layout import Held
 from longodds.compiler.native.operations import Operations
-from longodds.compiler.native.players import CompiledPlayer, seat
+from longodds.compiler.native.players import CompiledPlayer, data_of, seat
 from longodds.compiler.native.texts import ANSWER_BITS, ANSWER_TAG
 from longodds.model.games import Setup
-from longodds.results.strategy import Automaton
 
 NO_ROOM = "a game makes more lists and objects than its share of the GPU's memory holds"
 UNANSWERED = "more different texts or results are worked out than the GPU's table of them holds"
@@ -45,8 +44,7 @@ def rule_on_gpu(
         has_reported = (outcome >= 0) & program.uses(ops.Finish)
         with code.when(~has_reported):
             launch.record(number, outcome)
-    data = player.table if isinstance(player, Automaton) else None
-    return GpuKernel(game.finish(), game.texts, data)
+    return GpuKernel(game.finish(), game.texts, data_of(player))
 
 
 class _GpuOperations(Operations):

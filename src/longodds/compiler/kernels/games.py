@@ -8,6 +8,7 @@ from typing import NamedTuple, Protocol
 
 from longodds.compiler.kernels.language import Array
 from longodds.model.chance import Source
+from longodds.model.history import Digests
 from longodds.model.outcomes import Measures, Value
 from longodds.model.streams import Stream
 
@@ -72,6 +73,11 @@ class Dealer:
         return False
 
     @property
+    def reads_sketches(self) -> bool:
+        """Returns whether `pick` also needs the offer's sketch. This must be a constant."""
+        return False
+
+    @property
     def is_scripted(self) -> bool:
         """Returns whether a script is still being followed, so that a policy must not pick."""
         return False
@@ -94,7 +100,7 @@ class Dealer:
         """Returns the depth of a card that goes back into the game's own deck."""
         return stream.below(places)
 
-    def pick(self, choices: int, offer: int) -> int:
+    def pick(self, choices: int, offer: Digests) -> int:
         """Returns a pick, or `NO_PICK`, which asks any seated player or else pauses the game."""
         return NO_PICK
 
@@ -119,6 +125,10 @@ class GameState(Protocol):
 
     def resume(self) -> None:
         """Goes back to the copy, which may be done any number of times. A dealer is not copied."""
+
+    @property
+    def ticks(self) -> int:
+        """Returns how much of its step limit the game has used, or 0 if that is not known."""
 
     @property
     def needs_restart(self) -> bool:

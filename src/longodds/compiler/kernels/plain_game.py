@@ -28,7 +28,7 @@ from longodds.model import streams
 from longodds.model.cards import Card, Pack
 from longodds.model.chance import Source
 from longodds.model.deck import Deck, dealt
-from longodds.model.history import offer_digest
+from longodds.model.history import Digests, offer_digests
 from longodds.model.observations import Pick
 from longodds.model.outcomes import LeftOut, Outcome
 from longodds.model.players import Player, Seat
@@ -93,10 +93,10 @@ class DealerTable(ScriptedTable):
         )
 
     def next_pick(self, choices: int, player: Callable[[int], int]) -> int:
-        reads = self._numbers.reads_offers and self._dealer.reads_offers
-        pick = self._dealer.pick(
-            choices, reads and wrap(offer_digest(*self.offered, self._numbers.face))
-        )
+        offer = Digests()
+        if self._numbers.reads_offers and self._dealer.reads_offers:
+            offer = Digests(*map(wrap, offer_digests(*self.offered, self._numbers.face)))
+        pick = self._dealer.pick(choices, offer)
         if pick == NO_PICK and self.pauses:
             raise _Paused(choices)
         return player(choices) if pick == NO_PICK else pick
@@ -139,7 +139,7 @@ class PlainGame:
     An error in the rule is raised, unless the game `defers_errors` as compiled code does.
     """
 
-    needs_restart = False
+    needs_restart, ticks = False, 0
 
     def __init__(
         self,

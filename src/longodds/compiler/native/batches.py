@@ -10,10 +10,9 @@ from longodds.compiler.ir.program import Program
 from longodds.compiler.kernels.games import OUT_OF_MEMORY, STOPPED
 from longodds.compiler.llvm.builder import ENTRY, Code, Module, Word
 from longodds.compiler.native.game import Native, NativeGame
-from longodds.compiler.native.players import CompiledPlayer, seat
+from longodds.compiler.native.players import CompiledPlayer, data_of, seat
 from longodds.compiler.native.reports import Reports
 from longodds.model.games import Setup
-from longodds.results.strategy import Automaton
 
 MAX_BATCH = 1 << 18
 LOWEST, WINDOW = -256, 1024  # Only the outcomes in this window are counted natively.
@@ -86,5 +85,4 @@ def rule_kernel(
                 code.give(batch.games - number - 1)
     code.give(0)
     collecting = None if collects else partial(rule_kernel, program, setup, max_steps, player, True)
-    data = player.table if isinstance(player, Automaton) else None
-    return BatchKernel(game.finish(), collecting, data, program.uses(ops.Finish))
+    return BatchKernel(game.finish(), collecting, data_of(player), program.uses(ops.Finish))

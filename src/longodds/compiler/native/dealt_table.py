@@ -13,6 +13,7 @@ from longodds.compiler.native.digest import Digest, reads_offers
 from longodds.compiler.native.table import NativeTable
 from longodds.model import streams
 from longodds.model.chance import DECK_SHUFFLE, DEPTH, Source
+from longodds.model.history import Digests
 
 
 class NativeDealerTable(NativeTable):
@@ -30,9 +31,10 @@ class NativeDealerTable(NativeTable):
         self._emitter, self._dealer, self.abandoned = emitter, dealer, abandoned
         self._forced = self.code.slot(0)
         may_read = emitter.attribute(dealer, "reads_offers") is not False
-        self._digest = (
-            Digest(self.code, self.coding) if may_read and reads_offers(self.program) else None
-        )
+        self._digest = None
+        if may_read and reads_offers(self.program):
+            sketches = emitter.attribute(dealer, "reads_sketches")
+            self._digest = Digest(self.code, self.program, self.coding, sketches)
 
     def _ask(self, method: str, *args: object) -> Word:
         answer = self._emitter.call_method(self._dealer, method, *from_words(args))
@@ -82,9 +84,8 @@ class NativeDealerTable(NativeTable):
                 self._digest.show(op, bits)
 
     def pick(self, choices: Word, player: Callable[[], Word]) -> Word:
-        pick = self.code.slot(
-            self._ask("pick", choices, self._digest.take() if self._digest else 0)
-        )
+        digests: Any = self._digest.take() if self._digest else ()
+        pick = self.code.slot(self._ask("pick", choices, Digests(*digests)))
         with self.code.when(pick.value.equals(NO_PICK)):
             pick.value = player()
         return pick.value

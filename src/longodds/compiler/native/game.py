@@ -50,7 +50,9 @@ class NativePlayer(Protocol):
 
     def see(self, card: Word) -> None: ...
     def see_roll(self, side: Word) -> None: ...
+    def show(self, op: ops.Show | ops.ShowMark, bits: list[Word]) -> None: ...
     def choose(self, choices: Word, pause: ops.Choose) -> Word: ...
+    def forget(self) -> None: ...
 
 
 class Scorer(Protocol):
@@ -270,6 +272,7 @@ class NativeGame:
         bits = [self._ops.read(arg).bits for arg in op.args]
         if isinstance(op, ops.Show | ops.ShowMark):
             self.table.show(op, bits)
+            self._player.show(op, bits)
         if isinstance(op, ops.Turn):
             self.table.turn(bits[0])
         match op:
@@ -304,6 +307,7 @@ class NativeGame:
             case ops.Choose(dest=Variable() as dest):
                 choose = partial(self._player.choose, values[0].bits, op)
                 self._ops.assign(dest, self.table.pick(values[0].bits, choose))
+                self._player.forget()
             case ops.Finish() if self._scorer:
                 self._end(self._scorer.score(self._ops))
             case ops.LeaveOut():

@@ -1,6 +1,12 @@
 """Writes the players of compiled games. Each is made afresh as a game starts."""
 
+from array import array
+
 from longodds.compiler.ir import ops
+from longodds.compiler.kernels.emitter import Emitter
+from longodds.compiler.kernels.values import ArrayValue, ItemType, Number, as_word, from_words
+from longodds.compiler.native.digest import Digest
+from longodds.compiler.native.offer_table import OfferTable, look_up, offer_key
 from longodds.compiler.kernels.streams import NativeStream
 from longodds.compiler.llvm.builder import Word
 from longodds.compiler.native.game import NativeGame, NativePlayer
@@ -8,14 +14,21 @@ from longodds.model.players import PlayerKind
 from longodds.model.streams import PLAYER
 from longodds.results.strategy import Automaton
 
-# This is the first player, the random player, or best play's table.
-CompiledPlayer = PlayerKind | Automaton
+# This is the first player, the random player, best play's table, or a learned table of picks.
+CompiledPlayer = PlayerKind | Automaton | OfferTable
+
+
+def data_of(player: CompiledPlayer) -> "array[int] | None":
+    """Returns the table that the player reads as it plays, if it has one."""
+    return None if isinstance(player, PlayerKind) else player.table
 
 
 def seat(
     game: NativeGame, player: CompiledPlayer, seed: Word, deal: Word, data: Word
 ) -> NativePlayer:
-    """Returns the compiled player for one game. `data` is the address of an automaton's table."""
+    """Returns the compiled player for one game. `data` is the address of the player's table."""
+    if isinstance(player, OfferTable):
+        return NativeLearnedPlayer(game, data)
     if isinstance(player, Automaton):
         return NativeBestPlayer(game, player, data)
     if player is PlayerKind.RANDOM:
@@ -32,6 +45,12 @@ class FirstPlayer:
     def see_roll(self, side: Word) -> None:
         """Does nothing, since this player ignores the dice."""
 
+    def show(self, op: ops.Show | ops.ShowMark, bits: list[Word]) -> None:
+        """Does nothing, since this player ignores the options and the view."""
+
+    def forget(self) -> None:
+        """Drops the offer that has been shown, once anyone has made the pick."""
+
     def choose(self, choices: Word, pause: ops.Choose) -> Word:
         return choices.beside(0)
 
@@ -42,6 +61,27 @@ class NativeRandomPlayer(FirstPlayer):
 
     def choose(self, choices: Word, pause: ops.Choose) -> Word:
         return self._stream.below(choices)
+
+
+class NativeLearnedPlayer(FirstPlayer):
+    """A `NativeLearnedPlayer` looks each offer up. If that is not found, it takes the first."""
+
+    def __init__(self, game: NativeGame, address: Word) -> None:
+        self._code, self._address = game.code, address
+        self._digest = Digest(game.code, game.program, game.layout.cards, sketches=False)
+
+    def show(self, op: ops.Show | ops.ShowMark, bits: list[Word]) -> None:
+        self._digest.show(op, bits)
+
+    def choose(self, choices: Word, pause: ops.Choose) -> Word:
+        emitter = Emitter(self._code)
+        words = ArrayValue(Number.of(self._address.bits_as("ptr")), 0, ItemType("i64", 8))
+        key = emitter.call(offer_key, *from_words((self._digest.take()[0], choices)))
+        pick = as_word(self._code, emitter.call(look_up, words, key))
+        return pick.below(choices).pick(pick, 0)
+
+    def forget(self) -> None:
+        self._digest.reset()
 
 
 class NativeBestPlayer(FirstPlayer):

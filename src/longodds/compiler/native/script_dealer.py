@@ -9,6 +9,7 @@ from longodds.compiler.kernels.games import NO_PICK, Cards, Dealer
 from longodds.compiler.kernels.language import Int64s
 from longodds.model.cards import Card
 from longodds.model.chance import DECK_SHUFFLE, DEPTH, Source
+from longodds.model.history import Digests
 from longodds.model.scripts import Event, Further, number_of
 from longodds.model.start import LOT_STEPS, Start
 from longodds.model.streams import AFTER, MAX_BOUND, Stream
@@ -82,5 +83,5 @@ class ScriptDealer(Dealer):
         number = -1 if source in (DECK_SHUFFLE, DEPTH) else self._next()
         return stream.below(ways) if number < 0 else number
 
-    def pick(self, choices: int, offer: int) -> int:
+    def pick(self, choices: int, offer: Digests) -> int:
         return max(self._next(), NO_PICK)

@@ -4,8 +4,10 @@ import math
 import struct
 
 from longodds.compiler.ir.types import UNSET, Constant, Shape, Static, Type
+from longodds.compiler.kernels.language import wrap
 from longodds.compiler.llvm.builder import Module, array
 from longodds.compiler.native.layout import MemoryLayout
+from longodds.model.history import text_digest
 
 Bits = int | str  # This is a number, or an LLVM expression for an address.
 
@@ -46,10 +48,9 @@ class Statics:
         if text not in self.texts:
             serial = self.texts[text] = len(self.texts) + 1
             letters = array([ord(letter) for letter in text], "i32")
-            shape = f"{{i64, i64, [{len(text)} x i32]}}"
-            self._module.define(
-                f"@text{serial}", f"{shape} {{i64 {serial}, i64 {len(text)}, {letters}}}"
-            )
+            shape = f"{{i64, i64, i64, [{len(text)} x i32]}}"
+            header = f"i64 {serial}, i64 {wrap(text_digest(text))}, i64 {len(text)}"
+            self._module.define(f"@text{serial}", f"{shape} {{{header}, {letters}}}")
         return _address(f"@text{self.texts[text]}")
 
     def _object(self, static: Static, shape: Shape) -> str:

@@ -109,6 +109,10 @@ class SteppableGame(NativeGame, NativeObject):
         return self._returned(back)
 
     @property
+    def ticks(self) -> Word:
+        return self.code.word(self._max_steps) - self._steps_left.value
+
+    @property
     def needs_restart(self) -> Word:
         return self.texts_are_filling
 

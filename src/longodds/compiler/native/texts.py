@@ -1,13 +1,13 @@
 """Keeps texts, and the results of calls to Python, in an area of memory that outlasts a game.
 
 Texts are interned, so two are equal just when their addresses are. A text consists of its serial
-number (0 unless it is a constant), its length, and its letters. The results of calls are cached in
-a table, in which a new answer simply replaces an old one.
+number and its digest (both 0 unless it is a constant), its length, and its letters. The results of
+calls are cached in a table, in which a new answer simply replaces an old one.
 """
 
 from longodds.compiler.llvm.builder import Code, Memory, Word
 
-SERIAL, LETTERS, TEXT_HEADER = range(3)
+SERIAL, DIGEST, LETTERS, TEXT_HEADER = range(4)
 MAX_LETTERS = 1 << 16
 # An answer has the function's number, its arguments, and last the tag and bits of its result.
 ANSWER_WORDS = 8
@@ -62,7 +62,7 @@ def keep_text(code: Code) -> None:
     text = words[_TOP]
     with code.when(_is_fuller_than(words, 3, 4)):
         code.give(0)
-    text.memory("i64")[SERIAL] = 0
+    text.memory("i64")[SERIAL] = text.memory("i64")[DIGEST] = 0
     kept = code.call(code.module.once(find_text, 2), area, text)
     with code.when(kept.equals(text)):
         words[_TOP] = text + (text_length(text) * 4 + (8 * TEXT_HEADER + 7) & -8)

@@ -5,7 +5,7 @@ from array import array
 from collections.abc import Callable
 
 from longodds.compiler.kernels.games import UNFINISHED
-from longodds.engines.lookahead.scoring import Scoring
+from longodds.engines.scoring import Scoring
 from longodds.engines.lookahead.tree import UNIT
 from longodds.engines.lookahead.trial_dealer import Style
 from longodds.engines.lookahead.trial_kernel import BUCKETS, Worths

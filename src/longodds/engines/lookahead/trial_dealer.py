@@ -11,13 +11,14 @@ from longodds.compiler.kernels.games import NO_PICK, Abandon, Cards, Dealer
 from longodds.compiler.kernels.language import Int32s, Int64s, rarely, scratch
 from longodds.engines.lookahead.tree import Tree
 from longodds.model.chance import DRAW, ROLL, Source
+from longodds.model.history import Digests
 from longodds.model.streams import AFTER, MAX_BOUND, PLAYER, Stream
 from longodds.reference.steps import OutOfSteps
 
 MOST_FACE_DOWN = 1024  # This many face-down draws can be matched with the cards that were seen.
 MOST_PICKS = 1000  # A trial that makes more after the decision counts as unfinished.
 # A past choice has these words: those of a `PastChoice`, and then the pick.
-_CARDS, _ROLLS, _CHOICES, _OFFER, _PICK, TURN_WORDS = range(6)
+_CARDS, _ROLLS, _CHOICES, _OFFER, _SKETCH, _PICK, TURN_WORDS = range(7)
 
 
 class Style(NamedTuple):
@@ -99,10 +100,10 @@ class TrialDealer(Dealer):
     def reads_offers(self) -> bool:
         return self._is_replaying
 
-    def pick(self, choices: int, offer: int) -> int:
+    def pick(self, choices: int, offer: Digests) -> int:
         self._turns += 1
         if self._is_replaying:
-            return self._pick_again(choices, offer)
+            return self._pick_again(choices, offer.whole)
         if rarely(self._turns > MOST_PICKS):
             raise OutOfSteps
         low, high = self._style.among(choices)

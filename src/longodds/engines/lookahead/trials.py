@@ -14,7 +14,7 @@ from longodds.compiler.kernels.plain_game import PlainGame
 from longodds.compiler.native.digest import reads_offers
 from longodds.compiler.native.steppable import GameKernel, SteppableGame
 from longodds.compiler.pipeline import analyse
-from longodds.engines.lookahead.scoring import Scoring
+from longodds.engines.scoring import Scoring
 from longodds.engines.lookahead.trial_dealer import MOST_FACE_DOWN, TURN_WORDS, Known, Style
 from longodds.engines.lookahead.trial_kernel import MOST_PAIRED, Deals, Totals, Worths, play_trials
 from longodds.engines.question import Question

@@ -15,6 +15,7 @@ from longodds.compiler.ir.program import Unsupported
 from longodds.compiler.kernels.card_codes import CardCode, CardNumbers
 from longodds.compiler.kernels.games import NOT_COUNTED, OUT_OF_MEMORY, STOPPED, UNFINISHED
 from longodds.compiler.kernels.language import item_code
+from longodds.compiler.native.players import data_of
 from longodds.compiler.native.steppable import GameKernel
 from longodds.compiler.native.table import streams_of
 from longodds.compiler.passes.ways.deciding import deciding_comparisons
@@ -35,7 +36,6 @@ from longodds.model.players import PlayerKind
 from longodds.model.streams import WORD, philox
 from longodds.reference.referee import Referee
 from longodds.results.splitting import Event
-from longodds.results.strategy import Automaton
 from longodds.stopping import Stopped
 
 Tapes = NDArray[np.uint8]  # Each row is one tape.
@@ -128,9 +128,9 @@ class Sweeper:
         # With no choice to make, a random player would only waste changes on its stream.
         player = job.compiled_player if may_choose(job.setup) else PlayerKind.FIRST
         if player is None:
-            raise Refusal("rare needs a player that compiles: first, random, best or a policy")
+            raise Refusal("rare needs a player that compiles: first, random, best, learned or a policy")
         try:
-            self._program = lower(job.setup)
+            self._program = job.program()
         except Unsupported as reason:
             raise Refusal(f"rare needs a rule that compiles. Cannot compile {reason}") from None
         self.job, self._event, self._player = job, event, player
@@ -184,7 +184,8 @@ class Sweeper:
         def plain() -> PlainGuidedGame:
             return PlainGuidedGame(Referee(job.setup), self.numbers, event, job.seat)
 
-        strategy = player.table.buffer_info()[0] if isinstance(player, Automaton) else 0
+        self._data = data_of(player)  # This keeps the table alive.
+        strategy = self._data.buffer_info()[0] if self._data else 0
         try:
             self._kernels[reads_gauges] = GameKernel(
                 sweep,

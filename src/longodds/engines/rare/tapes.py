@@ -22,6 +22,7 @@ from longodds.compiler.kernels.language import (
     wrap,
 )
 from longodds.model.chance import DECK_SHUFFLE, DEPTH, Source
+from longodds.model.history import Digests
 from longodds.model.streams import PLAYER, PUT_BACK, Stream
 
 ENTRIES = 1024
@@ -126,7 +127,7 @@ class TapeDealer(Dealer):
     def put_back(self, face: int, places: int, stream: Stream) -> int:
         return self._below(PUT_BACK, places)
 
-    def pick(self, choices: int, offer: int) -> int:
+    def pick(self, choices: int, offer: Digests) -> int:
         """Picks at random if the tape has a stream for that, and else leaves it to the player."""
         return self._below(PLAYER, choices) if PLAYER in self._tape.shape.streams else NO_PICK
 

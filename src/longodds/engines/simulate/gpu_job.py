@@ -7,7 +7,6 @@ from longodds.compiler.gpu.driver import Gpu
 from longodds.compiler.gpu.launches import GpuKernel
 from longodds.compiler.gpu.rules import rule_on_gpu
 from longodds.compiler.ir.program import Unsupported
-from longodds.compiler.pipeline import lower
 from longodds.engines.compiled import CompiledRunner
 from longodds.engines.simulate.gpu_runner import GpuRunner
 from longodds.engines.simulate.job import Job, TunedForGpu
@@ -69,6 +68,6 @@ class GpuJob:
         if tuned and job.may_be_tuned and (kernel := tuned.write(setup)):
             return kernel
         try:
-            return rule_on_gpu(lower(setup), setup, job.step_limit, player)
+            return rule_on_gpu(job.program(), setup, job.step_limit, player)
         except Unsupported as reason:
             raise Refusal(f"a GPU cannot run {reason}") from None

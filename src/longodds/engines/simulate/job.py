@@ -12,6 +12,7 @@ from longodds.compiler.native.players import CompiledPlayer
 from longodds.compiler.pipeline import analyse, lower, may_choose
 from longodds.engines.exact.budget import Budget
 from longodds.engines.exact.engine import count
+from longodds.engines.learning.table import SHOWS_OFFERS, LearnedTable, showing_program
 from longodds.engines.means import sampled_mean
 from longodds.engines.measures import (
     binning_remarks,
@@ -98,12 +99,14 @@ class Job:
         backend: The back end to insist on. By default, the fastest that can play the game is used.
         strategy: Counted best play. If there is one, it makes every choice.
         step_factor: The multiple of the default step limit that applies, if the user set none.
+        table: A learned table. It makes every choice of the learned player, and guides lookahead.
     """
 
     question: Question
     backend: str | None = None
     strategy: Strategy | None = None
     step_factor: int = 1
+    table: LearnedTable | None = None
 
     @property
     def setup(self) -> Setup:
@@ -113,7 +116,7 @@ class Job:
     @property
     def plays_by_trials(self) -> bool:
         """Returns whether each pick takes trial games, which makes every game slow."""
-        return bool(self.question.effort) and not self.strategy
+        return self.question.player is PlayerKind.LOOKAHEAD and not self.strategy
 
     def about(self, setup: Setup) -> "Job":
         """Returns the same job on another position of the same game."""
@@ -128,6 +131,8 @@ class Job:
             return lambda deck, seed, deal: PolicyPlayer(policy.function, deck)
         if self.question.player is PlayerKind.LOOKAHEAD:
             return self._lookahead_seat()
+        if self.table:
+            return self.table.seat(self.setup)
         return SEATS[self._simple_player]
 
     def _lookahead_seat(self) -> Seat:
@@ -174,7 +179,8 @@ class Job:
 
         A worker counts it again.
         """
-        return _rebuilt, (self.question, self.backend, self.strategy is not None, self.step_factor)
+        has_strategy = self.strategy is not None
+        return _rebuilt, (self.question, self.backend, has_strategy, self.step_factor, self.table)
 
     def identity(self) -> dict[str, Any]:
         """Returns all that a deal's outcome depends on, as the keys of a checkpoint."""
@@ -277,7 +283,13 @@ class Job:
         """Returns the player in a form that compiled code can follow, or None if it has none."""
         if self.strategy:
             return self.strategy.automaton()
+        if self.table and not self.plays_by_trials:
+            return self.table.picks if showing_program(self.setup) else None
         return None if self.question.effort else self._simple_player
+
+    def program(self) -> Program:
+        """Returns the form of the rule that the compiled player needs, or raises `Unsupported`."""
+        return lower(self.setup, switches=SHOWS_OFFERS) if self.table else lower(self.setup)
 
     @property
     def may_be_tuned(self) -> bool:
@@ -309,7 +321,7 @@ class Job:
         if self.backend == "vector":
             raise Refusal(f"{setup.game.name} has no vector kernel for this deck and these options")
         try:
-            kernel = rule_kernel(program or lower(setup), setup, self.step_limit, player)
+            kernel = rule_kernel(program or self.program(), setup, self.step_limit, player)
         except Unsupported as reason:
             if self.backend == "compiled":
                 raise Refusal(f"cannot compile {reason}") from None
@@ -337,8 +349,14 @@ class Job:
         return runner
 
 
-def _rebuilt(question: Question, backend: str | None, has_strategy: bool, step_factor: int) -> Job:
+def _rebuilt(
+    question: Question,
+    backend: str | None,
+    has_strategy: bool,
+    step_factor: int,
+    table: LearnedTable | None,
+) -> Job:
     strategy = None
     if has_strategy:
         strategy = count(question.played_by(PlayerKind.BEST), Budget(seconds=3600)).strategy
-    return Job(question, backend, strategy, step_factor)
+    return Job(question, backend, strategy, step_factor, table)
