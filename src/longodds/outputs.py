@@ -10,6 +10,13 @@ from longodds.errors import BadInput
 from longodds.inputs import FilePath
 
 
+def check_writable(file: FilePath) -> None:
+    """Raises `BadInput` now for a place that could plainly not be written after a long run."""
+    if Path(file).is_dir() or not Path(file).parent.is_dir():
+        cause = "it is a folder" if Path(file).is_dir() else "its folder does not exist"
+        raise BadInput(f"cannot write {file}: {cause}")
+
+
 def write_output(file: FilePath, content: bytes) -> None:
     """Writes a file, pipe or device that the user named. Raises `BadInput` if that fails."""
     path = Path(file)

@@ -1,7 +1,7 @@
 """Defines `compare`, which puts several games or values side by side."""
 
 import math
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
@@ -97,7 +97,7 @@ def compare(
             keeps its size. By default that is the card called Other, or else the cards that the
             rule does not tell apart.
         player: This says who makes the choices, as for `simulate`. By default each row has best
-            play if that can be counted, and otherwise lookahead.
+            play if that can be counted, and otherwise the player that `odds` would pick.
         games: This is the number of deals on which each simulated row is played. With neither this
             nor `seconds`, the simulation takes at most 20 seconds.
 
@@ -139,7 +139,9 @@ def compare(
         if by_wins and wanted is not None and not 0 <= wanted <= 1:
             raise BadInput(f"target is a chance here, such as 30% or 0.3, not {target}")
         with time_limit(seconds_left() / 2):
-            plans = _plans(rows)
+            plans = _plans(
+                rows, sampling.threads, all(job["player"] != "lookahead" for job in stored)
+            )
         results = [None if isinstance(plan, Job) else plan for plan in plans]
         sampled: list[tuple[Result, Estimate | None]] = []
         if jobs := tuple(plan for plan in plans if isinstance(plan, Job)):
@@ -219,23 +221,27 @@ def _with_stored_player(rows: list[Request], stored: StoredJobs) -> list[Request
     return rows
 
 
-def _plans(rows: list[Request]) -> list[Result | Job]:
-    """Returns for each row its exact answer, or else the job that will simulate it."""
+def _plans(rows: list[Request], threads: int | None, may_learn: bool) -> list[Result | Job]:
+    """Returns for each row its exact answer, or else the job that will simulate it.
+
+    Without `may_learn`, a row that names no player and cannot be counted is played by lookahead.
+    """
+    to_job = partial(fallback_job, threads=threads, may_learn=may_learn)
     plans: list[Result | Job] = []
     for row in rows:
         progress(f"row {len(plans) + 1} of {len(rows)}", len(plans), len(rows))
         is_hopeless = len(plans) >= _TRIES and all(isinstance(one, Job) for one in plans[-_TRIES:])
         try:
-            plans.append(_plan(row, is_hopeless))
+            plans.append(_plan(row, is_hopeless, to_job))
         except NoWorth as refusal:
             if row.names_player:
                 raise
             notice(f"the player always takes the first choice, since {refusal}")
-            plans.append(_plan(replace(row, names_player=True), is_hopeless))
+            plans.append(_plan(replace(row, names_player=True), is_hopeless, to_job))
     return plans
 
 
-def _plan(row: Request, is_hopeless: bool) -> Result | Job:
+def _plan(row: Request, is_hopeless: bool, to_job: Callable[[Request], Job]) -> Result | Job:
     setup, picks_player = row.setup, not row.names_player and may_choose(row.setup)
     with suppress(Refusal):
         if formula := by_formula(setup, Wants(), None, None):
@@ -245,7 +251,7 @@ def _plan(row: Request, is_hopeless: bool) -> Result | Job:
         if isinstance(result := counted_briefly(row, budget), Result):
             return result
     refuse_hidden_chance(setup)
-    job = fallback_job(row)
+    job = to_job(row)
     if picks_player:
         # Making the player refuses now if there is nothing to seek.
         job.seat  # noqa: B018
@@ -275,9 +281,10 @@ def _player_remarks(
     remarks, examined = [], set()
     for row, plan, (result, _) in zip(rows, plans, answers, strict=True):
         if not row.names_player and result.effort:
+            who = "a learned table" if result.player_kind is PlayerKind.LEARNED else "lookahead"
             remarks.append(
-                "Where best play could not be counted, lookahead plays. Best play would do at "
-                "least as well."
+                f"Where best play could not be counted, {who} plays. Best play would do at least "
+                "as well."
             )
         if (plan.strategy or result.effort) and result.game not in examined:
             examined.add(result.game)

@@ -10,6 +10,7 @@ from longodds.api.arguments import (
     keeps_to_seconds,
     read_choices,
 )
+from longodds.api.charts import Charting
 from longodds.api.games import GameName, find_game
 from longodds.api.question import Who, player_kind, read_question, with_shared_arguments
 from longodds.collector import no_collection
@@ -20,15 +21,14 @@ from longodds.engines.exact.formula import Formula, Wants
 from longodds.engines.exact.result import ExactResult
 from longodds.engines.question import Question
 from longodds.engines.unshown import with_unshown
-from longodds.engines.vetting import give_notices, gives_a_view
+from longodds.engines.vetting import give_notices
 from longodds.errors import BadInput, Refusal
-from longodds.inputs import Count, positive, whole
+from longodds.inputs import Count, FilePath, positive, whole
 from longodds.model.games import DeckList, Setup
 from longodds.model.players import PlayerKind
 from longodds.quotas import own_megabytes
-from longodds.reporting import Silence, listening, notice
+from longodds.reporting import notice
 from longodds.results.result import Result, read_streak
-from longodds.results.strategy import ChartCell, Strategy
 from longodds.startup import is_command
 from longodds.stopping import seconds_left, time_limit
 
@@ -50,6 +50,7 @@ def exact(
     distribution: bool = False,
     explain: bool = False,
     strategy: bool = False,
+    save_policy: FilePath | None = None,
     after: Seen | None = None,
     ask: str | Iterable[object] | None = None,
     choices: str | Sequence[int] | None = None,
@@ -70,11 +71,9 @@ def exact(
         ...: Those not listed here are described in `longodds.api.question`.
         player: This says who makes the choices: "best", "first", "random", or a policy as for
             `simulate`. The default is "best", unless a built-in game has a policy of its own.
-            Lookahead cannot be counted.
+            Lookahead and the learned player cannot be counted.
         approximate: If this is true and no fractions can be had, the answer is in decimals with
             bounds, in place of a refusal. Its `bounds` says how those were found.
-        strategy: If this is true, the result shows best play as a table, or as a chart where the
-            choices have a view.
         ask: This lists the cards drawn so far, and the result's `advice` then has the best choice
             there. Unlike `after`, it leaves the odds as those of the whole game.
         choices: This lists the picks made so far, for `after` or `ask`. Each pick is the place of
@@ -98,8 +97,14 @@ def exact(
     megabytes = whole(max_memory, "max_memory", 1)
     limits = positive(seconds, "seconds"), whole(max_states, "max_states", 1), megabytes
     budget = Budget(*limits, may_approximate=approximate)
+    charting = Charting(strategy, save_policy)
     if player_kind(player) is PlayerKind.LOOKAHEAD:
         raise Refusal("lookahead can only be simulated. exact counts best play, or your own policy")
+    if player_kind(player) is PlayerKind.LEARNED:
+        raise Refusal(
+            "the learned player can only be simulated. simulate --save-policy writes it as a "
+            "policy, which exact can count"
+        )
     if after is not None and ask is not None:
         raise BadInput("after gives advice too, so give it or ask, not both")
     made = None if after is None else choices  # Without `after`, the choices go with `ask`.
@@ -116,34 +121,11 @@ def exact(
     if request.pending:
         result = with_exact_advice(result, question, request.pending, budget)
     asked = after is None and (ask is not None or choices is not None)
-    if (strategy or asked) and result.strategy is None:
-        why = (
-            f"{result.bounds} bounds give none"
-            if result.play == "best"
-            else "this answer involves no best play"
-        )
-        raise BadInput(f"there is no strategy to show: {why}")
+    if asked and result.strategy is None:
+        Charting(shown=True).of_result(result, question, budget)  # This says why there is none.
     if asked and result.strategy:
         result = replace(result, advice=result.strategy.ask(ask or "", read_choices(choices)))
-    if strategy and result.strategy:
-        result = replace(result, chart=_chart(result.strategy, question, budget))
-    return replace(result, shows_strategy=strategy).with_streak(played, won)
-
-
-def _chart(strategy: Strategy, question: Question, budget: Budget) -> tuple[ChartCell, ...]:
-    """Returns best play grouped by view.
-
-    Where no card is hidden, the first count ignored the views, and so the game is counted again.
-    """
-    cells = strategy.chart()
-    if cells is None and gives_a_view(question):
-        try:
-            with listening(Silence()):
-                again = count(question, budget, shows_offers=True).strategy
-            cells = again.chart() if again else None
-        except Refusal as refusal:
-            notice(f"the strategy is not grouped by view, since {refusal}")
-    return tuple(cells or ())
+    return charting.of_result(result, question, budget).added_to(result).with_streak(played, won)
 
 
 def count_or_advise(question: Question, budget: Budget) -> ExactResult:

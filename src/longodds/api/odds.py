@@ -1,13 +1,15 @@
 """Defines `odds`, which tries each method in turn until one has an answer."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 
 from longodds.api.after import PendingChoice, Seen
 from longodds.api.arguments import Options
+from longodds.api.charts import Charting
 from longodds.api.exact import by_formula, count_or_advise, with_exact_advice
 from longodds.api.games import GameName, find_game
-from longodds.api.players import brief_effort, fallback_job
+from longodds.api.players import brief_effort, fallback_job, prepare_job
 from longodds.api.question import (
     Request,
     Sampling,
@@ -28,17 +30,25 @@ from longodds.engines.solve.upper_bound import open_play_if_cheap
 from longodds.engines.unshown import with_unshown
 from longodds.engines.vetting import give_notices, why_unrepeatable
 from longodds.errors import Refusal
-from longodds.inputs import Count
+from longodds.inputs import Count, FilePath
 from longodds.model.games import DeckList, Setup
+from longodds.model.outcomes import scores_among
 from longodds.model.players import PlayerKind
 from longodds.model.streams import MAX_SEED
 from longodds.reference.purity import has_evident_influence
 from longodds.reporting import notice
+from longodds.results.moments import Moments
+from longodds.results.quantities import Estimate
 from longodds.results.result import Result
 from longodds.results.sampled import SampledResult
+from longodds.runtime.goals import Goal
 
 BRIEF = Budget(megabytes=1100, work=4e6)
 SIMULATION_SECONDS = 10
+_MORE_GAMES = 10**7
+# These are half-widths of an interval. The first two are shares of the mean, and the last is a
+# share of the standard deviation of a game's score.
+_PRECISE, _TOO_WIDE, _NARROW = 0.05, 0.25, 0.01
 _LEAST_TESTED = 1e-4  # The interval of a tested count would swamp a smaller chance.
 
 
@@ -57,6 +67,8 @@ def odds(
     minimize: bool = False,
     distribution: bool = False,
     explain: bool = False,
+    strategy: bool = False,
+    save_policy: FilePath | None = None,
     after: Seen | None = None,
     choices: str | Sequence[int] | None = None,
     played: Count | None = None,
@@ -75,9 +87,10 @@ def odds(
 
     Args:
         ...: Those not listed here are described in `longodds.api.question`.
-        player: This says who makes the choices: "first", "random", "best", "lookahead", or a policy
-            as for `simulate`. By default it is best play if that can be counted, and otherwise
-            lookahead.
+        player: This says who makes the choices: "first", "random", "best", "learned", "lookahead",
+            or a policy as for `simulate`. By default it is best play if that can be counted.
+            Otherwise a table is learned briefly, and plays unless lookahead beats it in a short
+            trial. If a chart is asked for, the table is learned at the full effort, and plays.
         games: If it comes to simulation, exactly this many games are played, however long that
             takes, and `rare` is not tried.
 
@@ -104,13 +117,33 @@ def odds(
         may_look_ahead=True,
     )
     wants = Wants(distribution, explain, approximation=True)
-    # The first of these methods that has an answer gives it.
+    charting = Charting(strategy, save_policy)
+    charting.check_player(request.or_played_by(PlayerKind.BEST).player)
+    # The first of these methods that has an answer gives it. The first two have no chart.
     result = (
-        by_formula(request.setup, wants, played, won)
-        or _by_overview(request, sampling)
-        or _by_counting_or_simulation(request, sampling)
+        (not charting and by_formula(request.setup, wants, played, won))
+        or (not charting and _by_overview(request, sampling))
+        or _by_counting_or_simulation(request, sampling, charting)
     )
-    return result.with_streak(played, won)
+    return _with_any_caution(result).with_streak(played, won)
+
+
+def _with_any_caution(result: Result) -> Result:
+    """Marks a sampled mean that is the main figure, if its interval is too wide to be of use."""
+    if result.probability is not None or not _is_wider_than(result, _TOO_WIDE):
+        return result
+    assert isinstance(result.mean, Estimate) and result.counts
+    moments = Moments.of({one: result.counts[one] for one in scores_among(result.counts)})
+    if result.mean.high - result.mean.low < 2 * _NARROW * moments.spread:
+        return result  # The mean is simply very near to 0.
+    remark = "The mean's interval is too wide to be of use. simulate with more --games narrows it."
+    return replace(result, is_too_wide=True, remarks=(remark, *result.remarks))
+
+
+def _is_wider_than(result: Result, share: float) -> bool:
+    """Returns whether a sampled mean's interval reaches over this share of it, to either side."""
+    mean = result.mean
+    return isinstance(mean, Estimate) and mean.high - mean.low > 2 * share * abs(mean.value)
 
 
 def _by_overview(request: Request, sampling: Sampling) -> Result | None:
@@ -122,11 +155,16 @@ def _by_overview(request: Request, sampling: Sampling) -> Result | None:
     return overview.answer(request.setup, games, seed, threads, request.effort)
 
 
-def _by_counting_or_simulation(request: Request, sampling: Sampling) -> Result:
+def _by_counting_or_simulation(request: Request, sampling: Sampling, charting: Charting) -> Result:
     """Returns the counted answer with any advice, or else an estimate that says why not."""
-    result = counted_briefly(request, replace(BRIEF, may_approximate=True))
+    budget = replace(BRIEF, may_approximate=True)
+    result = counted_briefly(request, budget)
+    if charting and isinstance(result, Result) and result.play == "best" and not result.strategy:
+        result = f"{result.bounds} bounds give no chart"
     if isinstance(result, str):
-        return replace(_by_simulation(request, sampling), not_counted=result)
+        return replace(_by_simulation(request, sampling, charting), not_counted=result)
+    question = request.or_played_by(PlayerKind.BEST)
+    result = charting.of_result(result, question, budget).added_to(result)
     result = with_unshown(result, result.strategy, request.question.aim)
     if request.pending:
         return with_exact_advice(
@@ -135,22 +173,40 @@ def _by_counting_or_simulation(request: Request, sampling: Sampling) -> Result:
     return result
 
 
-def _by_simulation(request: Request, sampling: Sampling) -> Result:
+def _by_simulation(request: Request, sampling: Sampling, charting: Charting) -> Result:
     """Returns an estimate with any advice. If it sees too few wins, splitting sharpens it."""
     setup, pending = request.setup, request.pending
     refuse_hidden_chance(setup)
-    job = fallback_job(replace(request, effort=request.effort or brief_effort(setup)))
+    if charting or request.question.player is PlayerKind.LEARNED:
+        question = request.question.played_by(PlayerKind.LEARNED)
+        job = prepare_job(question, request.effort, threads=sampling.threads)
+    else:
+        effort = request.effort or brief_effort(setup)
+        job = fallback_job(replace(request, effort=effort), sampling.threads)
+    charted = charting.of_job(job, sampling.threads)
     if pending and not job.strategy:
         result = _with_sampled_advice(job, pending, sampling, not request.names_player)
     else:
         result = sampling.run(job, SIMULATION_SECONDS)
         if sampling.goal.games is None:
-            result = sharpened(result, job, sampling.threads)
+            result = sharpened(_prolonged(result, job, sampling), job, sampling.threads)
     if pending and job.strategy:
         result = pending.added_to(result, job.strategy.advice(pending.observations))
     if not request.names_player and offers_choices(setup):  # Best play could not be counted.
-        result = _as_a_bound(result, job.question, sampling.threads)
-    return with_unshown(result, job.strategy, job.question.aim)
+        result = _as_a_bound(result, job.question, sampling.threads, not charting)
+    return charted.added_to(with_unshown(result, job.strategy, job.question.aim))
+
+
+def _prolonged(result: SampledResult, job: Job, sampling: Sampling) -> SampledResult:
+    """Plays a learned table for longer, if its mean is small beside its noise, as a house edge is."""
+    is_learned = job.question.player is PlayerKind.LEARNED and result.backend == "compiled"
+    if not (is_learned and result.stopped == "games" and _is_wider_than(result, _PRECISE)):
+        return result
+    goal = Goal(_MORE_GAMES, SIMULATION_SECONDS, is_default=True)
+    with suppress(KeyboardInterrupt):
+        longer = replace(sampling, goal=goal, seed=result.seed).run(job)
+        return longer if longer.games > 2 * result.games else result
+    return result
 
 
 def counted_briefly(request: Request, budget: Budget = BRIEF) -> Result | str:
@@ -186,8 +242,10 @@ def counted_briefly(request: Request, budget: Budget = BRIEF) -> Result | str:
     return reason
 
 
-def _as_a_bound(result: SampledResult, question: Question, threads: int | None) -> SampledResult:
-    """Adds the remark that lookahead bounds best play, and open play's bound if that is cheap."""
+def _as_a_bound(
+    result: SampledResult, question: Question, threads: int | None, is_brief: bool
+) -> SampledResult:
+    """Adds the remark that this play bounds best play, and open play's bound if that is cheap."""
     is_lowest = question.aim.direction < 0
     ours, other = ("an upper", "a lower") if is_lowest else ("a lower", "an upper")
     remark = f"Best play could not be counted. It does at least this well: this is {ours} bound"
@@ -196,6 +254,8 @@ def _as_a_bound(result: SampledResult, question: Question, threads: int | None) 
     if result.stopped != "interrupt":
         ceiling = open_play_if_cheap(question, result.seed, threads)
     remark += f", and open play is {other} one." if ceiling else "."
+    if question.player is PlayerKind.LEARNED and is_brief:
+        remark += " --player learned learns for longer, and --strategy shows its chart."
     return replace(result, remarks=(*result.remarks, remark), related=(*filter(None, [ceiling]),))
 
 

@@ -1,6 +1,8 @@
 """Picks the player where the user named none, and prepares a player to be simulated."""
 
+from collections.abc import Mapping
 from dataclasses import replace
+from typing import Any
 
 from longodds.api.exact import count_or_advise
 from longodds.api.question import Request
@@ -8,6 +10,7 @@ from longodds.compiler.ir.program import Program
 from longodds.compiler.pipeline import analyse, may_choose, offers_choices
 from longodds.engines.exact.budget import Budget, worth_counting
 from longodds.engines.exact.engine import count
+from longodds.engines.learning.table import LearnedTable, showing_program
 from longodds.engines.question import Question
 from longodds.engines.simulate.job import Job, TunedLookahead
 from longodds.errors import Refusal
@@ -15,10 +18,11 @@ from longodds.model.games import Setup
 from longodds.model.players import PlayerKind
 from longodds.reporting import Silence, listening, notice
 from longodds.results.strategy import Strategy
-from longodds.stopping import seconds_left, time_limit
+from longodds.stopping import interruptible, seconds_left, time_limit
 
 DEFAULT_EFFORT, UNCOMPILED_EFFORT = 6000, 200
 _WORK_AN_EFFORT, _MOST_WORK = 500, 4e6  # Lookahead may spend this much on counting best play.
+_LEARNING_AN_EFFORT = 80_000  # It may spend this much on learning a table.
 
 
 def or_first(request: Request) -> Question:
@@ -31,7 +35,7 @@ def or_first(request: Request) -> Question:
     if not (request.names_player or default) and may_choose(request.setup):
         notice(
             "the player always takes the first choice; --player may also be random, best, "
-            "lookahead or a policy of your own"
+            "learned, lookahead or a policy of your own"
         )
     return request.or_played_by(default or PlayerKind.FIRST)
 
@@ -41,27 +45,47 @@ def prepare_job(
     effort: int | None = None,
     backend: str | None = None,
     may_count: bool = True,
+    threads: int | None = None,
 ) -> Job:
     """Returns the simulation of a question, with whatever its player needs before it can play.
 
-    Best play is counted, or else refused. Lookahead gets its effort, and follows best play if that
-    is quick to count. Without `may_count`, nothing is counted for either.
+    Best play is counted, or else refused, and the learned player learns its table. Lookahead
+    follows best play if that is quick to count, and else is guided by a table if one can be
+    learned. Without `may_count`, nothing is counted.
     """
-    setup, strategy = question.setup, None
+    setup, strategy, table = question.setup, None, None
     match question.player:
         case PlayerKind.BEST if may_count and may_choose(setup):
             strategy = count_or_advise(question, Budget()).strategy
         case PlayerKind.LOOKAHEAD if offers_choices(setup):
             question = replace(question, effort=effort or _usual_effort(setup))
             strategy = _best_play_if_quick(question) if may_count else None
+            table = None if strategy else _guide(question, threads)
         case PlayerKind.LEARNED if offers_choices(setup):
             from longodds.engines.learning.learner import learn
 
-            table = learn(replace(question, effort=effort or 0), compiles=backend != "python")
-            return Job(replace(question, effort=table.effort), backend, table=table)
+            table = learn(replace(question, effort=effort or 0), threads=threads)
+            question = replace(question, effort=table.effort)
         case PlayerKind.LOOKAHEAD | PlayerKind.LEARNED:
             question = question.played_by(PlayerKind.FIRST)
-    return Job(question, backend, strategy)
+    return Job(question, backend, strategy, table=table)
+
+
+def _guide(question: Question, threads: int | None) -> LearnedTable | None:
+    """Returns a table that is learned briefly, if the game suits one and it can be compiled."""
+    from longodds.engines.learning.first_look import TooVaried, first_look
+    from longodds.engines.learning.learner import FULL_WORK, learn
+
+    setup, work = question.setup, min(question.effort * _LEARNING_AN_EFFORT, FULL_WORK)
+    if setup.game.extra(TunedLookahead) or not isinstance(analyse(setup).outcome, Program):
+        return None
+    try:
+        first_look(question.from_beginning())  # This is far quicker than compiling.
+        if showing_program(setup):
+            return learn(replace(question, effort=0), work, threads=threads)
+    except TooVaried:
+        pass
+    return None
 
 
 def _best_play_if_quick(question: Question) -> Strategy | None:
@@ -76,18 +100,33 @@ def _best_play_if_quick(question: Question) -> Strategy | None:
         return None
 
 
-def fallback_job(request: Request) -> Job:
+def fallback_job(request: Request, threads: int | None = None, may_learn: bool = True) -> Job:
     """Returns the simulation of a game that could not be counted.
 
-    If no player is named, any choices are made by lookahead.
+    If no player is named, any choices are made by lookahead or by the table that guides it,
+    whichever does better in a short trial. Without `may_learn`, it is always lookahead.
     """
     question = request.question
-    if not request.names_player and offers_choices(request.setup):
-        effort = request.effort or brief_effort(request.setup)
-        return prepare_job(question.played_by(PlayerKind.LOOKAHEAD), effort, may_count=False)
-    if question.player is PlayerKind.BEST:  # It has no choices, or it would have been refused.
-        question = question.played_by(PlayerKind.FIRST)
-    return prepare_job(question, request.effort)
+    if request.names_player or not offers_choices(request.setup):
+        if question.player is PlayerKind.BEST:  # It has no choices, or it would have been refused.
+            question = question.played_by(PlayerKind.FIRST)
+        return prepare_job(question, request.effort, threads=threads)
+    from longodds.engines.lookahead.contest import beats
+
+    effort = request.effort or brief_effort(request.setup)
+    question = question.played_by(PlayerKind.LOOKAHEAD)
+    lookahead = prepare_job(question, effort, may_count=False, threads=threads)
+    if not (lookahead.table and may_learn):
+        return lookahead
+    learned = replace(
+        lookahead, question=question.played_by(PlayerKind.LEARNED, lookahead.table.effort)
+    )
+    return lookahead if interruptible(lambda: beats(lookahead, learned)) else learned
+
+
+def learned_effort(stored: Mapping[str, Any]) -> int | None:
+    """Returns the effort of a checkpoint's learned player, which a time limit may have set."""
+    return stored.get("effort") if stored.get("player") == PlayerKind.LEARNED.value else None
 
 
 def brief_effort(setup: Setup) -> int | None:

@@ -19,11 +19,18 @@ Args:
         usually 0.
     player: This says who makes the choices. "first" always takes the first option, and "random"
         takes any. "best" plays perfectly without seeing a hidden card, and must be counted.
-        "lookahead" takes what does best in trial games. A policy is your own function of `(options,
+        "lookahead" takes what does best in trial games. "learned" learns a table from each view
+        and its options to a pick. A policy is your own function of `(options,
         view)` that returns one of the options; pass the function, or name it as in
         "rules.py:careful". The default is "first".
     effort: This is about how many trial games lookahead plays in each real game. The default is
-        6,000, or 200 for a rule that does not compile.
+        6,000, or 200 for a rule that does not compile. For the learned player it is about how many
+        trial games it learns from in all. By default it learns until its picks are settled, or for
+        a fixed amount of work that takes two cores about 20 seconds.
+    strategy: If this is true, the result shows the chart of best play or of the learned player. If
+        best play's choices have no view, it shows a table of situations instead.
+    save_policy: This is the path of a Python file, in which that chart is written as a plain
+        function named `policy`.
     minimize: If this is true, a low score is better than a high one. Where the game names its wins,
         players still seek a win, and the score only breaks ties.
     after: This lists the cards and rolls seen so far, in order, as in "TS 6H d6=4". The answer is
@@ -114,7 +121,7 @@ class Request:
     Attributes:
         question: The question. Where no player was named, it has the first player.
         names_player: Whether the user named the player. If not, each command has its own default.
-        effort: The effort that the user asked for, which applies if lookahead comes to play.
+        effort: The effort that the user asked for, which applies if a player comes to need one.
         pending: The next choice of a game that is under way, if advice can be given on it.
     """
 
@@ -175,7 +182,7 @@ def player_kind(player: Who | None) -> PlayerKind | None:
 def read_effort(effort: Count | None, is_allowed: bool) -> int | None:
     """Checks the argument `effort`, which is allowed only where some player could use it."""
     if effort is not None and not is_allowed:
-        raise BadInput("effort is for the player lookahead")
+        raise BadInput("effort is for the players lookahead and learned")
     return optional(effort, "effort", 1, MAX_EFFORT)
 
 

@@ -97,8 +97,10 @@ def rare(
     read_streak(played, won)
     request = read_question(setup, player=player, minimize=minimize, max_steps=max_steps)
     if request.question.player is PlayerKind.LOOKAHEAD:
-        raise Refusal("lookahead is too slow for rare. Use first, random, best or a policy")
-    job = prepare_job(or_first(request))
+        raise Refusal(
+            "lookahead is too slow for rare. Use first, random, best, learned or a policy"
+        )
+    job = prepare_job(or_first(request), threads=sampling.threads)
     splitter = Splitter(job, event, FULL)
     result = splitter.measure(goal, sampling.seed, sampling.threads, checkpoint, cluster)
     return with_unshown(result, job.strategy, job.question.aim).with_streak(played, won)

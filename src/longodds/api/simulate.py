@@ -10,8 +10,9 @@ from longodds.api.arguments import (
     keeps_to_seconds,
     one_of,
 )
+from longodds.api.charts import Charting
 from longodds.api.games import GameName, find_game
-from longodds.api.players import or_first, prepare_job
+from longodds.api.players import learned_effort, or_first, prepare_job
 from longodds.api.question import (
     Sampling,
     Who,
@@ -53,6 +54,8 @@ def simulate(
     player: Who | None = None,
     effort: Count | None = None,
     minimize: bool = False,
+    strategy: bool = False,
+    save_policy: FilePath | None = None,
     options: Options | None = None,
     ranks: Count | None = None,
     suits: Count | None = None,
@@ -124,8 +127,12 @@ def simulate(
         choices=choices,
     )
     question, pending = or_first(request), request.pending
-    job = prepare_job(question, request.effort, backend, _may_count(question, checkpoint))
-    patience = LOOKAHEAD_SECONDS if job.question.effort else None
+    (charting := Charting(strategy, save_policy)).check_player(question.player)
+    effort_used = request.effort or learned_effort(read_checkpoint(checkpoint) or {})
+    may_count = bool(charting) or _may_count(question, checkpoint)
+    job = prepare_job(question, effort_used, backend, may_count, sampling.threads)
+    charted = charting.of_job(job, sampling.threads)
+    patience = LOOKAHEAD_SECONDS if job.question.player is PlayerKind.LOOKAHEAD else None
     runs = 1 + (pending.offer.choices if pending and not job.strategy else 0)
     with time_limit(seconds_left() / runs):  # Each option is then played as often.
         result = sampling.run(_placed(job, on_gpu), patience)
@@ -135,7 +142,8 @@ def simulate(
         with suppress(KeyboardInterrupt):  # The odds themselves are known by now.
             advice = sampled_advice(job, pending, sampling.again(result.games, result.seed), on_gpu)
             result = pending.added_to(result, advice, how_sampled(job, result.games, result.seed))
-    return with_unshown(result, job.strategy, question.aim).with_streak(played, won)
+    result = with_unshown(result, job.strategy, question.aim)
+    return charted.added_to(result).with_streak(played, won)
 
 
 def _may_count(question: Question, checkpoint: FilePath | None) -> bool:
@@ -180,6 +188,7 @@ def how_sampled(job: Job, games: int, seed: int) -> str:
     ways = {
         PlayerKind.RANDOM: "at random",
         PlayerKind.LOOKAHEAD: "by lookahead",
+        PlayerKind.LEARNED: "by the learned table",
         PlayerKind.POLICY: "by the policy",
     }
     later = ways.get(job.question.player, "by taking the first")

@@ -8,7 +8,7 @@ from importlib import import_module
 
 from longodds.catalogue import checks, layouts, tables
 from longodds.engines.exact.budget import Countable
-from longodds.model.games import Game, Variants, as_game
+from longodds.model.games import Game, Variants, Wording, as_game
 from longodds.model.layouts.layout import Dealing
 
 NAMES = (
@@ -66,6 +66,7 @@ _VARIANTS = {
     "tripeaks": Variants(prepare=checks.tripeaks, small={"peaks": 1}),
     "canfield": Variants(prepare=checks.canfield, small={"reserve": 2, "columns": 2, "draw": 2}),
 }
+_WORDINGS = {"blackjack": Wording(unsaid={"split": False, "surrender": False})}
 _EXTRAS: dict[str, tuple[object, ...]] = {
     "one-handed": (Countable(12), Dealing(layouts.stock_alone)),
     "cover-pairs": (Dealing(layouts.cover_pairs),),
@@ -97,6 +98,7 @@ def built_in(name: str) -> Game:
         getattr(module, spelt),
         variants=_VARIANTS.get(name, Variants()),
         extras=_EXTRAS.get(name, ()),
+        wording=_WORDINGS.get(name, Wording()),
     )
     variants = replace(game.variants, takes_jokers=name not in _NO_JOKERS)
     table = getattr(tables, spelt, None)

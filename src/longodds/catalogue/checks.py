@@ -4,6 +4,7 @@ A function that is named for a game checks a setup and returns it. One whose nam
 checks a short list of typed cards. Each raises `BadInput`.
 """
 
+from longodds.catalogue.blackjack import MOST_HANDS
 from longodds.errors import BadInput
 from longodds.inputs import whole
 from longodds.model.cards import Card, Pack
@@ -108,7 +109,8 @@ def blackjack_cards(setup: Setup, cards: list[Card]) -> None:
     """Requires cards that are worth enough for the longest hand."""
     pips = [min(card.rank, 10) for card in cards]
     # The player may bust or nearly so, and the dealer must then stand.
-    needed = 20 + max(pips) + 17
+    hands = min(MOST_HANDS, max(map(pips.count, set(pips)))) if setup.options["split"] else 1
+    needed = hands * (20 + max(pips)) + 17
     if sum(pips) < needed:
         raise BadInput(
             f"a hand may take cards worth {needed}, but the deck is worth {sum(pips)}. "

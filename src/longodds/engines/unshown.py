@@ -25,7 +25,7 @@ from longodds.model.chance import Source
 from longodds.model.deck import Deck
 from longodds.model.games import Setup
 from longodds.model.observations import Observation, Offer, describe
-from longodds.model.players import Player
+from longodds.model.players import Player, PlayerKind
 from longodds.model.scripts import ScriptedTable
 from longodds.model.source import SourceLine
 from longodds.reference.luck import Luck
@@ -58,7 +58,8 @@ class _Diverged(BaseException):
 def with_unshown(result: SomeResult, strategy: Strategy | None, aim: Aim) -> SomeResult:
     """Adds a remark to a result of best play or lookahead that sees more than the offers show."""
     setup = result.setup
-    if setup.game.is_built_in or result.is_outdated or not (strategy or result.effort):
+    sees_all = strategy or result.player_kind is PlayerKind.LOOKAHEAD
+    if setup.game.is_built_in or result.is_outdated or not sees_all:
         return result
     found = _Search(setup, strategy, aim).run()
     if not found:

@@ -12,17 +12,14 @@ from weakref import WeakKeyDictionary
 from longodds.compiler.ir import ops
 from longodds.compiler.ir.program import Program
 from longodds.compiler.pipeline import analyse
+from longodds.engines.onlooking import watch_choices
 from longodds.engines.question import Question
-from longodds.model.deck import table_of
 from longodds.model.games import Setup
-from longodds.model.observations import Observation, Offer
 from longodds.model.outcomes import LeftOut, Value, first_value
-from longodds.model.players import RandomPlayer
 from longodds.model.reach import Reach
 from longodds.model.source import code_of, codes, first_line
 from longodds.reference import trials
 from longodds.reference.purity import GlobalState, outside_influence
-from longodds.reference.referee import Referee, deal_name, deck_for
 from longodds.reporting import notice
 from longodds.results.result import TRUE_WINS
 from longodds.runtime import hash_order
@@ -155,14 +152,6 @@ def _may_hash_text(reach: Reach) -> bool:
 
 def gives_a_view(question: Question) -> bool:
     """Returns whether some choice has a view, in a few games that are played at random."""
-    setup = question.setup
-    referee, observations = Referee(setup, question.max_steps), list[Observation]()
-    with referee.seated():
-        for deal in range(_VIEWED_DEALS):
-            deck = deck_for(setup, 0, deal)
-            table_of(deck).observations = observations
-            referee.play(deck, RandomPlayer(0, deal), deal_name(0, deal))
-    offers = (
-        observation.contents for observation in observations if isinstance(observation, Offer)
-    )
-    return any(isinstance(contents, tuple) and contents[1] is not None for contents in offers)
+    views: list[bool] = []
+    watch_choices(question, _VIEWED_DEALS, lambda _, __, view: views.append(view is not None))
+    return any(views)

@@ -10,32 +10,35 @@ from longodds.model.chance import Source
 from longodds.model.observations import Unordered, describe_offer
 
 MIXER, MIX_SHIFT = 0x9E3779B97F4A7C15, 29
-SKETCH_SHIFT = 58  # The top six bits of a hash pick a bit of the sketch.
+FEATURE_WORDS = 16
 ORDERED, UNORDERED, NOTHING, TEXT, CARD = range(1, 6)  # Each sort of digest starts from one.
 _WORD = 2**64 - 1
 
 
 class Digests(NamedTuple):
-    """`Digests` are two hashes of what a choice shows.
+    """`Digests` sum up what a choice shows.
 
     Attributes:
-        whole: This tells the offer from any other.
-        sketch: Each part of the offer flips a bit or two of this, so offers that are nearly the
-            same differ in few of its bits.
+        whole: This hash tells the offer from any other.
+        likeness: This is the total weight of its *features*. Each item of each collection in the
+            offer is a feature, and so is each leading run of the items of an ordered one.
     """
 
     whole: int = 0
-    sketch: int = 0
+    likeness: int = 0
 
 
 class PastChoice(NamedTuple):
-    """A `PastChoice` has how many cards and rolls were seen before it, and what it offered."""
+    """A `PastChoice` has how many cards and rolls were seen before it, and what it offered.
+
+    `features` are the words of a Bloom filter of the offer's features.
+    """
 
     cards: int
     rolls: int
     choices: int
     digest: int
-    sketch: int
+    features: Sequence[int]
 
 
 class History:
@@ -62,29 +65,41 @@ class History:
         self.cards.append(2 * self._face(card) + self._is_further.pop(id(card)))
 
     def offer(self, choices: int, options: Sequence[object] | None, view: object) -> None:
-        shown = offer_digests(options, view, self._face) if self._reads_offers else Digests()
-        self.turns.append(PastChoice(len(self.cards), len(self.rolls), choices, *shown))
+        features, shown = [0] * FEATURE_WORDS, 0
+
+        def note(feature: int) -> int:
+            word, bits = place_of_feature(feature)
+            features[word] |= bits
+            return 0
+
+        if self._reads_offers:
+            shown = offer_digests(options, view, self._face, note).whole
+        self.turns.append(PastChoice(len(self.cards), len(self.rolls), choices, shown, features))
 
 
 def offer_digests(
-    options: Sequence[object] | None, view: object, face: Callable[[Card], int]
+    options: Sequence[object] | None,
+    view: object,
+    face: Callable[[Card], int],
+    weigh: Callable[[int], int] | None = None,
 ) -> Digests:
-    """Returns the hashes of what a choice shows. `compiler/native/digest.py` is the compiled twin.
+    """Sums up what a choice shows. `compiler/native/digest.py` is the compiled twin.
 
-    The sketch has a bit for each item of each collection, and one for each leading run of the items
-    of an ordered one.
+    `weigh` gives the weight of a feature from its hash.
     """
-    sketch = 0
+    likeness = salt = 0  # The salt tells a run in the view from the same run in the options.
 
-    def digest(description: Hashable) -> int:
-        nonlocal sketch
+    def digest(description: Hashable, is_whole: bool = False) -> int:
+        nonlocal likeness, salt
         if isinstance(description, Card):
             return mix(CARD, face(description))
         if isinstance(description, tuple):
             is_ordered, run, total = not isinstance(description, Unordered), ORDERED, 0
             for part in map(digest, description):
-                run, total = mix(run, part), total + (alone := mix(0, part))
-                sketch ^= 1 << (alone >> SKETCH_SHIFT) ^ is_ordered << (run >> SKETCH_SHIFT)
+                run, total = mix(run, part), total + (alone := mix(MIXER, part))
+                if weigh:
+                    likeness += weigh(alone) + (weigh(run ^ salt) if is_ordered else 0)
+                    salt = MIXER if is_whole else salt
             return run if is_ordered else mix(UNORDERED, total)
         if isinstance(description, str):
             return text_digest(description)
@@ -92,8 +107,17 @@ def offer_digests(
             return int(struct.unpack("Q", struct.pack("d", description))[0])
         return description if isinstance(description, int) else NOTHING
 
-    whole = digest(describe_offer(options, view, lambda card: card))
-    return Digests(whole, sketch)
+    whole = digest(describe_offer(options, view, lambda card: card), is_whole=True)
+    return Digests(whole, likeness)
+
+
+def place_of_feature(feature: int) -> tuple[int, int]:
+    """Returns the word of a Bloom filter for a feature, and its bits there.
+
+    Kernels call this too.
+    """
+    bits = 1 << (feature >> 32 & 63) % 63 | 1 << (feature >> 38 & 63) % 63
+    return feature >> 44 & FEATURE_WORDS - 1, bits | 1 << (feature >> 50 & 63) % 63
 
 
 @lru_cache(maxsize=4096)

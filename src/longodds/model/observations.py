@@ -5,6 +5,7 @@ from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, fields, is_dataclass
 from enum import Enum
 from fractions import Fraction
+from typing import Any, NamedTuple
 
 from longodds.model.cards import Card
 
@@ -97,8 +98,28 @@ def describe(value: object, card: Callable[[Card], Hashable], depth: int = 0) ->
 
 
 def kind_tag(cls: type) -> str:
-    """Returns the text that stands for a class in a description."""
-    return _TAG + cls.__name__
+    """Returns the text that stands for a class in a description. It names any fields too."""
+    names = [part.name for part in fields(cls)] if is_dataclass(cls) else []
+    return " ".join([_TAG + cls.__name__, *(getattr(cls, "_fields", ()) or names)])
+
+
+class Tagged(NamedTuple):
+    """A `Tagged` description is that of a value whose class matters, with its fields' names."""
+
+    kind: str
+    fields: list[str]
+    contents: Any
+
+
+def tagged(description: Hashable) -> Tagged | None:
+    """Returns the parts of a description that has a tag, or None if it has none."""
+    if type(description) is not tuple or len(description) != 2:
+        return None
+    tag, contents = description
+    if not isinstance(tag, str) or not tag.startswith(_TAG):
+        return None
+    kind, *names = tag.removeprefix(_TAG).split(" ")
+    return Tagged(kind, names, contents)
 
 
 def is_named_tuple(cls: type) -> bool:
@@ -110,8 +131,8 @@ def without_kinds(description: Hashable) -> Hashable:
     """Returns the description with no tags, as it is shown to people."""
     if not isinstance(description, tuple):
         return description
-    if len(description) == 2 and str(description[0]).startswith(_TAG):
-        return without_kinds(description[1])
+    if parts_of := tagged(description):
+        return without_kinds(parts_of.contents)
     parts = map(without_kinds, description)
     return Unordered(parts) if isinstance(description, Unordered) else tuple(parts)
 

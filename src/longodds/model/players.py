@@ -145,6 +145,15 @@ class RandomPlayer(Player):
         self._stream.below(1)
 
 
+class FalliblePlayer(Player):
+    """A `FalliblePlayer` counts its picks, and those at which it had to fall back on simple play."""
+
+    picks = fallbacks = 0
+
+    def count_pick(self, falls_back: bool) -> None:
+        self.picks, self.fallbacks = self.picks + 1, self.fallbacks + falls_back
+
+
 class PolicyPlayer(Player):
     """A `PolicyPlayer` takes the option that the user's policy function returns."""
 

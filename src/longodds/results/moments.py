@@ -1,5 +1,6 @@
 """Keeps the sums of the powers of sampled scores. They are exact, so any order of adding agrees."""
 
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass
 from fractions import Fraction
@@ -41,6 +42,11 @@ class Moments:
         )
         lowest, highest = (Fraction(end(scaled)[0], unit) for end in (min, max))
         return cls(sum(counts.values()), total, squares, cubes, lowest, highest)
+
+    @property
+    def spread(self) -> float:
+        """Returns the sample's standard deviation."""
+        return math.sqrt(Fraction(self.squares, self.games) - Fraction(self.total, self.games) ** 2)
 
     def __add__(self, other: "Moments") -> "Moments":
         return Moments(

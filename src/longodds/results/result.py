@@ -53,9 +53,6 @@ class _OfAnyKind:
     bounds: str | None = None
     states: int | None = None
     symmetry: str | None = None
-    strategy: Strategy | None = None
-    shows_strategy: bool = False
-    chart: tuple[ChartCell, ...] = ()
     figures: tuple[Figure, ...] = ()
     explanation: tuple[str, ...] = ()
 
@@ -92,7 +89,7 @@ class Result(_OfAnyKind, Tabular):
             "solver" or "approximation".
         play: This is "fixed" for a set player or policy, "best" for best play without seeing hidden
             cards, or "open" for play with the whole deal known.
-        effort: This is the effort of lookahead, if that played.
+        effort: This is the effort of lookahead or of the learned player, if one played.
         wins: These are the scores or names that count as a win.
         low_is_better: This is true if a low score is better than a high one.
         probability: This is the chance of a win.
@@ -105,6 +102,7 @@ class Result(_OfAnyKind, Tabular):
         bounds: In an approximation from the rules, this says how the bounds were found: "proved",
             "remainder" or "tested".
         not_counted: If `odds` had to sample, this says why it could not count.
+        is_too_wide: From `odds`, this is true if the mean's interval is too wide to be of use.
         games: In a sampled answer, this is the number of deals that were played.
         seed: In a sampled answer, this is the seed of those deals. Tested bounds have one too.
         counts: In a sampled answer, this maps each score or name to the number of games that gave
@@ -129,7 +127,9 @@ class Result(_OfAnyKind, Tabular):
         strategy: In an exact answer by best play, this is the strategy. Its `ask(cards, choices)`
             gives advice.
         chart: If the strategy was asked for, this groups it by view. Each cell has a `view`, the
-            `best` labels, and whether the best `varies` within it.
+            `best` labels in order of preference, the same in `words`, whether the best `varies`
+            within it, and whether it is too `close` to call.
+        axes: These name the parts of the chart's views, if the rule's views name them.
         states: This is the number of states that counting visited.
         symmetry: This says in words which cards counting could treat as alike.
         figures: These are the further quantities that a formula gives, each with a `key`, a `label`
@@ -162,6 +162,11 @@ class Result(_OfAnyKind, Tabular):
     advice: Advice | None = None
     unseen: int | None = None
     not_counted: str | None = None
+    is_too_wide: bool = False
+    strategy: Strategy | None = None
+    shows_strategy: bool = False
+    chart: tuple[ChartCell, ...] = ()
+    axes: tuple[str, ...] = ()
 
     @property
     def format(self) -> int:

@@ -2,10 +2,12 @@
 
 from abc import ABC, abstractmethod
 from array import array
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
 from typing import NamedTuple, Protocol
 
 from longodds.errors import BadInput
+from longodds.model.cards import Card
 from longodds.model.deck import Deck, table_of
 from longodds.model.games import Setup
 from longodds.model.observations import Observation, Offer
@@ -49,25 +51,74 @@ class Situation(NamedTuple):
     mean: Quantity
 
 
+class ChartEntry(NamedTuple):
+    """A `ChartEntry` is a player's pick for one view and one set of options.
+
+    Attributes:
+        view: The description of the view, as `model.observations.describe` gives it.
+        options: The description of the options, which is None if the rule gave only their number.
+        choices: The number of options.
+        pick: The place of the option that is taken.
+        weight: How often the choice comes up.
+        varies: Whether the best pick depends on more than these.
+        close: Whether another option may be nearly as good.
+    """
+
+    view: Hashable
+    options: Hashable
+    choices: int
+    pick: int
+    weight: float
+    varies: bool = False
+    close: bool = False
+
+
+@dataclass(frozen=True)
+class CardClass:
+    """A `CardClass` stands in a description for any of some cards that a count treats alike.
+
+    Attributes:
+        order: A key by which classes are sorted.
+        words: The class in words.
+        cards: Its members.
+        labels: Where the rule only compares cards, pairs of an attribute and a number. Two cards of
+            one offer are alike in that attribute just when they have the same number.
+    """
+
+    order: tuple[int, int]
+    words: str
+    cards: tuple[Card, ...]
+    labels: tuple[tuple[str, int], ...]
+
+
 class ChartCell(NamedTuple):
-    """A `ChartCell` is the best play for one view, in a chart such as that for blackjack.
+    """A `ChartCell` says what to do for one view, in a chart such as that for blackjack.
 
     Attributes:
         view: These are the parts of the view, in words.
-        best: This labels the best option. If several sets of options come with the view, it has a
-            label for each, commonest first.
+        best: These label the options to take, in order of preference. There are several if the
+            first is not always offered.
         varies: This is true if the best option depends on more than the view. `best` then has the
             one that loses least.
+        close: This is true if a learned choice is too close to call.
+        words: This says what to do, as in "double, or else hit".
     """
 
     view: tuple[str, ...]
     best: tuple[str, ...]
     varies: bool
+    close: bool
+    words: str
+
+    @property
+    def marks(self) -> str:
+        """Returns a star if the cell varies, and a question mark if it is close."""
+        return "*" * self.varies + "?" * self.close
 
     @property
     def text(self) -> str:
-        """Returns the cell as the chart prints it, with a star if it varies."""
-        return "/".join(self.best) + "*" * self.varies
+        """Returns the cell as a grid prints it, as in "double/hit", with any marks."""
+        return "/".join(self.best) + self.marks
 
 
 class Automaton(NamedTuple):
@@ -113,8 +164,8 @@ class Strategy(ABC):
     def table(self) -> Iterator[Situation]:
         """Yields each situation that best play can meet, earliest first."""
 
-    def chart(self) -> list[ChartCell] | None:
-        """Returns best play grouped by view, or None if the count did not keep track of views."""
+    def chart_entries(self) -> list[ChartEntry] | None:
+        """Returns the pick for each offer, or None if the count did not keep track of views."""
         return None
 
     def automaton(self) -> Automaton | None:

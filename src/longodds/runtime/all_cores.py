@@ -12,7 +12,9 @@ Done = TypeVar("Done")
 
 
 def on_all_cores(
-    tasks: Sequence[Callable[[], Done]], check_limits: Callable[[], None], threads: int | None = None
+    tasks: Sequence[Callable[[], Done]],
+    check_limits: Callable[[], None],
+    threads: int | None = None,
 ) -> list[Done]:
     """Runs the tasks, which should release the GIL, and returns their answers in order.
 

@@ -21,7 +21,8 @@ from longodds.runtime.tally_data import from_data, to_data
 FORMAT = 2
 KIND = "longodds checkpoint"
 SAVE_SECONDS = 2
-_METHOD_KEYS = ("revision", "counted")  # The same command may differ in these between releases.
+# The same command may differ in these between releases.
+_METHOD_KEYS = "revision", "counted", "guided"
 
 
 class RunState(NamedTuple):

@@ -30,6 +30,7 @@ from longodds.results.moments import Moments
 
 MAX_SCORES = 200_000
 SMALL_FLOAT = 1e11  # Below this, a whole number of twelve digits is whole as a float too.
+PICKS, FALLBACKS = "picks", "fallbacks"  # These are the keys of lookahead's sums.
 BIN_DIGITS = 4  # Too many scores are cut to this many digits, and to fewer if need be.
 
 
@@ -53,6 +54,7 @@ class Tally:
     measures: dict[str, Tally] = field(default_factory=dict)
     has_bools: bool = False  # This measure has had a value that was True or False.
     # A comparison has a tally for each row, and sums of products that pair the rows up.
+    # Lookahead sums its picks, and those at which it fell back on simple play.
     rows: list[Tally] = field(default_factory=list)
     sums: dict[str, Score] = field(default_factory=dict)
 

@@ -6,11 +6,11 @@ from typing import TYPE_CHECKING, Any, NamedTuple, Protocol, runtime_checkable
 from longodds.model.games import Setup
 from longodds.model.options import as_data
 from longodds.model.outcomes import Outcome
-from longodds.model.players import Seat
+from longodds.model.players import FalliblePlayer, Seat
 from longodds.reference.fingerprint import data_fingerprint, fingerprint
-from longodds.reference.referee import Referee
+from longodds.reference.referee import Referee, deal_name, deck_for
 from longodds.results.sampled import SampledResult
-from longodds.runtime.tally import Tally
+from longodds.runtime.tally import FALLBACKS, PICKS, Tally
 from longodds.stopping import current_flag
 
 if TYPE_CHECKING:
@@ -92,21 +92,28 @@ class PythonRunner:
 
     def play(self, seed: int, start: int, stop: int) -> Tally:
         tally = Tally()
-        flag = current_flag()
         with self._referee.seated():
             for deal in range(start, stop):
-                flag.check()
-                tally.record(self._referee.play_deal(seed, deal, self._player), deal)
+                self._play_one(seed, deal, tally)
         return tally
 
     def listed(self, seed: int, start: int, stop: int) -> Listed:
         """Plays the deals as `play` does, but also returns each one's outcome."""
-        tally, flag = Tally(), current_flag()
+        tally = Tally()
         known: dict[Outcome | None, int] = {}
         places = []
         with self._referee.seated():
             for deal in range(start, stop):
-                flag.check()
-                tally.record(outcome := self._referee.play_deal(seed, deal, self._player), deal)
+                outcome = self._play_one(seed, deal, tally)
                 places.append(known.setdefault(outcome, len(known)))
         return Listed(tally, list(known), places)
+
+    def _play_one(self, seed: int, deal: int, tally: Tally) -> Outcome | None:
+        current_flag().check()
+        deck = deck_for(self._referee.setup, seed, deal)
+        player = self._player(deck, seed, deal)
+        tally.record(outcome := self._referee.play(deck, player, deal_name(seed, deal)), deal)
+        if isinstance(player, FalliblePlayer):
+            for key, picks in ((PICKS, player.picks), (FALLBACKS, player.fallbacks)):
+                tally.sums[key] = tally.sums.get(key, 0) + picks
+        return outcome

@@ -19,7 +19,7 @@ from longodds.model.cards import Card
 from longodds.model.deck import Deck, table_of
 from longodds.model.games import Setup
 from longodds.model.history import mix
-from longodds.model.players import Player
+from longodds.model.players import FalliblePlayer, Player
 from longodds.model.streams import SHUFFLE, Stream
 
 _PLANS_A_GAME = 10  # The effort is shared among about this many plans.
@@ -106,7 +106,7 @@ class Planner:
         return self._search.run(position, draw, style, limit, table).status == search.WON
 
 
-class _Player(Player):
+class _Player(FalliblePlayer):
     def __init__(self, planner: Planner, deck: Deck, pack: tuple[Card, ...]) -> None:
         self._planner, self._table, self._pack = planner, table_of(deck), pack
         # This is in turning order, once it has all been seen.
@@ -135,10 +135,12 @@ class _Player(Player):
         if not self._plan:
             view, rest = self._read_view()
             if self._talon is None:
+                self.count_pick(falls_back=False)
                 return options.index(TURN)
             if self._hopeless_at != sum(view.hidden):
                 stock = [card for card in self._talon if card in rest]
                 unseen = [card for card in rest if card not in stock]
                 self._plan += self._planner.plan(view, stock, unseen)
                 self._hopeless_at = None if self._plan else sum(view.hidden)
+        self.count_pick(falls_back=not self._plan)
         return options.index(self._plan.popleft()) if self._plan else 0

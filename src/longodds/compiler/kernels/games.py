@@ -73,11 +73,6 @@ class Dealer:
         return False
 
     @property
-    def reads_sketches(self) -> bool:
-        """Returns whether `pick` also needs the offer's sketch. This must be a constant."""
-        return False
-
-    @property
     def is_scripted(self) -> bool:
         """Returns whether a script is still being followed, so that a policy must not pick."""
         return False
@@ -99,6 +94,10 @@ class Dealer:
     def put_back(self, face: int, places: int, stream: Stream) -> int:
         """Returns the depth of a card that goes back into the game's own deck."""
         return stream.below(places)
+
+    def weigh(self, feature: int) -> int:
+        """Returns what a feature of the next offer adds to the likeness in its `Digests`."""
+        return 0
 
     def pick(self, choices: int, offer: Digests) -> int:
         """Returns a pick, or `NO_PICK`, which asks any seated player or else pauses the game."""

@@ -95,7 +95,8 @@ class DealerTable(ScriptedTable):
     def next_pick(self, choices: int, player: Callable[[int], int]) -> int:
         offer = Digests()
         if self._numbers.reads_offers and self._dealer.reads_offers:
-            offer = Digests(*map(wrap, offer_digests(*self.offered, self._numbers.face)))
+            whole, likeness = offer_digests(*self.offered, self._numbers.face, self._dealer.weigh)
+            offer = Digests(wrap(whole), likeness)
         pick = self._dealer.pick(choices, offer)
         if pick == NO_PICK and self.pauses:
             raise _Paused(choices)

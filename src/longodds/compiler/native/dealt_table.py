@@ -1,6 +1,7 @@
 """Writes a table whose chance comes from a `Dealer`, which is kernel code."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 from longodds.compiler.ir import ops
@@ -33,8 +34,7 @@ class NativeDealerTable(NativeTable):
         may_read = emitter.attribute(dealer, "reads_offers") is not False
         self._digest = None
         if may_read and reads_offers(self.program):
-            sketches = emitter.attribute(dealer, "reads_sketches")
-            self._digest = Digest(self.code, self.program, self.coding, sketches)
+            self._digest = Digest(self.code, self.program, self.coding, partial(self._ask, "weigh"))
 
     def _ask(self, method: str, *args: object) -> Word:
         answer = self._emitter.call_method(self._dealer, method, *from_words(args))

@@ -1,5 +1,7 @@
 """Writes the hashes of what a choice shows. `model.history.offer_digests` is the plain twin."""
 
+from collections.abc import Callable
+
 from longodds.compiler.ir import ops
 from longodds.compiler.ir.ops import Mark
 from longodds.compiler.ir.program import Program
@@ -27,29 +29,31 @@ def _mix(digest: Word, number: Word | int) -> Word:
     return product ^ product >> history.MIX_SHIFT
 
 
-def _bit_for(digest: Word) -> Word:
-    return digest.beside(1) << (digest >> history.SKETCH_SHIFT)
-
-
 class Digest:
     """A `Digest` hashes an offer as it is shown, one value at a time.
 
     An open bracket may turn out to be ordered or not, so it has a hash for each case. Those of the
-    brackets around it wait on a stack. Unless it `sketches`, the offer's sketch is 0.
+    brackets around it wait on a stack. `weigh` writes the weight of a feature.
     """
 
-    def __init__(self, code: Code, program: Program, coding: CardCode, sketches: bool) -> None:
-        self._code, self._coding, self._sketches = code, coding, sketches
-        self._depth, self._sketch = code.slot(), code.slot()
-        # The runs are the bits that the bracket adds to the sketch if it is ordered.
+    def __init__(
+        self,
+        code: Code,
+        program: Program,
+        coding: CardCode,
+        weigh: Callable[[Word], Word] | None = None,
+    ) -> None:
+        self._code, self._coding, self._weigh = code, coding, weigh
+        self._depth, self._likeness, self._salt = code.slot(), code.slot(), code.slot()
+        # The weight of a bracket's runs counts only if it is ordered.
         self._ordered, self._unordered, self._runs = code.slot(), code.slot(), code.slot()
         self._has_sets = Mark.CLOSE_UNORDERED in _marks(program)
-        kept = [self._ordered] + [self._unordered] * self._has_sets + [self._runs] * sketches
+        kept = [self._ordered] + [self._unordered] * self._has_sets + [self._runs] * bool(weigh)
         self._stacks = [(slot, code.stack("i64", _DEEPEST, "deck")) for slot in kept]
         self.reset()
 
     def reset(self) -> None:
-        self._depth.value = self._sketch.value = 0
+        self._depth.value = self._likeness.value = self._salt.value = 0
         self._begin()
 
     def show(self, op: ops.Show | ops.ShowMark, bits: list[Word]) -> None:
@@ -61,8 +65,8 @@ class Digest:
             self._add(self._text(bits[0]) if TEXT in op.args[0].type else bits[0])
 
     def take(self) -> tuple[Word, Word]:
-        """Returns the digest and the sketch of the offer, and gets ready for the next one."""
-        digests = self._ordered.value, self._sketch.value ^ self._runs.value
+        """Returns the digest and the likeness of the offer, and gets ready for the next one."""
+        digests = self._ordered.value, self._likeness.value + self._runs.value
         self.reset()
         return digests
 
@@ -71,12 +75,15 @@ class Digest:
 
     def _add(self, number: Word) -> None:
         self._ordered.value = run = _mix(self._ordered.value, number)
-        alone = _mix(number.beside(0), number)
+        alone = _mix(number.beside(history.MIXER - 2**64), number)
         if self._has_sets:
             self._unordered.value += alone
-        if self._sketches:
-            self._sketch.value ^= _bit_for(alone)
-            self._runs.value ^= _bit_for(run)
+        if self._weigh:
+            weights = self._weigh(alone), self._weigh(run ^ self._salt.value)
+            self._likeness.value += weights[0]
+            self._runs.value += weights[1]
+            is_whole = self._depth.value.equals(0)
+            self._salt.value = is_whole.pick(history.MIXER - 2**64, self._salt.value)
 
     def _text(self, text: Word) -> Word:
         code = self._code
@@ -97,7 +104,7 @@ class Digest:
             self._depth.value = depth + 1
             self._begin()
         elif mark is Mark.CLOSE:
-            self._sketch.value ^= self._runs.value
+            self._likeness.value += self._runs.value
             self._close(self._ordered.value)
         else:
             self._close(_mix(depth.beside(history.UNORDERED), self._unordered.value))

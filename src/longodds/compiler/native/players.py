@@ -4,12 +4,12 @@ from array import array
 
 from longodds.compiler.ir import ops
 from longodds.compiler.kernels.emitter import Emitter
-from longodds.compiler.kernels.values import ArrayValue, ItemType, Number, as_word, from_words
-from longodds.compiler.native.digest import Digest
-from longodds.compiler.native.offer_table import OfferTable, look_up, offer_key
 from longodds.compiler.kernels.streams import NativeStream
+from longodds.compiler.kernels.values import ArrayValue, ItemType, Number, as_word, from_words
 from longodds.compiler.llvm.builder import Word
+from longodds.compiler.native.digest import Digest
 from longodds.compiler.native.game import NativeGame, NativePlayer
+from longodds.compiler.native.offer_table import OfferTable, look_up, offer_key
 from longodds.model.players import PlayerKind
 from longodds.model.streams import PLAYER
 from longodds.results.strategy import Automaton
@@ -68,7 +68,7 @@ class NativeLearnedPlayer(FirstPlayer):
 
     def __init__(self, game: NativeGame, address: Word) -> None:
         self._code, self._address = game.code, address
-        self._digest = Digest(game.code, game.program, game.layout.cards, sketches=False)
+        self._digest = Digest(game.code, game.program, game.layout.cards)
 
     def show(self, op: ops.Show | ops.ShowMark, bits: list[Word]) -> None:
         self._digest.show(op, bits)

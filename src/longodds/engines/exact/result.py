@@ -28,7 +28,6 @@ from longodds.model.players import PlayerKind
 from longodds.reporting import notice
 from longodds.results.quantities import Bounded
 from longodds.results.result import Figure, Result
-from longodds.results.strategy import ChartCell, Strategy
 
 
 @dataclass(frozen=True, repr=False, kw_only=True)
@@ -43,9 +42,6 @@ class ExactResult(Result):
     seed: int | None = None
     states: int | None = None
     symmetry: str | None = None
-    strategy: Strategy | None = None
-    shows_strategy: bool = False
-    chart: tuple[ChartCell, ...] = ()
     figures: tuple[Figure, ...] = ()
     explanation: tuple[str, ...] = ()
 

@@ -22,7 +22,8 @@ from longodds.engines.learning.practice import Findings, Words
 Item = TypeVar("Item", bound=np.generic)
 Reals = NDArray[np.float64]
 MOST_CELLS, _MOST_OPTIONS = 250_000, 1_000_000
-_SURE = 4.0  # An option is tried until it is so many standard errors behind.
+_AIMED = 6.0  # An option is tried until it is so many standard errors behind.
+_SURE = 4.0  # An option is ruled out at so many.
 _CLEAR = 2.5  # A pick is clear if so many standard errors from its lead still leave the tolerance.
 _TOLERANCE = 0.002  # A lead of less than this many spreads of the score is too small to matter.
 _TO_SWITCH = 0.25  # An option takes over with a lead of so many standard errors.
@@ -121,11 +122,11 @@ class Evidence:
         """Sets how often each option is tried. `weight` is that of all the games so far."""
         visits = np.maximum(self._visits, 1e-9)[self._cell_of]
         gaps = np.maximum(-self._means, _TOLERANCE * spread)
-        wanted = self._weights / visits * (_SURE * self._errors(spread) / gaps) ** 2
+        wanted = self._weights / visits * (_AIMED * self._errors(spread) / gaps) ** 2
         wanted[self._weights < 1] = _MOST_REPEATS
         is_usual = (self.usual_visits * 20 > self._visits)[self._cell_of]
         wanted[self._firsts + self.picks] = 0
-        share = weight / 2 / max(np.count_nonzero((wanted > 1) & is_usual), 1)
+        share = weight / 2 / max(int(np.count_nonzero((wanted > 1) & is_usual)), 1)
         most = np.clip(np.floor(share / visits) * is_usual, 1, _MOST_REPEATS)
         rates = np.clip(np.where(wanted > 1, np.ceil(wanted), wanted), _LEAST_RATE, most)
         self._rates = np.ceil(rates * ONCE).astype(np.int64)

@@ -64,7 +64,10 @@ class Sums(NamedTuple):
 
 
 class Practised(NamedTuple):
-    """`Practised` sums up some practice games. From `usual` on, it leaves out those that explored."""
+    """`Practised` sums up some practice games.
+
+    From `usual` on, it leaves out those that explored.
+    """
 
     games: int  # This counts the trials too.
     work: int

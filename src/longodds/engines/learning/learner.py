@@ -12,18 +12,21 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from longodds.compiler.ir.program import Unsupported
+from longodds.compiler.pipeline import analyse
 from longodds.debug import show_debug, timing
 from longodds.engines.learning.evidence import Evidence
 from longodds.engines.learning.first_look import TooVaried, first_look
-from longodds.engines.learning.kernel import COARSE, ONCE, Practised, Round, Valuation
+from longodds.engines.learning.kernel import COARSE, ONCE, USUAL_VISITS, Practised, Round, Valuation
 from longodds.engines.learning.practice import Practice, Words
-from longodds.engines.learning.table import LearnedTable, Learnt
+from longodds.engines.learning.table import SHOWS_OFFERS, LearnedTable, Learnt
 from longodds.engines.question import Question
 from longodds.engines.scoring import Scoring
-from longodds.reporting import progress
+from longodds.engines.vetting import gives_a_view
+from longodds.reporting import notice, progress
 from longodds.stopping import interruptible, seconds_left
 
-FULL_WORK, BRIEF_WORK = 6e9, 5e8
+FULL_WORK = 6e9  # This counts the passes of loops, the picks, and the cards and rolls.
 _WORK_A_GAME = 20  # Starting a game or a trial costs about as much as so many passes of a loop.
 _SLOWNESS = 2000  # CPython takes about so many times as long.
 _FIRST_DEALS, _GROWTH = 64, 0.07
@@ -47,7 +50,16 @@ def learn(
     practice = Practice(whole, compiles, threads)
     scores = [*map(practice.scoring.score, outcomes)]
     learner = _Learner(practice, _valuation(scores or [0], practice.scoring))
-    work /= 1 if practice.is_compiled else _SLOWNESS
+    if not practice.is_compiled:
+        work /= _SLOWNESS
+        reason = analyse(whole.setup, switches=SHOWS_OFFERS).outcome
+        if isinstance(reason, Unsupported):
+            notice(f"learning in CPython, far more slowly. Cannot compile {reason}")
+        elif compiles:
+            notice(
+                "learning in CPython, far more slowly, since a view or an option is an object "
+                "whose fields may change. Make its class a dataclass, or show a tuple"
+            )
 
     def play_rounds() -> None:
         while True:
@@ -61,7 +73,7 @@ def learn(
 
     with timing("learning"):
         interruptible(play_rounds)
-    return learner.table(question.effort)
+    return learner.table(question.effort, gives_a_view(whole))
 
 
 def _valuation(scores: Sequence[int], scoring: Scoring) -> Valuation:
@@ -113,7 +125,7 @@ class _Learner:
         evidence.take_in(found, kept)
         spread, unfinished = self._spread, total.unfinished / (total.usual or 1)
         self._recent.append(_Played(evidence.picks.copy(), evidence.close(spread), unfinished))
-        choices = total.misses + int(found.cells[:, 1].sum())
+        choices = total.misses + int(found.cells[:, USUAL_VISITS].sum())
         if evidence.is_full and total.misses > _MOST_MISSED * choices:
             raise TooVaried(self._practice.referee.setup)
         evidence.improve(spread)
@@ -142,7 +154,7 @@ class _Learner:
         if self._longest:
             self._most_picks = 4 * self._longest + 64
 
-    def table(self, asked: int) -> LearnedTable:
+    def table(self, asked: int, has_views: bool) -> LearnedTable:
         """Returns the latest table that left about as few games unfinished as any recent one.
 
         Between two options that lose nothing, chance may have put one that goes round for ever.
@@ -152,10 +164,10 @@ class _Learner:
         columns = picks.tolist(), self._evidence.sizes.tolist(), close.tolist()
         cells = dict(zip(self._evidence.keys, map(Learnt, *columns), strict=False))
         effort = asked if 0 < asked <= self.games else _roundest(self._games_before, self.games)
-        return LearnedTable(cells, effort, self._deals, self._most_picks)
+        return LearnedTable(cells, effort, self._deals, self._most_picks, has_views)
 
 
 def _roundest(below: int, most: int) -> int:
     """Returns the number above `below`, and at most `most`, that has the most trailing zeros."""
-    rounded = (most // 10**zeros * 10**zeros for zeros in range(len(str(most))))
+    rounded = (most - most % int(10**zeros) for zeros in range(len(str(most))))
     return min(number for number in rounded if number > below)

@@ -10,7 +10,6 @@ from longodds.compiler.kernels.card_codes import CardCode, CardNumbers
 from longodds.compiler.native.digest import reads_offers
 from longodds.compiler.native.offer_table import OfferTable, offer_key
 from longodds.compiler.pipeline import analyse
-from longodds.model.deck import Deck
 from longodds.model.games import Setup
 from longodds.model.history import offer_digests
 from longodds.model.players import Player, Seat
@@ -27,7 +26,7 @@ def showing_program(setup: Setup) -> Program | None:
 def card_numbers(setup: Setup) -> CardNumbers:
     """Returns the numbers that cards have in the digests of a table."""
     program = showing_program(setup)
-    return CardNumbers(setup.pack, program and CardCode.of(program.faces, False), True)
+    return CardNumbers(setup.pack, CardCode.of(program.faces, False) if program else None, True)
 
 
 class Learnt(NamedTuple):
@@ -47,12 +46,14 @@ class LearnedTable:
         effort: An effort that learns this very table.
         deals: The number of practice games, not counting their trials.
         most_picks: The number of picks after which a practice game was given up.
+        has_views: Whether the game's choices were seen to have a view.
     """
 
     cells: Mapping[int, Learnt]
     effort: int
     deals: int
     most_picks: int
+    has_views: bool
 
     @cached_property
     def picks(self) -> OfferTable:

@@ -16,7 +16,7 @@ from longodds.model.chance import DRAW
 from longodds.model.deck import Deck, order_of, table_of
 from longodds.model.games import Setup
 from longodds.model.history import History, mix
-from longodds.model.players import Player, Seat
+from longodds.model.players import FalliblePlayer, Player, Seat
 from longodds.reference.referee import Referee
 
 _POSITIONS_A_TRIAL, _MEGABYTES = 20, 200
@@ -53,7 +53,7 @@ def _is_open(setup: Setup, max_steps: int) -> bool:
     return False
 
 
-class _Follower(Player):
+class _Follower(FalliblePlayer):
     """A `_Follower` plays the solver's line. If that runs out, it makes arbitrary picks."""
 
     def __init__(self, deck: Deck, solver: CompiledSolver) -> None:
@@ -65,6 +65,7 @@ class _Follower(Player):
         made = self._history.picks
         if self._line is None:
             self._line = made + self._solver.line_after(order_of(self._deck), made)
+        self.count_pick(falls_back=len(made) >= len(self._line))
         return self._line[len(made)] if len(made) < len(self._line) else mix(1, len(made)) % choices
 
 

@@ -2,21 +2,22 @@
 
 import math
 
+from longodds.compiler.native.offer_table import offer_key
+from longodds.engines.learning.table import LearnedTable, Learnt
 from longodds.engines.lookahead.pilot import StylePilot
 from longodds.engines.lookahead.trial_kernel import MOST_PAIRED, Totals
 from longodds.engines.lookahead.trials import Knowledge, Trials
 from longodds.engines.question import Question
 from longodds.model.deck import Deck, table_of
-from longodds.model.history import mix
-from longodds.model.players import Player
+from longodds.model.history import PastChoice, mix
+from longodds.model.players import FalliblePlayer, Player
 from longodds.reference.referee import Referee
 
 _PILOT_GAMES, _PILOT_REAL_GAMES = 2000, 40
 _ROUNDS = 4
 _TRIES = 30  # This many deals are tried for each that must fit.
-_MOST_TURNS = (
-    1000  # After this many it plays in its style, since each deal is played from the start.
-)
+_SPARE_TRIES = 8  # A choice may take this many times the effort to find hidden numbers that fit.
+_MOST_TURNS = 1000  # After this many it plays in its style, as each deal is played from the start.
 _MOST_EACH_TURN = 10**7  # The products of this many trials still fit in a word.
 _SURE = 2.0  # An option drops out at this many standard errors behind the leader.
 _PLACES_A_TRIAL = 8  # The table of the tree has this many places for each trial.
@@ -25,9 +26,9 @@ _PLACES_A_TRIAL = 8  # The table of the tree has this many places for each trial
 class Lookahead:
     """`Lookahead` seats a player who plays about `effort` trial games in each real one."""
 
-    def __init__(self, question: Question, compiles: bool = True) -> None:
+    def __init__(self, question: Question, compiles: bool, guide: LearnedTable | None) -> None:
         whole, effort = question.from_beginning(), question.effort
-        self.trials = Trials(whole, compiles)
+        self.trials, self.spare_tries = Trials(whole, compiles, guide), _SPARE_TRIES * effort
         pilot = StylePilot(self.trials, min(_PILOT_GAMES, effort + 20))
         self.style = pilot.style
         turns = self._turns_a_game(Referee(whole.setup, whole.step_limit))
@@ -51,22 +52,34 @@ class Lookahead:
                 turns += min(sum(turn.choices > 1 for turn in player.history.turns), _MOST_TURNS)
         return max(turns / _PILOT_REAL_GAMES, 1)
 
-    def best(self, known: Knowledge, seed: int) -> list[int]:
-        """Returns the options that did best.
+    def learnt(self, turn: PastChoice) -> Learnt | None:
+        """Returns what the table that guides the trials has for a choice, if it has anything."""
+        guide = self.trials.guide if self.style.is_guided else None
+        return guide.cells.get(offer_key(turn.digest, turn.choices)) if guide else None
 
-        After each round, any that is surely worse drops out.
+    def best(self, known: Knowledge, seed: int, spare_tries: int) -> list[int]:
+        """Returns the options that did best, or none if no deal could be made to fit the history.
+
+        After each round, any that is surely worse drops out. A clear pick of the guide stands
+        unless it drops out, since the guide has seen far more games than these.
         """
         options = list(range(known.history.turns[-1].choices))
         decision = self.trials.decision(known, len(options), seed, self._manner)
         totals = decision.totals
         for _ in range(_ROUNDS):
             wanted = math.ceil(self._each_turn / _ROUNDS / len(options))
-            decision.play(options, wanted, wanted * _TRIES + len(known.history.cards))
+            decision.play(options, wanted, wanted * _TRIES + len(known.history.cards), spare_tries)
+            spare_tries = 0
             options = _may_win_most(options, totals)
             options.sort(key=lambda option: -totals.worths[option])
             options = _may_be_best(options, totals)
             if len(options) == 1:
                 break
+        if not decision.fitted:
+            return []
+        learnt = self.learnt(known.history.turns[-1])
+        if learnt and not learnt.is_close and learnt.pick in options:
+            return [learnt.pick]
         if max(totals.wins[one] for one in options) > 1:  # Two wins are no fluke.
             options = [one for one in options if totals.wins[one]]
         return sorted(one for one in options if totals.worths[one] == totals.worths[options[0]])
@@ -95,10 +108,11 @@ def _may_be_best(options: list[int], totals: Totals) -> list[int]:
     return [best, *filter(may_catch_up, options[1:])]
 
 
-class _Player(Player):
+class _Player(FalliblePlayer):
     def __init__(self, lookahead: Lookahead, deck: Deck, thinks: bool = True) -> None:
         self._lookahead, self._thinks = lookahead, thinks
         self._known, self._seed, self._mixed = lookahead.trials.new_knowledge(), 0, 0
+        self._spare_tries = lookahead.spare_tries
         self.history = table_of(deck).history = self._known.history
 
     def _pick(self, choices: int) -> int:
@@ -109,9 +123,16 @@ class _Player(Player):
         self._seed = mix(self._seed, len(history.turns), *seen, *history.rolls[-1:])
         self._mixed = len(history.cards)
         usual = range(*self._lookahead.style.among(choices))
-        if not self._thinks or len(history.turns) > _MOST_TURNS:
+        if learnt := self._lookahead.learnt(history.turns[-1]):
+            usual = range(learnt.pick, learnt.pick + 1)
+        best = []
+        if self._thinks and len(history.turns) <= _MOST_TURNS:
+            best = self._lookahead.best(self._known, self._seed >> 1, self._spare_tries)
+            # A search that keeps failing is given less and less.
+            self._spare_tries = self._lookahead.spare_tries if best else self._spare_tries // 2
+        self.count_pick(falls_back=not best)
+        if not best:
             return usual[self._seed % len(usual)]
-        best = self._lookahead.best(self._known, self._seed >> 1)
         # Ties go at random, so that it does not circle for ever in a game that lets it.
         best = [option for option in best if option in usual] or best
         return best[self._seed % len(best)]

@@ -9,23 +9,30 @@ from typing import NamedTuple
 
 from longodds.compiler.kernels.games import NO_PICK, Abandon, Cards, Dealer
 from longodds.compiler.kernels.language import Int32s, Int64s, rarely, scratch
+from longodds.compiler.native.offer_table import ABSENT, look_up, offer_key
+from longodds.engines.lookahead.hidden_numbers import A_TURN, HiddenNumbers
 from longodds.engines.lookahead.tree import Tree
-from longodds.model.chance import DRAW, ROLL, Source
-from longodds.model.history import Digests
+from longodds.model.chance import DRAW, ROLL, ROLL_DOWN, SHUFFLE, Source
+from longodds.model.history import FEATURE_WORDS, Digests, place_of_feature
 from longodds.model.streams import AFTER, MAX_BOUND, PLAYER, Stream
 from longodds.reference.steps import OutOfSteps
 
 MOST_FACE_DOWN = 1024  # This many face-down draws can be matched with the cards that were seen.
 MOST_PICKS = 1000  # A trial that makes more after the decision counts as unfinished.
-# A past choice has these words: those of a `PastChoice`, and then the pick.
-_CARDS, _ROLLS, _CHOICES, _OFFER, _SKETCH, _PICK, TURN_WORDS = range(7)
+# A past choice has these words: the pick, and then those of a `PastChoice`.
+_PICK, _CARDS, _ROLLS, _CHOICES, _OFFER, _FEATURES = range(6)
+TURN_WORDS = _FEATURES + FEATURE_WORDS
 
 
 class Style(NamedTuple):
-    """A `Style` picks at random, though not among so many at either end if there is any other."""
+    """A `Style` picks at random, though not among so many at either end if there is any other.
+
+    If it `is_guided`, it does so only where a learned table has no pick.
+    """
 
     skips_first: int
     skips_last: int
+    is_guided: bool = False
 
     def among(self, choices: int) -> tuple[int, int]:
         """Returns the first pick that it might make, and the one after the last."""
@@ -58,20 +65,25 @@ class TrialDealer(Dealer):
     """A `TrialDealer` deals one game that fits the history, and pauses it at the last choice.
 
     After that it picks in a simple style, which the tree of earlier trials improves. The pack has
-    `size` cards, and `owed_size` is the length of `known.owed`.
+    `size` cards, and `owed_size` is the length of `known.owed`. The `guide` is an `OfferTable`.
     """
 
     def __init__(
         self,
         known: Known,
         style: Style,
+        guide: Int64s,
         tree: Tree,
+        hidden: HiddenNumbers,
         seed: int,
         deal: int,
         size: int,
         owed_size: int,
     ) -> None:
         self._known, self._style, self._tree = known, style, tree
+        self._guide, self._numbers = guide, hidden
+        self.closeness = 0  # This says how nearly the replay has followed the history.
+        self.progress = 0  # This counts the game's picks.
         self._dice, self._picks = Stream(seed, deal, AFTER), Stream(seed, deal, PLAYER)
         self._is_replaying = len(known.turns) > 0
         self._seen = self._rolls = self._turns = self._hidden = 0
@@ -82,43 +94,59 @@ class TrialDealer(Dealer):
         self._pool[: self._pool_size], self._owed[:] = known.pool, known.owed
         self._kept_pool: Int32s = scratch(Int32s, size)
         self._kept_owed: Int32s = scratch(Int32s, owed_size)
-        self._kept_size = self._kept_step = 0
+        self._kept_size = self._kept_step = self._kept_progress = 0
 
     def clone(self) -> None:
         """Keeps what the rest of the game depends on, beside the game's own clone."""
         self._kept_pool[:], self._kept_owed[:] = self._pool, self._owed
         self._kept_size, self._kept_step = self._pool_size, self._dice.step
+        self._kept_progress = self.progress
 
     def resume(self) -> None:
         """Goes back to what `clone` kept, so that each option meets the same chance."""
         self._pool[:], self._owed[:] = self._kept_pool, self._kept_owed
-        self._pool_size, self._turns = self._kept_size, 0
+        self._pool_size, self._turns, self.progress = self._kept_size, 0, self._kept_progress
         self._dice.go_to(self._kept_step)
         self._picks.go_to(0)
 
     @property
     def reads_offers(self) -> bool:
-        return self._is_replaying
+        return self._is_replaying or self._style.is_guided
+
+    def weigh(self, feature: int) -> int:
+        """Returns 1 for a feature that the history's next offer seems to have, and else -1."""
+        if not self._is_replaying:
+            return 0
+        word, bits = place_of_feature(feature)
+        found = self._known.turns[self._turns * TURN_WORDS + _FEATURES + word] & bits == bits
+        return 2 * found - 1
 
     def pick(self, choices: int, offer: Digests) -> int:
-        self._turns += 1
+        self._turns, self.progress = self._turns + 1, self.progress + 1
         if self._is_replaying:
-            return self._pick_again(choices, offer.whole)
+            return self._pick_again(choices, offer)
         if rarely(self._turns > MOST_PICKS):
             raise OutOfSteps
         low, high = self._style.among(choices)
+        if self._style.is_guided:
+            if (learnt := look_up(self._guide, offer_key(offer.whole, choices))) != ABSENT:
+                low, high = learnt, learnt + 1
         return self._tree.pick(choices, low + self._picks.below(high - low), low, high)
 
-    def _pick_again(self, choices: int, offer: int) -> int:
+    def _pick_again(self, choices: int, offer: Digests) -> int:
         past: Int64s = self._known.turns[(self._turns - 1) * TURN_WORDS :]
         if rarely(past[_CARDS] != self._seen or past[_ROLLS] != self._rolls):
             raise Abandon
-        if rarely(past[_CHOICES] != choices or past[_OFFER] != offer):
+        if rarely(past[_CHOICES] != choices or past[_OFFER] != offer.whole):
+            self.closeness += A_TURN // 2 + offer.likeness
             raise Abandon
+        self.closeness += A_TURN
         self._is_replaying = len(past) > TURN_WORDS
         return past[_PICK] if self._is_replaying else NO_PICK
 
     def number(self, source: Source, ways: int, stream: Stream) -> int:
+        if source in (SHUFFLE, ROLL_DOWN) and self._is_replaying:
+            return self._numbers.number(ways, source is ROLL_DOWN, stream)
         if source is not ROLL:
             return stream.below(ways)
         rolls, place = self._known.rolls, self._rolls

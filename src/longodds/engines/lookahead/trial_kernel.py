@@ -9,10 +9,12 @@ from typing import NamedTuple
 
 from longodds.compiler.kernels.games import ABANDONED, CHOICE, NOT_COUNTED, UNFINISHED, GameState
 from longodds.compiler.kernels.language import Int64s, is_stopped, rarely
+from longodds.engines.lookahead.hidden_numbers import FITS, Chain, HiddenNumbers
 from longodds.engines.lookahead.tree import Tree
 from longodds.engines.lookahead.trial_dealer import Known, Style, TrialDealer
 from longodds.engines.score_runs import ScoreRun, is_among
 from longodds.model.outcomes import MAX_SCORE
+from longodds.model.streams import PILOT, Stream
 
 BUCKETS = 1 << 14  # The table of worths has this many ranges of scores.
 MOST_PAIRED = 32  # With more options than this, no products are kept.
@@ -21,19 +23,24 @@ MOST_PAIRED = 32  # With more options than this, no products are kept.
 class Worths(NamedTuple):
     """`Worths` says what each score is worth.
 
-    The first bucket is for a game that did not finish.
+    The first bucket is for a game that did not finish. Where all the games that are lost have the
+    one score `loss`, each is worth `per_progress` more for each step of its progress.
     """
 
     table: Int64s
     lowest: int = 0
     shift: int = 0
     win_bonus: int = 0
+    loss: int = 0
+    per_progress: int = 0
+    most_for_progress: int = 0
 
-    def of(self, score: int, is_win: bool) -> int:
+    def of(self, score: int, is_win: bool, progress: int) -> int:
         if score == UNFINISHED:
             return self.table[0]
         bucket = min(max((score >> self.shift) - self.lowest, 1), BUCKETS - 1)
-        return self.table[bucket] + is_win * self.win_bonus
+        extra = min(progress * self.per_progress, self.most_for_progress) * (score == self.loss)
+        return self.table[bucket] + is_win * self.win_bonus + extra
 
 
 class Totals(NamedTuple):
@@ -49,12 +56,16 @@ class Totals(NamedTuple):
 
 
 class Deals(NamedTuple):
-    """`Deals` is a range of numbered deals, which are tried until `wanted` of them have fitted."""
+    """`Deals` is a range of numbered deals, which are tried until `wanted` of them have fitted.
+
+    While the hidden numbers are still in search of a fit, up to `spare` more deals may be tried.
+    """
 
     seed: int
     first: int
     stop: int
     wanted: int
+    spare: int
 
 
 class Tried(NamedTuple):
@@ -67,7 +78,9 @@ class Tried(NamedTuple):
 def play_trials(
     game: GameState,
     known: Known,
+    chain: Chain,
     style: Style,
+    guide: Int64s,
     worths: Worths,
     totals: Totals,
     deals: Deals,
@@ -80,21 +93,27 @@ def play_trials(
     """Tries the options on each deal that fits, and adds what they were worth to the totals.
 
     With no history, each deal is simply played in the style. If `scores` has room, it gets the
-    score of the last option on each deal that fits. `size` and `owed_size` are for `TrialDealer`.
+    score and the progress of the last option on each deal that fits. `size` and `owed_size` are for
+    `TrialDealer`.
     """
-    tree, fitted = Tree(totals.tree), 0
-    for deal in range(deals.first, deals.stop):
-        if fitted == deals.wanted or rarely(is_stopped()):
-            return Tried(fitted, deal)
-        place, fits = 0, True
+    tree, hidden, fitted = Tree(totals.tree), HiddenNumbers(chain), 0
+    deal, stop = deals.first, deals.stop
+    while deal < stop and fitted < deals.wanted and not rarely(is_stopped()):
+        place, fits, dice = 0, True, Stream(deals.seed, deal, PILOT)
+        hidden.propose(dice)
         # This loop only repeats if the game runs short of room before every option has been tried.
         while fits and place < len(options):
-            dealer = TrialDealer(known, style, tree, deals.seed, deal, size, owed_size)
+            hidden.rewind()
+            dealer = TrialDealer(
+                known, style, guide, tree, hidden, deals.seed, deal, size, owed_size
+            )
             pause = game.start(deals.seed, deal, dealer)
-            if pause.kind == CHOICE:
+            fits = pause.kind == CHOICE or not known.turns
+            if place == 0 and len(chain.strains) > 0:
+                fits = hidden.judge(FITS if fits else dealer.closeness, dice)
+            if fits and pause.kind == CHOICE:
                 game.clone()
                 dealer.clone()
-            fits = pause.kind == CHOICE or not known.turns
             while fits and place < len(options):
                 if known.turns:
                     game.resume()
@@ -104,21 +123,20 @@ def play_trials(
                 fits = pause.value not in (ABANDONED, NOT_COUNTED)
                 if fits:
                     score = UNFINISHED if pause.value < -MAX_SCORE else pause.value
-                    _note(score, is_among(score, wins), worths, tree, totals.latest[2 * place :])
-                    if fitted < len(scores):
-                        scores[fitted] = score
+                    is_win = is_among(score, wins)
+                    worth = worths.of(score, is_win, dealer.progress)
+                    totals.latest[2 * place], totals.latest[2 * place + 1] = worth, is_win
+                    tree.learn(worth)
+                    if 2 * fitted < len(scores):
+                        scores[2 * fitted], scores[2 * fitted + 1] = score, dealer.progress
                 place += 1
                 if rarely(game.needs_restart):
                     break
         if fits:
             _add_latest(totals, options)
             fitted += 1
-    return Tried(fitted, deals.stop)
-
-
-def _note(score: int, is_win: bool, worths: Worths, tree: Tree, latest: Int64s) -> None:
-    latest[0], latest[1] = worths.of(score, is_win), is_win
-    tree.learn(latest[0])
+        deal, stop = deal + 1, min(stop + hidden.is_searching, deals.stop + deals.spare)
+    return Tried(fitted, deal)
 
 
 def _add_latest(totals: Totals, options: Int64s) -> None:

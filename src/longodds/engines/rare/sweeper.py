@@ -20,7 +20,7 @@ from longodds.compiler.native.steppable import GameKernel
 from longodds.compiler.native.table import streams_of
 from longodds.compiler.passes.ways.deciding import deciding_comparisons
 from longodds.compiler.passes.ways.sides import Watched, what_to_watch
-from longodds.compiler.pipeline import lower, may_choose
+from longodds.compiler.pipeline import may_choose
 from longodds.engines.rare.conditions import Condition, Conditions
 from longodds.engines.rare.gauges import gauge_count
 from longodds.engines.rare.guided_game import Instruments, NativeGuidedGame
@@ -128,7 +128,9 @@ class Sweeper:
         # With no choice to make, a random player would only waste changes on its stream.
         player = job.compiled_player if may_choose(job.setup) else PlayerKind.FIRST
         if player is None:
-            raise Refusal("rare needs a player that compiles: first, random, best, learned or a policy")
+            raise Refusal(
+                "rare needs a player that compiles: first, random, best, learned or a policy"
+            )
         try:
             self._program = job.program()
         except Unsupported as reason:

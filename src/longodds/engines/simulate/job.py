@@ -32,19 +32,20 @@ from longodds.reference.fingerprint import function_fingerprint
 from longodds.reference.referee import Referee
 from longodds.reporting import notice, notices_are_heard
 from longodds.results.intervals import PRIOR_GAMES, PRIOR_SLOW_GAMES, chance_estimate
+from longodds.results.numbers import percent
 from longodds.results.result import TRUE_WINS, Result
 from longodds.results.sampled import SampledResult
 from longodds.results.strategy import Strategy
 from longodds.runtime.step_limit import higher_factor
-from longodds.runtime.tally import MAX_SCORES, Tally
+from longodds.runtime.tally import FALLBACKS, MAX_SCORES, PICKS, Tally
 from longodds.runtime.work import PythonRunner, setup_identity
 
 if TYPE_CHECKING:
     from longodds.engines.compiled import CompiledRunner
 
 BACKENDS = ("python", "compiled", "vector")
-# This goes up whenever a player comes to play differently, which closes its checkpoints.
-REVISION = 1
+# A revision goes up whenever a player comes to play differently, which closes its checkpoints.
+_REVISION, _TRIALS_REVISION = 1, 2
 _PILOT_DEALS = 20_000  # This many deals are searched for games that reach the step limit.
 
 
@@ -136,14 +137,22 @@ class Job:
         return SEATS[self._simple_player]
 
     def _lookahead_seat(self) -> Seat:
-        question = replace(self.question, max_steps=self.step_limit)
-        tuned = self.setup.game.extra(TunedLookahead)
-        if tuned and (seat := tuned.seat(self.setup, question.effort)):
-            return seat
-        from longodds.engines.lookahead.open_deal import searching_seat
         from longodds.engines.lookahead.player import Lookahead
 
-        return searching_seat(question) or Lookahead(question, self.backend != "python").seat
+        question, compiles = (
+            replace(self.question, max_steps=self.step_limit),
+            self.backend != "python",
+        )
+        return self._searching_seat or Lookahead(question, compiles, self.table).seat
+
+    @cached_property
+    def _searching_seat(self) -> Seat | None:
+        """Returns a lookahead that searches in place of playing trials, if the game has one."""
+        from longodds.engines.lookahead.open_deal import searching_seat
+
+        question = replace(self.question, max_steps=self.step_limit)
+        tuned = self.setup.game.extra(TunedLookahead)
+        return (tuned and tuned.seat(self.setup, question.effort)) or searching_seat(question)
 
     @property
     def _simple_player(self) -> PlayerKind:
@@ -188,7 +197,9 @@ class Job:
         keys: dict[str, object] = {
             "command": "simulate",
             "player": player.value + " (lowest)" * (player is PlayerKind.BEST and aim.minimize),
-            "revision": REVISION,
+            "revision": _TRIALS_REVISION
+            if self.plays_by_trials and not self._searching_seat
+            else _REVISION,
             "max_steps": self.question.step_limit,
         }
         if player.seeks_aim:
@@ -196,6 +207,8 @@ class Job:
         if player.takes_effort:
             keys |= {"effort": self.question.effort, "counted": self.strategy is not None}
             keys["wins"] = sorted(map(repr, aim.wins or ()))
+        if self.table and self.plays_by_trials:
+            keys["guided"] = self.table.effort
         if policy := self.setup.game.policy:
             keys["player"] = f"the policy {function_fingerprint(policy.function)}"
         return setup_identity(self.setup) | keys
@@ -237,6 +250,8 @@ class Job:
         else:
             mean, cautions = sampled_mean(self.setup, whole, name, anytime * self.prior_games)
             remarks += cautions
+        if is_first:
+            remarks += self._player_remarks(whole)
         return SampledResult(
             setup=self.setup,
             method="simulation",
@@ -252,6 +267,21 @@ class Job:
             stopped=stopped,
             low_is_better=is_first and self.question.aim.low_is_better,
         )
+
+    def _player_remarks(self, tally: Tally) -> tuple[str, ...]:
+        """Returns a remark if the player had less to go by than its user may think."""
+        if fallbacks := tally.sums.get(FALLBACKS, 0):
+            share = percent(fallbacks / tally.sums[PICKS], 2)
+            return (
+                f"Lookahead fell back on simple play at {fallbacks:,} of its "
+                f"{tally.sums[PICKS]:,} choices ({share}), where it found nothing to go by.",
+            )
+        if self.table and not self.plays_by_trials and not self.table.has_views:
+            return (
+                "No choice has a view, so the learned player knows only the options. Show it what "
+                "matters, as in player.choose(options, view=total).",
+            )
+        return ()
 
     @property
     def prior_games(self) -> int:

@@ -42,8 +42,11 @@ FLAGS: dict[str, tuple[str | None, str]] = {
     "threads": ("T", "cores to use (default: all)"),
     "precision": ("P", "stop at this half-width of the interval: 0.001, or 1%% of the value"),
     "seconds": ("S", "stop after this long"),
-    "player": ("WHO", "first, random, best, lookahead, or a policy as rules.py:name"),
-    "effort": ("N", "trial games that lookahead plays in each real one (default: 6000)"),
+    "player": ("WHO", "first, random, best, learned, lookahead, or a policy as rules.py:name"),
+    "effort": (
+        "N",
+        "trial games: in each real one for lookahead (default: 6000), in all for learned",
+    ),
     "choices": ("LIST", "the player's picks, as 0,1,1"),
     "ranks": ("N", "ranks in the deck"),
     "suits": ("N", "suits in the deck"),
@@ -63,7 +66,8 @@ FLAGS: dict[str, tuple[str | None, str]] = {
     "distribution": (None, "give the chance of every score, even at a large size"),
     "approximate": (None, "give decimals with bounds where no fractions can be had"),
     "minimize": (None, "a low score is better"),
-    "strategy": (None, "show best play as a table"),
+    "strategy": (None, "show the chart of best play or of the learned player"),
+    "save_policy": ("FILE.py", "write that chart as a policy, for --player FILE.py:policy"),
     "ask": ("CARDS", "give the best choice once these cards have been drawn"),
     "max_states": ("N", "give up past this many states (default: 50M)"),
     "max_memory": ("MB", "the most memory to use, in megabytes"),
@@ -83,7 +87,7 @@ FLAGS: dict[str, tuple[str | None, str]] = {
 }
 _OWN_HELP = {
     ("rare", "precision"): "stop at this half-width, as a share of the chance: 10%% or 0.1",
-    ("rare", "player"): "first, random, best, or a policy as rules.py:name",
+    ("rare", "player"): "first, random, best, learned, or a policy as rules.py:name",
 }
 _REPEATABLE = ("allow_host", "over")
 _ABOUT = "The odds of one-player card games, from a plain Python function."

@@ -12,7 +12,7 @@ from longodds.engines.check.findings import Checks
 from longodds.engines.flip.flips import Flips
 from longodds.errors import BadInput
 from longodds.model.options import spell
-from longodds.outputs import write_output
+from longodds.outputs import check_writable, write_output
 from longodds.results.shown import FORMAT, Tabular, as_csv
 from longodds.ui.views.flips import stream_json, stream_text
 
@@ -36,9 +36,7 @@ class Output:
         if self.csv is not None and self.csv.lower().endswith(".py"):
             raise BadInput(f"--csv would write over {self.csv}; put --csv after the game")
         for file in filter(None, (self.csv, self.plot)):
-            if Path(file).is_dir() or not Path(file).parent.is_dir():
-                cause = "it is a folder" if Path(file).is_dir() else "its folder does not exist"
-                raise BadInput(f"cannot write {file}: {cause}")
+            check_writable(file)
 
     def write(self, answer: Any) -> int:
         """Writes the answer, and returns the exit status, which is 1 if a check failed."""

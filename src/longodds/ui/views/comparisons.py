@@ -47,7 +47,7 @@ def in_words(comparison: Comparison) -> list[list[str]]:
     interval = "95% interval" if any(row.games for row in comparison.related) else " "
     table = [[report.capital(comparison.over), what_is_compared(comparison), interval]]
     table[0] += ["Difference", interval, "Condition holds", "Play", " "]
-    plays = ["lookahead" if row.effort else row.play for row in comparison.related]
+    plays = [(row.effort and row.player) or row.play for row in comparison.related]
     for at, (row, value) in enumerate(zip(comparison.related, comparison.values, strict=True)):
         table.append(
             [

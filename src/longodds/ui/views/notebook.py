@@ -12,6 +12,7 @@ from longodds.results.shown import as_html
 from longodds.ui.views import report
 from longodds.ui.views.curve import curve
 from longodds.ui.views.score_rows import rows
+from longodds.ui.views.strategies import strategy_table
 from longodds.ui.views.suggestions import replays
 
 if TYPE_CHECKING:
@@ -49,7 +50,10 @@ def _result(result: Result) -> str:
             parts.append(_every_score(measure))
     if result.explanation:
         parts.append("<pre>{}</pre>".format(escape("\n".join(result.explanation))))
-    parts += [f"<p>{escape(remark)}</p>" for remark in report.remarks(result)]
+    rows, notes = strategy_table(result)
+    if rows:
+        parts.append(html_table([*map(escape, row)] for row in rows))
+    parts += [f"<p>{escape(remark)}</p>" for remark in (*notes, *report.remarks(result))]
     parts += [
         f"<p>{escape(label)}: <code>{escape(text)}</code></p>" for label, text in replays(result)
     ]

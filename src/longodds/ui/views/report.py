@@ -96,6 +96,8 @@ def play_text(result: Result) -> str:
         return OPEN_PLAY
     if result.is_outdated and result.player_kind not in (None, PlayerKind.FIRST):
         return f"Play by the player {result.player}, as an earlier release had it."
+    if result.player_kind is PlayerKind.LEARNED:
+        return f"Fixed play by a table learned from {result.effort:,} trial games on other deals."
     if result.effort:
         return f"Fixed play by lookahead at an effort of {result.effort:,}, seeing no hidden card."
     if result.setup.game.policy:
@@ -251,7 +253,7 @@ def mean_text(result: Result, mean: Quantity) -> str:
         return (
             f"too few games to say ({so_many(result.counted or 0, 'game')} gave {rounded(mean, 3)})"
         )
-    return number_text(mean)
+    return "too uncertain to be of use: " * result.is_too_wide + number_text(mean)
 
 
 def _advice_facts(result: Result, advice: Advice) -> list[tuple[str, str]]:
@@ -341,7 +343,8 @@ def _chance_label(result: Result) -> str:
     if names_a_win(result.wins):
         return f"Chance of a win ({', '.join(map(value_text, in_order(result.wins or ())))})"
     if game.wording.policy and (result.effort or is_by_own_policy(result)):
-        return "Won by lookahead" if result.effort else "Won by the simple policy"
+        ways = {PlayerKind.LOOKAHEAD: "lookahead", PlayerKind.LEARNED: "learned play"}
+        return f"Won by {ways.get(result.player_kind or PlayerKind.FIRST, 'the simple policy')}"
     return f"Chance of a {game.wording.event}"
 
 

@@ -1,12 +1,15 @@
-"""Lays out best play as rows of text. Each table has its headings first."""
+"""Lays out a strategy as rows of text. Each table has its headings first."""
 
 import math
 from collections.abc import Iterator, Sequence
+from itertools import groupby
+from typing import NamedTuple
 
 from longodds.results.numbers import rounded
+from longodds.results.result import Result
 from longodds.results.strategy import ChartCell, Strategy
 
-_MOST_ACROSS = 14
+_MOST_ACROSS, _LONG = 14, 40
 
 
 def situation_rows(strategy: Strategy) -> Iterator[tuple[str, ...]]:
@@ -22,25 +25,84 @@ def situation_rows(strategy: Strategy) -> Iterator[tuple[str, ...]]:
         yield str(line or ""), *map(str, words), rounded(mean, 6)
 
 
-def chart_rows(cells: Sequence[ChartCell]) -> list[tuple[str, ...]]:
-    """Returns a row for each view. The view's last part runs across, if the table then fits."""
+class ChartTable(NamedTuple):
+    """A `ChartTable` has a chart's rows, with the headings first, and the notes that go below."""
+
+    rows: list[tuple[str, ...]]
+    notes: list[str]
+
+
+def chart_table(result: Result, width: float = math.inf) -> ChartTable:
+    """Returns a row for each view, or a grid with the view's last part across, if that fits.
+
+    A grid that would be more than `width` letters wide has its options abbreviated.
+    """
+    cells, names = result.chart, [name.replace("_", " ") for name in result.axes]
     heads = sorted({cell.view[-1] for cell in cells if cell.view}, key=_naturally)
     if len(heads) > _MOST_ACROSS or any(len(cell.view) < 2 for cell in cells):
-        return [("View", "Choose"), *((" ".join(cell.view), cell.text) for cell in cells)]
+        return ChartTable([(", ".join(names) or "View", "Choose"), *_listed(cells)], _marks(cells))
+    corner = f"{', '.join(names[:-1])} \\ {names[-1]}" if names else "View"
+    short = {label: label for cell in cells for label in cell.best}
+    rows = _grid(cells, corner, heads, short)
+    if sum(max(map(len, column)) + 2 for column in zip(*rows, strict=True)) > width:
+        rows = _grid(cells, corner, heads, short := _abbreviations([*short]))
+    meanings = {("/".join(map(short.__getitem__, cell.best)), cell.words) for cell in cells}
+    key = [f"{text}: {words}" for text, words in sorted(meanings) if text != words]
+    return ChartTable(rows, key + _marks(cells))
+
+
+def strategy_table(result: Result, width: float = math.inf) -> ChartTable:
+    """Returns the chart, or else the table of situations. It is empty if neither was asked for."""
+    if result.chart:
+        return chart_table(result, width)
+    strategy = result.strategy if result.shows_strategy else None
+    return ChartTable([*situation_rows(strategy)] if strategy else [], [])
+
+
+def _grid(
+    cells: Sequence[ChartCell], corner: str, heads: list[str], short: dict[str, str]
+) -> list[tuple[str, ...]]:
     grid: dict[tuple[str, ...], dict[str, str]] = {}
     for cell in cells:
-        grid.setdefault(cell.view[:-1], {})[cell.view[-1]] = cell.text
+        text = "/".join(short[label] for label in cell.best) + cell.marks
+        grid.setdefault(cell.view[:-1], {})[cell.view[-1]] = text
     body = [(" ".join(row), *(texts.get(one, "") for one in heads)) for row, texts in grid.items()]
-    return [("View", *heads), *body]
+    return [(corner, *heads), *body]
 
 
-def chart_notes(cells: Sequence[ChartCell]) -> list[str]:
-    """Returns a footnote for each special mark that the chart uses."""
+def _listed(cells: Sequence[ChartCell]) -> Iterator[tuple[str, str]]:
+    """Yields a row for each view. In a long chart, a run of numbers that are alike is one row."""
+
+    def likeness(cell: ChartCell) -> object:
+        may_join = len(cells) > _LONG and cell.view and _naturally(cell.view[-1])[0] < math.inf
+        return cell.view[:-1] if may_join else cell.view, cell.words + cell.marks
+
+    for _, run in groupby(cells, likeness):
+        first, *others = run
+        span = f" to {others[-1].view[-1]}" if others else ""
+        yield " ".join(first.view) + span or "Any", first.words + first.marks
+
+
+def _abbreviations(labels: list[str]) -> dict[str, str]:
+    """Returns the shortest start of each word that no other has. A number is kept whole."""
+
+    def shortest(label: str) -> str:
+        others = [other.casefold() for other in labels if other != label]
+        for length in range(1, len(label)) if label[:1].isalpha() else ():
+            if not any(other.startswith(label[:length].casefold()) for other in others):
+                return label[0].upper() + label[1:length]
+        return label
+
+    return {label: shortest(label) for label in labels}
+
+
+def _marks(cells: Sequence[ChartCell]) -> list[str]:
+    """Returns a footnote for each mark that the chart uses."""
     notes = []
     if any(cell.varies for cell in cells):
         notes.append("* The best choice depends on more than the view. This one loses least.")
-    if any(cell.best[1:] for cell in cells):
-        notes.append("a/b: the options differ under one view, and the commoner comes first.")
+    if any(cell.close for cell in cells):
+        notes.append("? This is too close to call. Another choice may be as good, or nearly.")
     return notes
 
 

@@ -7,10 +7,10 @@ from longodds.results.numbers import percent
 from longodds.results.result import Result
 from longodds.results.shown import as_text
 from longodds.ui.views import report, score_rows
-from longodds.ui.views.strategies import chart_notes, chart_rows, situation_rows
+from longodds.ui.views.strategies import strategy_table
 from longodds.ui.views.suggestions import replays
 
-BAR_WIDTH = 22
+BAR_WIDTH, _CHART_WIDTH = 22, 100
 _EIGHTHS = " ▏▎▍▌▋▊▉"
 
 
@@ -44,11 +44,8 @@ def columns(rows: Sequence[Sequence[str]], right: int = 0) -> str:
 
 
 def _strategy_table(result: Result) -> str:
-    if not (result.strategy and result.shows_strategy):
-        return ""
-    if result.chart:
-        return "\n".join([columns(chart_rows(result.chart)), *chart_notes(result.chart)])
-    return columns([*situation_rows(result.strategy)], right=1)
+    rows, notes = strategy_table(result, _CHART_WIDTH)
+    return "\n".join([columns(rows, right=not result.chart), *notes])
 
 
 def _score_table(result: Result) -> str:

@@ -29,7 +29,7 @@ from longodds.results.result import Result, read_streak
 from longodds.results.shown import Json
 from longodds.results.streaks import at_least
 from longodds.ui.views import report
-from longodds.ui.views.strategies import chart_notes, chart_rows, situation_rows
+from longodds.ui.views.strategies import chart_table, situation_rows
 from longodds.ui.web import payloads
 from longodds.ui.web.faults import FieldError
 from longodds.ui.web.page_request import PageRequest
@@ -173,7 +173,7 @@ def strategy(asked: PageRequest) -> Json:
         raise Refusal("With these options there is no choice to make.")
     result = exact(asked.game, strategy=True, **asked.setup_arguments)
     assert result.strategy
-    rows, notes = chart_rows(result.chart), chart_notes(result.chart)
+    rows, notes = chart_table(result)
     if not result.chart:
         rows = [row[1:] for row in islice(situation_rows(result.strategy), MAX_SITUATIONS + 2)]
     if rows[MAX_SITUATIONS + 1 :]:

@@ -22,6 +22,7 @@ _PLAYERS: dict[PlayerKind | None, str] = {
     PlayerKind.FIRST: "first choice",
     PlayerKind.RANDOM: "random play",
     PlayerKind.LOOKAHEAD: "lookahead",
+    PlayerKind.LEARNED: "learned play",
 }
 
 
@@ -37,6 +38,8 @@ def headline(result: Result) -> Json:
         big, label = "?", "no game finished" if result.given is None else "no game counted"
     elif chance is None:
         big, label = rounded(quantity), f"mean {result.score_name}{report.scope(result)}"
+        if result.is_too_wide:
+            big, label = "?", f"too uncertain to tell the mean {result.score_name}"
         if report.has_too_few_games(result):
             big, label = "?", f"too few games to tell the mean {result.score_name}"
     else:

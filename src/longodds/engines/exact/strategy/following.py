@@ -8,7 +8,7 @@ from longodds.engines.exact.enumeration import Enumerator, History
 from longodds.engines.exact.markov.evaluators import ValueBounds
 from longodds.engines.exact.masked.configurations import Event
 from longodds.engines.exact.strategy.automaton import flatten
-from longodds.engines.exact.strategy.charting import chart
+from longodds.engines.exact.strategy.charting import chart_entries
 from longodds.engines.exact.strategy.navigator import IMPOSSIBLE, Navigator
 from longodds.engines.exact.strategy.wording import deck_words, slot_words, variable_words
 from longodds.errors import BadInput
@@ -16,7 +16,7 @@ from longodds.model.cards import Card
 from longodds.model.games import Setup
 from longodds.model.observations import Observation, Offer, Pick, Roll, with_cards
 from longodds.results.quantities import Bounded, Quantity
-from longodds.results.strategy import Automaton, ChartCell, Follower, Situation, Strategy
+from longodds.results.strategy import Automaton, ChartEntry, Follower, Situation, Strategy
 
 
 class CountedStrategy(Strategy):
@@ -29,8 +29,8 @@ class CountedStrategy(Strategy):
         follow = _BeliefFollower if self._space.beliefs else _SlotFollower
         return follow(self._navigator, self.setup)
 
-    def chart(self) -> list[ChartCell] | None:
-        return chart(self._navigator) if self._space.beliefs else None
+    def chart_entries(self) -> list[ChartEntry] | None:
+        return chart_entries(self._navigator) if self._space.beliefs else None
 
     def automaton(self) -> Automaton | None:
         symmetry = self._space.symmetry
