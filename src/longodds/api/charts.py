@@ -87,6 +87,8 @@ class Charting:
         entries, wording = self._best_entries(strategy, question, budget), ChartWording()
         if entries:
             watch_choices(question, _GAMES_WATCHED, wording.note)
+        elif self.file:
+            raise Refusal("the policy cannot be saved, since this count kept no options or views")
         about = "It is best play."
         if any(entry.varies for entry in entries):
             about = "It loses least against best play, which goes by more than a view and options."

@@ -68,8 +68,9 @@ def blackjack(
     while total(dealer) < 17 or (hit_soft_17 and total(dealer) == 17 and is_soft(dealer)):
         dealer.append(deck.draw())
     gain = bet * verdict(mine, total(dealer))
-    if split:
-        gain += sum(stake * verdict(earlier, total(dealer)) for earlier, stake in finished)
+    while split and finished:
+        mine, bet = finished.pop()
+        gain += bet * verdict(mine, total(dealer))
     return gain
 
 

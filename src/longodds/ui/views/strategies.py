@@ -1,6 +1,7 @@
 """Lays out a strategy as rows of text. Each table has its headings first."""
 
 import math
+import re
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 from typing import NamedTuple
@@ -38,7 +39,7 @@ def chart_table(result: Result, width: float = math.inf) -> ChartTable:
     A grid that would be more than `width` letters wide has its options abbreviated.
     """
     cells, names = result.chart, [name.replace("_", " ") for name in result.axes]
-    heads = sorted({cell.view[-1] for cell in cells if cell.view}, key=_naturally)
+    heads = _heads(cells)
     if len(heads) > _MOST_ACROSS or any(len(cell.view) < 2 for cell in cells):
         return ChartTable([(", ".join(names) or "View", "Choose"), *_listed(cells)], _marks(cells))
     corner = f"{', '.join(names[:-1])} \\ {names[-1]}" if names else "View"
@@ -59,6 +60,14 @@ def strategy_table(result: Result, width: float = math.inf) -> ChartTable:
     return ChartTable([*situation_rows(strategy)] if strategy else [], [])
 
 
+def _heads(cells: Sequence[ChartCell]) -> list[str]:
+    """Returns the values of the views' last part, by size or else as the fullest rows have them."""
+    rows = ([*row] for _, row in groupby(cells, lambda cell: cell.view[:-1]))
+    fullest = sorted(rows, key=len, reverse=True)
+    heads = [*dict.fromkeys(cell.view[-1] for row in fullest for cell in row if cell.view)]
+    return sorted(heads, key=float) if all(map(_is_number, heads)) else heads
+
+
 def _grid(
     cells: Sequence[ChartCell], corner: str, heads: list[str], short: dict[str, str]
 ) -> list[tuple[str, ...]]:
@@ -74,7 +83,7 @@ def _listed(cells: Sequence[ChartCell]) -> Iterator[tuple[str, str]]:
     """Yields a row for each view. In a long chart, a run of numbers that are alike is one row."""
 
     def likeness(cell: ChartCell) -> object:
-        may_join = len(cells) > _LONG and cell.view and _naturally(cell.view[-1])[0] < math.inf
+        may_join = len(cells) > _LONG and cell.view and _is_number(cell.view[-1])
         return cell.view[:-1] if may_join else cell.view, cell.words + cell.marks
 
     for _, run in groupby(cells, likeness):
@@ -106,8 +115,5 @@ def _marks(cells: Sequence[ChartCell]) -> list[str]:
     return notes
 
 
-def _naturally(word: str) -> tuple[float, str]:
-    try:
-        return float(word), ""
-    except ValueError:
-        return math.inf, word
+def _is_number(word: str) -> bool:
+    return re.fullmatch(r"-?\d+(\.\d+)?", word) is not None
