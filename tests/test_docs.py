@@ -25,6 +25,7 @@ SLOW_PAGES = [
     for page in (
         "guide/4-decks.md",
         "guide/5-solving.md",
+        "guide/7-casino.md",
         "reference/commands.md",
         "reference/games.md",
     )

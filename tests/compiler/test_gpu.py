@@ -245,3 +245,13 @@ def test_an_old_driver_or_gpu_is_told_what_it_needs(
 def test_the_oldest_and_newest_drivers_and_gpus_serve(monkeypatch, supported, capability):
     install_driver(monkeypatch, 12090, supported, capability)
     assert driver.Gpu().name == "Test GPU"
+
+
+def test_a_learned_table_plays_alike(gpu):
+    rule = define("""
+    def rule(deck, player):
+        card = deck.draw()
+        move = player.choose(["keep", f"swap {card.rank % 2}"], view={"rank": card.rank})
+        return card.rank if move == "keep" else deck.draw().rank
+    """)
+    assert assert_same(rule, player="learned", effort=20_000).mean.low > 8

@@ -199,6 +199,14 @@ def test_lookahead_and_a_policy_give_the_same_counts_on_a_cluster(client):
 
 @pytest.mark.slow
 @pytest.mark.optimised
+def test_a_learned_table_gives_the_same_counts_on_a_cluster(client):
+    run = {"games": 20_000, "seed": 1, "player": "learned", "effort": 50_000}
+    far = longodds.simulate("blackjack", cluster=client, **run)
+    assert (far.backend, far.counts) == ("compiled", longodds.simulate("blackjack", **run).counts)
+
+
+@pytest.mark.slow
+@pytest.mark.optimised
 def test_workers_may_die_and_join(cluster):
     client, workers, add_worker, _ = cluster
 

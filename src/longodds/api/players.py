@@ -111,7 +111,7 @@ def fallback_job(request: Request, threads: int | None = None, may_learn: bool =
         if question.player is PlayerKind.BEST:  # It has no choices, or it would have been refused.
             question = question.played_by(PlayerKind.FIRST)
         return prepare_job(question, request.effort, threads=threads)
-    from longodds.engines.lookahead.contest import beats
+    from longodds.engines.simulate.contest import beats
 
     effort = request.effort or brief_effort(request.setup)
     question = question.played_by(PlayerKind.LOOKAHEAD)

@@ -146,7 +146,8 @@ def sharpened(result: SampledResult, job: Job, threads: int | None) -> SampledRe
     The simulation's interval stands unless splitting gives a sound and narrower one.
     """
     wins = sum(result.counts.get(score, 0) for score in result.wins or ())
-    can_split = not (job.question.effort or job.setup.start) and result.backend != "python"
+    is_slow = job.question.player is PlayerKind.LOOKAHEAD
+    can_split = not (is_slow or job.setup.start) and result.backend != "python"
     is_whole = result.stopped == "games" and not result.unfinished and bool(result.counted)
     if not (result.wins and wins < FEW_WINS and can_split and is_whole):
         return result

@@ -4,11 +4,12 @@ import os
 from random import Random
 
 import pytest
-from helpers import DATA, define, job_of, setup_of
+from helpers import DATA, define, job_of, question_of, setup_of
 from marks import slow, slow_except
 from random_tables import random_table
 
 import longodds
+from longodds.api.players import prepare_job
 from longodds.model.deck import dealt
 from longodds.model.history import History
 from longodds.reference.referee import Referee
@@ -291,3 +292,105 @@ def test_equal_cards_of_a_further_deck_lie_alike_in_compiled_and_plain_trials():
         return player.choose(["A", "B"]) == events.draw().name
     """)
     assert assert_twins_agree(setup_of(rule), 30, 10) == (10, 10)
+
+
+QUESTIONS = DATA / "questions"
+HAND_OF_FOUR = """
+def rule(deck, player):
+    cards = list(range(30))
+    deck.shuffle(cards)
+    hand, score = [cards.pop() for _ in range(4)], 0
+    for _ in range(3):
+        card = player.choose(hand, view=sorted(hand))
+        score += card == max(hand)
+        hand.remove(card)
+        hand.append(cards.pop())
+    return score
+"""
+
+
+def played(job, games):
+    return job.result(1, job.runner().play(1, 0, games), "games")
+
+
+def test_it_finds_shuffles_that_fit_what_the_offers_have_shown():
+    result = played(sampling(setup_of(define(HAND_OF_FOUR)), 2000), 10)
+    assert result.counts == {3: 10}
+    assert "fell back" not in str(result)
+
+
+def test_the_search_for_a_shuffle_is_the_same_in_cpython():
+    rule = define("""
+def rule(deck, player):
+    cards, score = list(range(6)), 0
+    for _ in range(2):
+        deck.shuffle(cards)
+        score += player.choose(cards[:3], view={cards[3], deck.roll(2, face_down=True)})
+    return score
+""")
+    fitted, decisions = assert_twins_agree(setup_of(rule), 100, 2)
+    assert fitted == decisions == 4
+
+
+def test_it_learns_nothing_of_the_part_of_a_shuffle_that_was_not_shown():
+    rule = define("""
+def rule(deck, player):
+    cards = list(range(12))
+    deck.shuffle(cards)
+    shown = cards[:5]
+    rest = [card for card in range(12) if card not in shown]
+    return player.choose(rest, view=shown) == cards[5]
+""")
+    assert mean_of(sampling(setup_of(rule), 200), 300).high < 0.23  # A guess is right 1 time in 7.
+
+
+def test_it_goes_by_what_is_left_in_a_shuffled_list():
+    rule = define("""
+def rule(deck, player):
+    cards = list(range(10))
+    deck.shuffle(cards)
+    return player.choose([True, False], view=cards[:7]) == (cards[7] % 2 == 0)
+""")
+    assert mean_of(sampling(setup_of(rule), 400), 300).low > 0.62  # Best play gets 13/18 right.
+
+
+def test_the_answer_says_how_often_it_fell_back():
+    rule = define("""
+def rule(deck, player):
+    player.choose(2)
+    return player.choose(2, view=deck.roll(60_000, face_down=True))
+""")
+    (remark,) = (one for one in played(sampling(setup_of(rule), 4), 5).remarks if "fell" in one)
+    assert "at 5 of its 10 choices (50%)" in remark
+
+
+def test_a_longer_loss_guides_it_in_a_game_that_says_only_won_or_lost():
+    rule = define("""
+def rule(deck, player):
+    for step in range(25):
+        if player.choose(4) != deck.left % 4: return False
+        deck.draw()
+    return True
+""")
+    assert played(sampling(setup_of(rule), 400), 5).counts == {1: 5}
+
+
+def test_a_learned_table_shows_it_a_plan_that_pays_late():
+    rule = define("""
+def rule(deck, player):
+    for step in range(12):
+        if player.choose(3, view=step) != step * step % 7 % 3: return 1 - step / 20
+    return 10
+""")
+    question = question_of(setup_of(rule), "lookahead")
+    assert played(sampling(question.setup, 100), 3).counts == {1: 3}
+    assert played(prepare_job(question, 100, may_count=False), 3).counts == {10: 3}
+
+
+@pytest.mark.slow
+@pytest.mark.optimised
+def test_it_plays_a_deck_builder_a_dungeon_and_a_long_game_well():
+    assert mean_of(sampling(setup_of(f"{QUESTIONS}/puzzles.py:builder"), 6000), 600).low > 48.5
+    assert mean_of(sampling(setup_of(f"{QUESTIONS}/crypt.py"), 6000), 150).low > 0.6
+    question = question_of(setup_of("red-black", packs=8), "lookahead")
+    assert mean_of(prepare_job(question, may_count=False), 200).low > 6

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 from longodds.engines.charting.cells import options_of
 from longodds.engines.charting.preferences import Taken, preferences
 from longodds.engines.charting.reading import (
-    Shape,
+    ValueForm,
     literal,
     name_of,
     naming,
@@ -61,18 +61,16 @@ class _Writer:
         """Returns statements that return each row's pick. `reads` give the rows' parts."""
         if not reads or _agree(rows):
             return self._leaf(rows)
-        by_shape: dict[Shape, list[_Row]] = defaultdict(list)
+        by_form: dict[ValueForm, list[_Row]] = defaultdict(list)
         for (value, *rest), taken in rows:
-            shape, parts = take_apart(value, self._wording)
-            by_shape[shape].append(_Row((*parts, *rest), taken))
-        shapes = sorted(by_shape, key=lambda shape: (shape.length or 0, shape.test))
+            form, parts = take_apart(value, self._wording)
+            by_form[form].append(_Row((*parts, *rest), taken))
+        forms = sorted(by_form, key=lambda form: (form.length or 0, form.test))
         bodies = []
-        for shape in shapes:
-            inner = (*(part.format(reads[0]) for part in shape.parts), *reads[1:])
-            bodies.append(
-                (self._by_value if shape.is_plain else self._tree)(by_shape[shape], inner)
-            )
-        return _branches(list(zip(tests_among(shapes, reads[0]), bodies, strict=True)))
+        for form in forms:
+            inner = (*(part.format(reads[0]) for part in form.parts), *reads[1:])
+            bodies.append((self._by_value if form.is_plain else self._tree)(by_form[form], inner))
+        return _branches(list(zip(tests_among(forms, reads[0]), bodies, strict=True)))
 
     def _by_value(self, rows: list[_Row], reads: tuple[str, ...]) -> Lines:
         """Returns statements that first test a plain part of the view."""

@@ -13,8 +13,9 @@ from longodds.model.cards import Card, NamedCard
 from longodds.model.observations import Unordered, tagged
 
 
-class Shape(NamedTuple):
-    """A `Shape` is a sort of value. Its texts have `{0}` in place of the value's own expression.
+class ValueForm(NamedTuple):
+    """A `ValueForm` is a sort of value. Its texts have `{0}` in place of the value's own
+    expression.
 
     Attributes:
         test: This tells a value of the sort from those of others.
@@ -29,81 +30,81 @@ class Shape(NamedTuple):
     length: int | None = None
 
 
-_NUMBER = Shape("isinstance({0}, (int, float))", ("{0}",), True)
-_TEXT = Shape("isinstance({0}, str)", ("{0}",), True)
-_NOTHING = Shape("{0} is None", ("{0}",), True)
+_NUMBER = ValueForm("isinstance({0}, (int, float))", ("{0}",), True)
+_TEXT = ValueForm("isinstance({0}, str)", ("{0}",), True)
+_NOTHING = ValueForm("{0} is None", ("{0}",), True)
 
 
-def take_apart(value: Hashable, wording: ChartWording) -> tuple[Shape, Sequence[Hashable]]:
-    """Returns the shape of a described value, and the descriptions of its parts."""
+def take_apart(value: Hashable, wording: ChartWording) -> tuple[ValueForm, Sequence[Hashable]]:
+    """Returns the form of a described value, and the descriptions of its parts."""
     record = tagged(value)
     if record and record.kind in ("bool", "float"):
         return _NUMBER, [record.contents]
     if isinstance(value, Card):
         names = ("name",) if isinstance(value, NamedCard) else ("rank", "suit")
         parts = tuple(f"{{0}}.{name}" for name in names)
-        return Shape('hasattr({0}, "suit")', parts), [getattr(value, name) for name in names]
+        return ValueForm('hasattr({0}, "suit")', parts), [getattr(value, name) for name in names]
     if not isinstance(value, tuple):
         return _NOTHING if value is None else _TEXT if isinstance(value, str) else _NUMBER, [value]
     named = wording.named_parts(value)
     if record:
         test = f"type({{0}}).__name__ == {_escaped(literal(record.kind))}"
         if named is not None or not isinstance(record.contents, str):
-            return Shape(test, tuple(map(_attribute, named or ()))), [*(named or {}).values()]
+            return ValueForm(test, tuple(map(_attribute, named or ()))), [*(named or {}).values()]
         part = "str({0})" if record.kind == "Fraction" else "{0}.name"
-        return Shape(test, (part,)), [record.contents]
+        return ValueForm(test, (part,)), [record.contents]
     if named:
         keys = [_escaped(literal(key)) for key in named]
         test = f"isinstance({{0}}, dict) and sorted({{0}}) == [{', '.join(sorted(keys))}]"
-        return Shape(test, tuple(f"{{0}}[{key}]" for key in keys)), [*named.values()]
+        return ValueForm(test, tuple(f"{{0}}[{key}]" for key in keys)), [*named.values()]
     items, kinds, listed = value, "(list, tuple)", "{0}"
     if isinstance(value, Unordered):
         items, kinds = tuple(sorted(value, key=in_order)), "(set, frozenset, dict)"
         listed = "sorted({0}.items())" if is_mapping(value) else "sorted({0})"
     test = f"isinstance({{0}}, {kinds}) and len({{0}}) == {len(items)}"
     parts = tuple(f"{listed}[{place}]" for place in range(len(items)))
-    return Shape(test, parts, length=len(items)), items
+    return ValueForm(test, parts, length=len(items)), items
 
 
-def tests_among(shapes: Sequence[Shape], expression: str) -> list[str]:
-    """Returns for each shape the test that tells it from the others."""
-    lengths = {shape.length for shape in shapes}
-    if None not in lengths and len(lengths) == len(shapes):
-        return [f"len({expression}) == {shape.length}" for shape in shapes]
-    return [shape.test.format(expression) for shape in shapes]
+def tests_among(forms: Sequence[ValueForm], expression: str) -> list[str]:
+    """Returns for each form the test that tells it from the others."""
+    lengths = {form.length for form in forms}
+    if None not in lengths and len(lengths) == len(forms):
+        return [f"len({expression}) == {form.length}" for form in forms]
+    return [form.test.format(expression) for form in forms]
 
 
 def name_of(value: Hashable, wording: ChartWording) -> Hashable:
     """Returns a plain value, or a tuple of them, that stands for a described option."""
     if isinstance(value, Card):
         return value.name
-    shape, parts = take_apart(value, wording)
-    names = parts if shape.is_plain else [name_of(part, wording) for part in parts]
-    return names[0] if len(names) == 1 and shape.length is None else tuple(names)
+    form, parts = take_apart(value, wording)
+    names = parts if form.is_plain else [name_of(part, wording) for part in parts]
+    return names[0] if len(names) == 1 and form.length is None else tuple(names)
 
 
 def naming(values: Iterable[Hashable], expression: str, wording: ChartWording) -> str:
     """Returns an expression that gives `name_of` for whichever of the values it is applied to."""
-    by_shape: dict[Shape, list[Sequence[Hashable]]] = {}
+    by_form: dict[ValueForm, list[Sequence[Hashable]]] = {}
     for value in dict.fromkeys(values):
-        shape, parts = take_apart(value, wording)
+        form, parts = take_apart(value, wording)
         if isinstance(value, Card):
-            shape, parts = shape._replace(parts=("{0}.name",)), [value.name]
-        by_shape.setdefault(shape, []).append(parts)
-    shapes, ways = [*by_shape], []
-    for shape, rows in by_shape.items():
-        reads = [part.format(expression) for part in shape.parts]
+            form, parts = form._replace(parts=("{0}.name",)), [value.name]
+        by_form.setdefault(form, []).append(parts)
+    forms, ways = [*by_form], []
+    for form, rows in by_form.items():
+        reads = [part.format(expression) for part in form.parts]
         names = reads
-        if not shape.is_plain:
+        if not form.is_plain:
             columns = zip(zip(*rows, strict=True), reads, strict=True)
             names = [naming(column, read, wording) for column, read in columns]
-        if shape.length is not None and names == reads and "sorted" not in "".join(reads):
+        if form.length is not None and names == reads and "sorted" not in "".join(reads):
             ways.append(f"tuple({expression})")
-        elif len(names) == 1 and shape.length is None:
+        elif len(names) == 1 and form.length is None:
             ways.append(names[0])
         else:
             ways.append(f"({', '.join(names)}{',' * (len(names) == 1)})")
-    tests = zip(ways, tests_among(shapes, expression), strict=True)
+    tests = zip(ways, tests_among(forms, expression), strict=True)
     branches = [f"{way} if {test} else " for way, test in tests if way != ways[-1]]
     return f"({''.join(branches)}{ways[-1]})" if branches else ways[-1]
 

@@ -10,7 +10,7 @@ import numpy as np
 
 from longodds.compiler.kernels.plain_game import PlainGame
 from longodds.compiler.native.offer_table import ABSENT, OfferTable
-from longodds.engines.learning.dealer import Cells, PracticeDealer
+from longodds.engines.learning.dealer import CellArrays, PracticeDealer
 from longodds.engines.learning.kernel import LAST_DEAL, USUAL_VISITS, Round, Valuation
 from longodds.engines.learning.practice import Practice
 from longodds.engines.learning.table import LearnedTable
@@ -54,12 +54,12 @@ def learned_entries(
     return [entries[cell] for cell in sorted(entries)]
 
 
-def _cells(table: LearnedTable) -> Cells:
+def _cells(table: LearnedTable) -> CellArrays:
     """Returns the table as cells at which no other option is ever tried."""
     picks, sizes, _ = np.array([*table.cells.values()], np.int64).reshape(-1, 3).T.copy()
     offers = OfferTable((key, cell) for cell, key in enumerate(table.cells))
     never, always = np.zeros(sizes.sum(), np.int64), np.ones(sizes.sum(), np.int64)
-    return Cells(offers.table, picks, np.cumsum(sizes) - sizes, picks * 0, never, always)
+    return CellArrays(offers.table, picks, np.cumsum(sizes) - sizes, picks * 0, never, always)
 
 
 class _Following(Player):

@@ -23,8 +23,10 @@ def scrambled(number: int) -> int:
     return number ^ logical_shift(number, 31)
 
 
-class Dice:
-    """`Dice` give random numbers from a state of one word, which is cheap to copy and to change."""
+class QuickDice:
+    """`QuickDice` give random numbers from a state of one word, which is cheap to copy and to
+    change.
+    """
 
     def __init__(self, seed: int) -> None:
         self.state = scrambled(seed)
@@ -34,8 +36,8 @@ class Dice:
         return logical_shift(scrambled(self.state), 32) * bound >> 32
 
 
-class Cells(NamedTuple):
-    """`Cells` are the offers that have been met so far, and the pick that is made at each.
+class CellArrays(NamedTuple):
+    """`CellArrays` are the offers that have been met so far, and the pick that is made at each.
 
     The options of all the cells are numbered in one series. An option's `rates` says how often it
     is tried at each visit to its cell, in parts of `kernel.ONCE`.
@@ -55,11 +57,11 @@ class PracticeDealer(Dealer):
     A game that makes over `most_picks` picks counts as unfinished.
     """
 
-    def __init__(self, cells: Cells, deal: int, most_picks: int) -> None:
+    def __init__(self, cells: CellArrays, deal: int, most_picks: int) -> None:
         self._cells, self._most_picks = cells, most_picks
         # Cards, rolls and shuffles stay in step between trials, however many of the others occur.
-        self._draws, self._rolls = Dice(8 * deal + 1), Dice(8 * deal + 2)
-        self._shuffles, self._guesses = Dice(8 * deal + 3), Dice(8 * deal + 4)
+        self._draws, self._rolls = QuickDice(8 * deal + 1), QuickDice(8 * deal + 2)
+        self._shuffles, self._guesses = QuickDice(8 * deal + 3), QuickDice(8 * deal + 4)
         self.key = self.cell = self.usual = 0  # These describe the latest choice.
         self.picks = self.events = 0
         self.is_trial = False

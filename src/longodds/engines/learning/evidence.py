@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 
 from longodds.compiler.native.offer_table import OfferTable
 from longodds.engines.learning import kernel
-from longodds.engines.learning.dealer import Cells
+from longodds.engines.learning.dealer import CellArrays
 from longodds.engines.learning.kernel import COARSE, ONCE
 from longodds.engines.learning.practice import Findings, Words
 
@@ -27,12 +27,15 @@ _SURE = 4.0  # An option is ruled out at so many.
 _CLEAR = 2.5  # A pick is clear if so many standard errors from its lead still leave the tolerance.
 _TOLERANCE = 0.002  # A lead of less than this many spreads of the score is too small to matter.
 _TO_SWITCH = 0.25  # An option takes over with a lead of so many standard errors.
+_OPTIMISM = (
+    2.0  # That is so many more if it ends a game that would go on, and fewer if the reverse.
+)
 _LEAST_RATE, _MOST_REPEATS = 1 / 16, 64
 _DOUBTS = 2  # A variance allows for so many samples as far out as the spread.
 
 
-class Evidence:
-    """`Evidence` has arrays with an item for each cell, and others with one for each option."""
+class Advantages:
+    """`Advantages` has arrays with an item for each cell, and others with one for each option."""
 
     def __init__(self) -> None:
         self.keys: list[int] = []
@@ -49,11 +52,11 @@ class Evidence:
     def is_full(self) -> bool:
         return len(self.keys) >= MOST_CELLS or len(self._rates) >= _MOST_OPTIONS
 
-    def cells(self) -> Cells:
+    def cells(self) -> CellArrays:
         """Returns the cells as the kernel takes them."""
         top_rates = self._greatest(self._rates)
         parts = self.picks, self._firsts, top_rates, self._rates, self._leads_on
-        return Cells(self._offers.table, *parts)
+        return CellArrays(self._offers.table, *parts)
 
     def add_cells(self, news: Mapping[int, int]) -> None:
         """Makes cells for new offers. Each starts with the commonest pick of those of its size."""
@@ -98,13 +101,15 @@ class Evidence:
         self.usual_visits = self.usual_visits * kept + findings.cells[:, kernel.USUAL_VISITS]
 
     def improve(self, spread: float) -> None:
-        """Gives each cell to its best option, and measures the advantages from that one."""
+        """Gives each cell to its best option, and measures the advantages from that one.
+
+        An option that goes on has the benefit of the doubt over one that ends the game. Otherwise
+        chance would soon put a stop on every path to a distant prize.
+        """
         errors = self._errors(spread)
-        leads = np.where(self._weights > 0, self._means - _TO_SWITCH * errors, 0)
-        best = self._greatest(leads)
-        winners = np.flatnonzero((leads > 0) & (leads == best[self._cell_of]))
-        cells, places = np.unique(self._cell_of[winners], return_index=True)
-        new, old = winners[places], self._firsts[cells] + self.picks[cells]
+        longer = self._leads_on - self._leads_on[self._firsts + self.picks][self._cell_of]
+        cells, new = self._leaders(self._means + (_OPTIMISM * longer - _TO_SWITCH) * errors)
+        old = self._firsts[cells] + self.picks[cells]
         shift, doubt = np.zeros((2, len(self.keys)))
         shift[cells], doubt[cells] = self._means[new], errors[new] ** 2
         self._means -= shift[self._cell_of]
@@ -117,6 +122,20 @@ class Evidence:
         )
         self._weights[new] = self._squared_weights[new] = self._deviations[new] = 0
         self.picks[cells] = new - self._firsts[cells]
+
+    def final_picks(self) -> Words:
+        """Returns the picks, were an option that goes on to have no benefit of the doubt."""
+        cells, options = self._leaders(self._means * (1 - self._leads_on))
+        picks = self.picks.copy()
+        picks[cells] = options - self._firsts[cells]
+        return picks
+
+    def _leaders(self, leads: Reals) -> tuple[Words, Words]:
+        """Returns the cells in which some option that was tried has a lead, and the best of each."""
+        leads = np.where(self._weights > 0, leads, 0)
+        winners = np.flatnonzero((leads > 0) & (leads == self._greatest(leads)[self._cell_of]))
+        cells, places = np.unique(self._cell_of[winners], return_index=True)
+        return cells, winners[places]
 
     def allot(self, spread: float, weight: float) -> None:
         """Sets how often each option is tried. `weight` is that of all the games so far."""

@@ -14,7 +14,7 @@ from typing import NamedTuple
 from longodds.compiler.kernels.games import CHOICE, NOT_COUNTED, GameState
 from longodds.compiler.kernels.language import Int64s, is_stopped, rarely
 from longodds.compiler.native.offer_table import ABSENT
-from longodds.engines.learning.dealer import Cells, Dice, PracticeDealer
+from longodds.engines.learning.dealer import CellArrays, PracticeDealer, QuickDice
 from longodds.engines.score_runs import ScoreRun, is_among
 from longodds.model.outcomes import MAX_SCORE
 
@@ -82,7 +82,7 @@ class Practised(NamedTuple):
 
 def practise(
     game: GameState,
-    cells: Cells,
+    cells: CellArrays,
     valuation: Valuation,
     wins: Sequence[ScoreRun],
     plan: Round,
@@ -99,7 +99,7 @@ def practise(
     longest = usual = unfinished = total = squares = 0
     deal, is_fresh = first, False
     while deal < stop and not rarely(is_stopped()):
-        dealer, dice = PracticeDealer(cells, deal, plan.most_picks), Dice(8 * deal + 5)
+        dealer, dice = PracticeDealer(cells, deal, plan.most_picks), QuickDice(8 * deal + 5)
         explorer, is_usual = _Explorer(dice, plan), True
         log.begin()
         trials.begin()
@@ -204,7 +204,7 @@ class _Log:
             self._sums.log[self._size], self._sums.log[self._size + 1] = place << 3 | kind, number
             self._size += 2
 
-    def note_onward(self, cells: Cells, option: int) -> None:
+    def note_onward(self, cells: CellArrays, option: int) -> None:
         """Notes that an option has led to another choice."""
         if rarely(not cells.leads_on[option]):
             self.add(_LED_ON, option, 0)
@@ -244,7 +244,7 @@ class _Log:
 def _try_options(
     trials: _Trials,
     dealer: PracticeDealer,
-    cells: Cells,
+    cells: CellArrays,
     log: _Log,
     gains: Int64s,
     cell: int,
@@ -276,7 +276,7 @@ class _Explorer:
     It either keeps to one option or picks at random, but avoids one that always ends the game.
     """
 
-    def __init__(self, dice: Dice, plan: Round) -> None:
+    def __init__(self, dice: QuickDice, plan: Round) -> None:
         self._dice, self._start, self._stop, self._habit = dice, 0, 0, -1
         if dice.below(ONCE) < plan.exploring:
             self._start = dice.below(2) * dice.below(plan.longest + 1)
@@ -284,7 +284,7 @@ class _Explorer:
             self._stop = self._start + 1 + dice.below(1 << order)
             self._habit = dice.below(MOST_OPTIONS) if dice.below(2) else -1
 
-    def pick(self, cells: Cells, cell: int, usual: int, choices: int, turn: int) -> int:
+    def pick(self, cells: CellArrays, cell: int, usual: int, choices: int, turn: int) -> int:
         if turn <= self._start or turn > self._stop:
             return usual
         pick = self._habit % choices if self._habit >= 0 else self._dice.below(choices)

@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from longodds.compiler.ir.program import Unsupported
 from longodds.compiler.pipeline import analyse
 from longodds.debug import show_debug, timing
-from longodds.engines.learning.evidence import Evidence
+from longodds.engines.learning.evidence import Advantages
 from longodds.engines.learning.first_look import TooVaried, first_look
 from longodds.engines.learning.kernel import COARSE, ONCE, USUAL_VISITS, Practised, Round, Valuation
 from longodds.engines.learning.practice import Practice, Words
@@ -95,7 +95,7 @@ class _Played(NamedTuple):
 
 class _Learner:
     def __init__(self, practice: Practice, valuation: Valuation) -> None:
-        self._practice, self._valuation, self._evidence = practice, valuation, Evidence()
+        self._practice, self._valuation, self._evidence = practice, valuation, Advantages()
         self.games = self.work = self._deals = self._games_before = self._longest = 0
         self._most_picks = practice.referee.max_steps
         # These sums fade as the evidence does. They are of the games that did not explore.
@@ -124,7 +124,7 @@ class _Learner:
         self._count(total, len(deals), kept)
         evidence.take_in(found, kept)
         spread, unfinished = self._spread, total.unfinished / (total.usual or 1)
-        self._recent.append(_Played(evidence.picks.copy(), evidence.close(spread), unfinished))
+        self._recent.append(_Played(evidence.final_picks(), evidence.close(spread), unfinished))
         choices = total.misses + int(found.cells[:, USUAL_VISITS].sum())
         if evidence.is_full and total.misses > _MOST_MISSED * choices:
             raise TooVaried(self._practice.referee.setup)
@@ -138,7 +138,7 @@ class _Learner:
         show_debug(
             "learning",
             f"{self._deals:,} deals, {self.games:,} games, work {self.work:,}: "
-            f"{len(evidence.keys):,} cells, {undecided:,} undecided",
+            f"{len(evidence.keys):,} cells, {undecided:,} undecided, mean worth {total.worth / (total.usual or 1):,.0f}",
         )
 
     def _count(self, total: Practised, deals: int, kept: float) -> None:

@@ -13,7 +13,7 @@ from longodds.compiler.ir import ops
 from longodds.compiler.kernels.plain_game import PlainGame
 from longodds.compiler.native.steppable import GameKernel, SteppableGame
 from longodds.engines.learning import kernel
-from longodds.engines.learning.dealer import Cells
+from longodds.engines.learning.dealer import CellArrays
 from longodds.engines.learning.kernel import Practised, Round, Sums, Valuation
 from longodds.engines.learning.table import card_numbers, showing_program
 from longodds.engines.question import Question
@@ -63,7 +63,7 @@ class Practice:
             question.step_limit,
         )
 
-    def play(self, cells: Cells, valuation: Valuation, plan: Round, deals: range) -> Findings:
+    def play(self, cells: CellArrays, valuation: Valuation, plan: Round, deals: range) -> Findings:
         """Plays these practice games, and returns what they found."""
         wins = self.scoring.winning_runs
         bound = self._kernel.bind(cells=cells, valuation=valuation, plan=plan, wins=wins)
@@ -86,7 +86,7 @@ class Practice:
 
 def _play_chunks(
     play: Callable[..., Practised],
-    cells: Cells,
+    cells: CellArrays,
     waiting: Iterator[tuple[int, int]],
     done: dict[tuple[int, int], tuple[Practised, Any]],
 ) -> tuple[Words, Words]:

@@ -10,6 +10,7 @@ from longodds.compiler.kernels.card_codes import CardCode, CardNumbers
 from longodds.compiler.native.digest import reads_offers
 from longodds.compiler.native.offer_table import OfferTable, offer_key
 from longodds.compiler.pipeline import analyse
+from longodds.model.deck import Deck, table_of
 from longodds.model.games import Setup
 from longodds.model.history import offer_digests
 from longodds.model.players import Player, Seat
@@ -63,14 +64,14 @@ class LearnedTable:
     def seat(self, setup: Setup) -> Seat:
         """Returns the seat of a player that follows this table in CPython."""
         numbers = card_numbers(setup)
-        return lambda deck, seed, deal: LearnedPlayer(self, numbers)
+        return lambda deck, seed, deal: LearnedPlayer(self, numbers, deck)
 
 
 class LearnedPlayer(Player):
     """A `LearnedPlayer` looks each offer up. If that is not found, it takes the first option."""
 
-    def __init__(self, table: LearnedTable, numbers: CardNumbers) -> None:
-        self._cells, self._face = table.cells, numbers.face
+    def __init__(self, table: LearnedTable, numbers: CardNumbers, deck: Deck) -> None:
+        self._cells, self._face, self._table = table.cells, numbers.face, table_of(deck)
 
     def _pick(self, choices: int) -> int:
         key = offer_key(offer_digests(*self._table.offered, self._face).whole, choices)

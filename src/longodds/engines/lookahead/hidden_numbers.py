@@ -25,8 +25,9 @@ _PINNED, _MOST_STRAIN = 2, 5
 _FRESH, _SAME, _SWAP, _OTHER_CHANGE, _RESHUFFLE = range(5)
 
 
-class Tape(NamedTuple):
-    """A `Tape` has a game's hidden numbers in order, and the number of ways that each could fall.
+class NumberTape(NamedTuple):
+    """A `NumberTape` has a game's hidden numbers in order, and the number of ways that each could
+    fall.
 
     A shuffle of n items has n entries, whose ways count down to 1. A roll's ways are negative.
     """
@@ -35,12 +36,15 @@ class Tape(NamedTuple):
     ways: Int32s
 
 
-class Chain(NamedTuple):
-    """A `Chain` lasts for one real game. Its arrays are empty if the rule hides no numbers."""
+class HiddenChain(NamedTuple):
+    """A `HiddenChain` lasts for one real game.
+
+    Its arrays are empty if the rule hides no numbers.
+    """
 
     state: Int64s
-    kept: Tape
-    proposed: Tape
+    kept: NumberTape
+    proposed: NumberTape
     strains: Int32s  # A place's strain rises as swaps of it fail, and falls as they fit.
     order: Int32s  # This and `places` are for working on one shuffle.
     places: Int32s
@@ -49,7 +53,7 @@ class Chain(NamedTuple):
 class HiddenNumbers:
     """`HiddenNumbers` proposes the numbers for each replay of the history, and judges them."""
 
-    def __init__(self, chain: Chain) -> None:
+    def __init__(self, chain: HiddenChain) -> None:
         self._chain, self._change = chain, _FRESH
         self._cursor = self._length = self._one = self._other = 0
 

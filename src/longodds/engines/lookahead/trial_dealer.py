@@ -83,7 +83,6 @@ class TrialDealer(Dealer):
         self._known, self._style, self._tree = known, style, tree
         self._guide, self._numbers = guide, hidden
         self.closeness = 0  # This says how nearly the replay has followed the history.
-        self.progress = 0  # This counts the game's picks.
         self._dice, self._picks = Stream(seed, deal, AFTER), Stream(seed, deal, PLAYER)
         self._is_replaying = len(known.turns) > 0
         self._seen = self._rolls = self._turns = self._hidden = 0
@@ -94,20 +93,24 @@ class TrialDealer(Dealer):
         self._pool[: self._pool_size], self._owed[:] = known.pool, known.owed
         self._kept_pool: Int32s = scratch(Int32s, size)
         self._kept_owed: Int32s = scratch(Int32s, owed_size)
-        self._kept_size = self._kept_step = self._kept_progress = 0
+        self._kept_size = self._kept_step = 0
 
     def clone(self) -> None:
         """Keeps what the rest of the game depends on, beside the game's own clone."""
         self._kept_pool[:], self._kept_owed[:] = self._pool, self._owed
         self._kept_size, self._kept_step = self._pool_size, self._dice.step
-        self._kept_progress = self.progress
 
     def resume(self) -> None:
         """Goes back to what `clone` kept, so that each option meets the same chance."""
         self._pool[:], self._owed[:] = self._kept_pool, self._kept_owed
-        self._pool_size, self._turns, self.progress = self._kept_size, 0, self._kept_progress
+        self._pool_size, self._turns = self._kept_size, 0
         self._dice.go_to(self._kept_step)
         self._picks.go_to(0)
+
+    @property
+    def progress(self) -> int:
+        """Returns the number of picks that a trial has made."""
+        return self._turns
 
     @property
     def reads_offers(self) -> bool:
@@ -122,7 +125,7 @@ class TrialDealer(Dealer):
         return 2 * found - 1
 
     def pick(self, choices: int, offer: Digests) -> int:
-        self._turns, self.progress = self._turns + 1, self.progress + 1
+        self._turns += 1
         if self._is_replaying:
             return self._pick_again(choices, offer)
         if rarely(self._turns > MOST_PICKS):

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from longodds.compiler.kernels.games import ABANDONED, CHOICE, NOT_COUNTED, UNFINISHED, GameState
 from longodds.compiler.kernels.language import Int64s, is_stopped, rarely
-from longodds.engines.lookahead.hidden_numbers import FITS, Chain, HiddenNumbers
+from longodds.engines.lookahead.hidden_numbers import FITS, HiddenChain, HiddenNumbers
 from longodds.engines.lookahead.tree import Tree
 from longodds.engines.lookahead.trial_dealer import Known, Style, TrialDealer
 from longodds.engines.score_runs import ScoreRun, is_among
@@ -78,7 +78,7 @@ class Tried(NamedTuple):
 def play_trials(
     game: GameState,
     known: Known,
-    chain: Chain,
+    chain: HiddenChain,
     style: Style,
     guide: Int64s,
     worths: Worths,

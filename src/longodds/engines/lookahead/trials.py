@@ -21,8 +21,8 @@ from longodds.engines.lookahead.hidden_numbers import (
     MOST_NUMBERS,
     STATE_WORDS,
     UNMEASURED,
-    Chain,
-    Tape,
+    HiddenChain,
+    NumberTape,
 )
 from longodds.engines.lookahead.trial_dealer import MOST_FACE_DOWN, TURN_WORDS, Known, Style
 from longodds.engines.lookahead.trial_kernel import MOST_PAIRED, Deals, Totals, Worths, play_trials
@@ -110,8 +110,10 @@ class Knowledge:
     def __init__(self, history: History, pack: Counter[int], hides_numbers: bool) -> None:
         """`pack` counts each face of the game's own deck."""
         room = array("i", [0]) * (MOST_NUMBERS * hides_numbers)
-        tapes = (Tape(room[:], room[:]) for _ in range(2))
-        self.chain = Chain(zeros(STATE_WORDS), next(tapes), next(tapes), room[:], room[:], room * 2)
+        tapes = (NumberTape(room[:], room[:]) for _ in range(2))
+        self.chain = HiddenChain(
+            zeros(STATE_WORDS), next(tapes), next(tapes), room[:], room[:], room * 2
+        )
         self.history, self._pack = history, pack
         self._spare, self._pool = dict(pack), array("i", pack.elements())  # These are unseen.
         self._seen_as, self._drawn_as = array("q", [-1]) * MOST_FACE_DOWN, zeros(0)

@@ -85,7 +85,7 @@ def example(asked: PageRequest) -> Json:
     goals: list[Json] = [{"games": 2000}, {"seconds": 3}]
     for goal in goals:
         result = simulate(
-            asked.game, seed=asked.text("seed"), player=asked.player, **asked.setup_arguments | goal
+            asked.game, seed=asked.text("seed"), **asked.who | asked.setup_arguments | goal
         )
         measure = (result.measures or {}).get(asked.text("measure") or "", result)
         found = (measure.examples or {}).items()

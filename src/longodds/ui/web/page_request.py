@@ -50,6 +50,14 @@ class PageRequest:
         """Returns the player's name. It is never a policy, which would let a link run any file."""
         return one_of(self.text("player") or "first", "player", (*PLAYER_NAMES, "open")) or "first"
 
+    @property
+    def who(self) -> Json:
+        """Returns the arguments that name the player. A learned table also goes by its effort."""
+        return {
+            "player": self.player,
+            "effort": self.text("effort") if self.player == "learned" else None,
+        }
+
     @cached_property
     def _fields(self) -> Json:
         """Returns the deck and options that were given, by the names of their controls."""

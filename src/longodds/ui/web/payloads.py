@@ -92,6 +92,7 @@ def result_payload(result: Result) -> Json:
         "exact": result.method in ("formula", "exact"),
         "open": result.play == "open",
         "player": result.player,
+        "effort": result.effort if result.player_kind is PlayerKind.LEARNED else None,
         "headline": headline(result),
         "facts": [fact for fact in report.facts(result) if fact[0] != "Exactly"],
         "fraction": None

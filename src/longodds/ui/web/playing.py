@@ -69,7 +69,7 @@ def replayed(asked: PageRequest) -> Json:
     """Returns the steps of one deal, as the named player plays it."""
     asked.dealt  # noqa: B018 (This blames the right field for a bad deal.)
     where = asked.texts("seed", "deal", "cards", "choices")
-    return _replay_payload(replay(asked.game, player=asked.player, **where | asked.setup_arguments))
+    return _replay_payload(replay(asked.game, **asked.who | where | asked.setup_arguments))
 
 
 def solved(asked: PageRequest) -> Json:

@@ -27,7 +27,7 @@ export function compareView(page) {
     field("values", "over the values", read("values") ?? examples.get(first), { placeholder: "1,2 or 4..8" }),
     field("target", "target, if any", read("target")),
     (read("deck") || game.deck.deck) && field("room", "card that makes room, if any", read("room")),
-    playerField(game, ["", "first", "random", "best", "lookahead"]),
+    playerField(game, ["", "first", "random", "best", "learned", "lookahead"]),
     html("button", {}, "Compare"),
   );
   const { over, values } = controls.elements;

@@ -12,7 +12,7 @@ import { replayView, solveView } from "./replay.js";
 import { stage } from "./stage.js";
 import { strategyView } from "./strategy.js";
 
-const NOT_KEPT = Object.fromEntries(["choices", "turned", "games", "player", "over", "values", "target", "event", "value"].map((name) => [name, null]));
+const NOT_KEPT = Object.fromEntries(["choices", "turned", "games", "player", "effort", "over", "values", "target", "event", "value"].map((name) => [name, null]));
 const HANDS_OVER = ["play", "solve", "strategy"];
 
 // Returns the game's views. Each is given the page, and returns a function to call on leaving it.

@@ -23,11 +23,11 @@ export function oddsView(page) {
   let shown, exact; // These answers are for the options in the address.
 
   async function replay({ measure }, row) {
-    const { open, player } = shown;
+    const { open, player, effort } = shown;
     try {
       work.say("Looking for such a game…");
-      const deal = row.deal ?? (await search.ask("example", { ...table(), player, measure, first: row.first, last: row.last })).deal;
-      location.href = linkWith({ view: open ? "solve" : "replay", deal, player: open ? null : player, cards: null, games: null });
+      const deal = row.deal ?? (await search.ask("example", { ...table(), player, effort, measure, first: row.first, last: row.last })).deal;
+      location.href = linkWith({ view: open ? "solve" : "replay", deal, player: open ? null : player, effort, cards: null, games: null });
     } catch (error) {
       if (!wasStopped(error)) work.say(error.message);
     }
@@ -85,7 +85,7 @@ export function oddsView(page) {
   const simulator = form(
     simulate,
     field("games", "games", read("games") ?? (game.key === "klondike" ? "1M" : "50M")),
-    playerField(game, ["first", "random", "best", "lookahead", "open"]),
+    playerField(game, ["first", "random", "best", "learned", "lookahead", "open"]),
     html("button", {}, "Simulate"),
   );
   simulator.classList.add("simulator");

@@ -3,7 +3,7 @@
 import { read } from "./address.js";
 import { field } from "./dom.js";
 
-const NAMES = { "": "best that can be had", first: "first choice", random: "random", best: "best play", lookahead: "lookahead", open: "open: deal known" };
+const NAMES = { "": "best that can be had", first: "first choice", random: "random", best: "best play", learned: "learned", lookahead: "lookahead", open: "open: deal known" };
 
 export function playerField(game, players) {
   const offered = players.filter((value) => !(game.has_policy && value === "best"));

@@ -19,7 +19,7 @@ function watch(page, task, more) {
     page.stage.hidden = false;
     steps.load({ steps: [] });
     try {
-      const request = { ...table(), ...whichDeal(), player: read("player"), choices: read("choices") };
+      const request = { ...table(), ...whichDeal(), player: read("player"), effort: read("effort"), choices: read("choices") };
       const replay = await work.ask(task, request, ({ notice }) => notice && notices.append(remark(notice)));
       fill(summary, `${replay.deal}. ${replay.verdict ?? replay.ending}`);
       fill(setting, replay.heading);
@@ -37,6 +37,6 @@ function watch(page, task, more) {
   return () => (work.stop(), steps.pause());
 }
 
-export const replayView = (page) => watch(page, "replay", playerField(page.game, ["first", "random", "best", "lookahead"]));
+export const replayView = (page) => watch(page, "replay", playerField(page.game, ["first", "random", "best", "learned", "lookahead"]));
 
 export const solveView = (page) => watch(page, "solve", []);
