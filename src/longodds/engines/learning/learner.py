@@ -135,11 +135,8 @@ class _Learner:
             self._last_doubt = self._deals
         evidence.allot(spread, self._weight)
         evidence.add_cells(found.news)
-        show_debug(
-            "learning",
-            f"{self._deals:,} deals, {self.games:,} games, work {self.work:,}: "
-            f"{len(evidence.keys):,} cells, {undecided:,} undecided, mean worth {total.worth / (total.usual or 1):,.0f}",
-        )
+        counts = f"{self._deals:,} deals, {self.games:,} games, work {self.work:,}"
+        show_debug("learning", f"{counts}: {len(evidence.keys):,} cells, {undecided:,} undecided")
 
     def _count(self, total: Practised, deals: int, kept: float) -> None:
         self._games_before, self.games = self.games, self.games + total.games
