@@ -79,3 +79,13 @@ def test_writing_to_the_placeholder_is_the_error_of_cpython():
     """)
     with pytest.raises(longodds.RuleError, match="line 4.*AttributeError"):
         longodds.simulate(rule, games=50, seed=1, backend="compiled")
+
+
+def test_two_values_that_may_each_be_none_can_be_compared_with_is():
+    rule = define("""
+    def rule(deck):
+        pile = [deck.draw()]
+        one, other = ([None, pile, [pile]][deck.roll(3) - 1] for _ in range(2))
+        return (one is other) + 2 * (other is other)
+    """)
+    assert_native_equals_cpython(setup_of(rule))

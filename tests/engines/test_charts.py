@@ -1,5 +1,7 @@
 """A chart says what a player does, and a saved policy does the same."""
 
+from pathlib import Path
+
 import pytest
 from helpers import define, rule_of
 from marks import slow
@@ -170,3 +172,15 @@ def test_a_policy_replaces_no_file_but_an_earlier_policy(write, cli):
     for _ in range(2):
         assert "--player chart.py:policy" in cli("odds", rules, "--save-policy", "chart.py").err
     assert cli("exact", rules, "--player", "chart.py:policy", "--json").json["mean"]["value"] == 1
+    write(Path("chart.py").read_text().replace("return 1", "return 0"), "chart.py")
+    assert "has been edited" in cli("odds", rules, "--save-policy", "chart.py").err
+
+
+def test_an_exception_to_the_order_of_preference_has_a_footnote():
+    rule = rule_of(
+        'options = ["a", "b"] + ["c"] * (deck.roll(3) == 1)',
+        'return player.choose(options, view=(0, 0)) == ("b" if "c" in options else "a")',
+    )
+    result = longodds.exact(rule, strategy=True)
+    assert result.chart[0].words == "a; but b if the options are a, b, c"
+    assert "0     a(1)\n(1) But b if the options are a, b, c." in str(result)

@@ -21,6 +21,7 @@ from longodds.api.question import (
 from longodds.api.rare import sharpened
 from longodds.api.simulate import how_sampled, sampled_advice
 from longodds.compiler.pipeline import may_choose, offers_choices
+from longodds.engines.aims import NoWorth
 from longodds.engines.exact.budget import Budget, OverBudget, worth_counting
 from longodds.engines.exact.engine import count
 from longodds.engines.exact.formula import Wants
@@ -235,7 +236,7 @@ def counted_briefly(request: Request, budget: Budget = BRIEF) -> Result | str:
         reason = str(refusal)
     except Refusal as refusal:
         reason = str(refusal)
-        if not request.names_player and may_choose(setup):
+        if not request.names_player and may_choose(setup) and not isinstance(refusal, NoWorth):
             notice(f"there is no best play to give. {refusal}")
     if request.question.player is PlayerKind.BEST and may_choose(setup):
         return count_or_advise(question, Budget(may_approximate=budget.may_approximate))

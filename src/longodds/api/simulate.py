@@ -126,8 +126,8 @@ def simulate(
         after=after,
         choices=choices,
     )
+    (charting := Charting(strategy, save_policy)).check_player(request.question.player)
     question, pending = or_first(request), request.pending
-    (charting := Charting(strategy, save_policy)).check_player(question.player)
     effort_used = request.effort or learned_effort(read_checkpoint(checkpoint) or {})
     may_count = bool(charting) or _may_count(question, checkpoint)
     job = prepare_job(question, effort_used, backend, may_count, sampling.threads)

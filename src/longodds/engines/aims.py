@@ -72,5 +72,5 @@ def no_worth(seeker: str, name: str) -> NoWorth:
     """Returns the error for a `seeker`, such as "best play", that has met this named outcome."""
     return NoWorth(
         f"{seeker} cannot tell what {name!r} is worth. Return a number in its place, or name the "
-        "outcomes to seek with @longodds.game(wins=...)"
+        'outcomes to seek, as in @longodds.game(wins="won")'
     )

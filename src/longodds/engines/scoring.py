@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from functools import cached_property
 
-from longodds.engines.aims import Aim
+from longodds.engines.aims import Aim, no_worth
 from longodds.engines.score_runs import ScoreRun, is_among, runs_of
 from longodds.model.outcomes import MAX_SCORE, LeftOut, Outcome, first_value
 
@@ -38,5 +38,8 @@ class Scoring:
             edge = wins[0] if self.sign > 0 else wins[-1]
             worth = edge - self.sign * (1 + max(edge, -edge))
         elif worth is None:
+            if not self.aim.wins and not isinstance(outcome, LeftOut):
+                if isinstance(name := first_value(outcome), str):
+                    raise no_worth("the player", name)
             worth = self.aim.worth(outcome)
         return max(-MAX_SCORE, min(round(worth if self.is_whole else worth * _FINE), MAX_SCORE))

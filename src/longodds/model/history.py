@@ -11,7 +11,8 @@ from longodds.model.observations import Unordered, describe_offer
 
 MIXER, MIX_SHIFT = 0x9E3779B97F4A7C15, 29
 FEATURE_WORDS = 16
-ORDERED, UNORDERED, NOTHING, TEXT, CARD = range(1, 6)  # Each sort of digest starts from one.
+# Each sort of digest starts from one of these. They look random, so that no item cancels one out.
+ORDERED, CLOSED, UNORDERED, NOTHING, TEXT, CARD = (pow(MIXER, n, 2**63) for n in range(2, 8))
 _WORD = 2**64 - 1
 
 
@@ -100,7 +101,10 @@ def offer_digests(
                 if weigh:
                     likeness += weigh(alone) + (weigh(run ^ salt) if is_ordered else 0)
                     salt = MIXER if is_whole else salt
-            return run if is_ordered else mix(UNORDERED, total)
+            if is_whole:
+                return run
+            # The last mix keeps a collection from passing for the start of the one around it.
+            return mix(CLOSED, run) if is_ordered else mix(UNORDERED, total)
         if isinstance(description, str):
             return text_digest(description)
         if isinstance(description, float):

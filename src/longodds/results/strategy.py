@@ -101,14 +101,19 @@ class ChartCell(NamedTuple):
         varies: This is true if the best option depends on more than the view. `best` then has the
             one that loses least.
         close: This is true if a learned choice is too close to call.
-        words: This says what to do, as in "double, or else hit".
+        exceptions: This says in words where some set of options does not follow that order.
     """
 
     view: tuple[str, ...]
     best: tuple[str, ...]
     varies: bool
     close: bool
-    words: str
+    exceptions: str
+
+    @property
+    def words(self) -> str:
+        """Returns what to do, as in "double, or else hit"."""
+        return "; ".join(filter(None, [", or else ".join(self.best), self.exceptions]))
 
     @property
     def marks(self) -> str:

@@ -1,6 +1,7 @@
 """The learned player finds good play, repeats exactly, and sees only the options and the view."""
 
 from dataclasses import replace
+from itertools import product
 from random import Random
 
 import pytest
@@ -15,6 +16,7 @@ from longodds.api.question import read_question
 from longodds.engines.learning import evidence, first_look
 from longodds.engines.learning.learner import learn
 from longodds.model.deck import dealt
+from longodds.model.history import offer_digests
 from longodds.reference.referee import Referee
 from longodds.reporting import Listener, listening
 
@@ -165,6 +167,23 @@ def test_it_finds_a_prize_behind_a_long_run_of_right_picks():
     assert learned(rule, "100k", 10).counts == {10: 10}
 
 
+def test_it_learns_the_views_that_its_own_play_avoids():
+    # Until it knows how to finish from 20 or so, banking that much looks worse than going on.
+    rule = define("""
+    def rule(deck, player):
+        banked = turns = 0
+        while banked < 40:
+            turns, pot = turns + 1, 0
+            while (die := deck.roll(6)) != 1:
+                pot += die
+                if player.choose(["bank", "roll"], view=(banked, pot)) == "bank":
+                    banked += pot
+                    break
+        return turns
+    """)
+    assert learned(rule, "1M", minimize=True).mean.high < 5.25  # Going for 40 at once takes 5.7.
+
+
 def test_it_does_not_go_round_for_ever_where_that_seems_to_cost_nothing():
     rule = rule_of(
         'while player.choose(["wait", "go"], view=deck.roll(6)) == "wait": pass',
@@ -296,3 +315,11 @@ def test_it_nears_best_play_in_games_of_other_kinds():
     assert learned(goldfish, games="200k").mean.high < usual.mean.low
     assert learned(define(PIG), "5M", "1M").mean.high < 12.62
     assert learned("red-black", "10M", "200k", packs=8).mean.low > 7.2
+
+
+def test_small_views_of_different_forms_have_different_digests():
+    numbers = [None, *range(-2, 7)]
+    views = [*numbers, *(view for size in range(4) for view in product(numbers, repeat=size))]
+    views += [(view,) for view in views[len(numbers) :]] + [{number} for number in numbers]
+    views += [(one, (other,)) for one, other in product(numbers, repeat=2)]
+    assert len({offer_digests(None, view, hash).whole for view in views}) == len(views)

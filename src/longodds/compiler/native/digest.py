@@ -105,7 +105,7 @@ class Digest:
             self._begin()
         elif mark is Mark.CLOSE:
             self._likeness.value += self._runs.value
-            self._close(self._ordered.value)
+            self._close(_mix(depth.beside(history.CLOSED), self._ordered.value))
         else:
             self._close(_mix(depth.beside(history.UNORDERED), self._unordered.value))
 

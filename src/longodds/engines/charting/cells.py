@@ -41,10 +41,8 @@ def _cell(
 
     order, exceptions = preferences(map(taken, entries))
     exceptions.sort(key=lambda one: -one.weight)
-    clauses = [f"{one.pick} if the options are {', '.join(one.options)}" for one in exceptions]
+    clauses = [f"but {one.pick} if the options are {', '.join(one.options)}" for one in exceptions]
     if len(clauses) > _MOST_EXCEPTIONS:
-        clauses = [f"otherwise for {len(clauses):,} sets of options"]
-    text = ", or else ".join(order) + "".join(f"; but {clause}" for clause in clauses)
-    best = dict.fromkeys([*order, *(one.pick for one in exceptions)])
+        clauses = [f"but otherwise for {len(clauses):,} sets of options"]
     varies, close = any(one.varies for one in entries), any(one.close for one in entries)
-    return ChartCell(tuple(map(words, view)), tuple(best), varies, close, text)
+    return ChartCell(tuple(map(words, view)), tuple(order), varies, close, "; ".join(clauses))

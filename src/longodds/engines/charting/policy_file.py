@@ -1,6 +1,7 @@
 """Saves a player's picks as a file with a policy, once that has been tried on real choices."""
 
 import textwrap
+import zlib
 from collections.abc import Hashable, Sequence
 from itertools import combinations, product
 from math import prod
@@ -18,7 +19,7 @@ from longodds.model.observations import describe_offer, with_cards
 from longodds.outputs import check_writable, write_output
 from longodds.results.strategy import CardClass, ChartEntry
 
-_FIRST_LINE = "# This policy was written by longodds."
+_WRITTEN = "# This policy was written by longodds."
 _MOST_ENTRIES, _GAMES_TRIED = 500_000, 200
 _ADVICE = "Make the view and the options of numbers, words, cards and tuples of those"
 
@@ -29,10 +30,15 @@ def check_policy_file(file: FilePath) -> None:
     if path.suffix.lower() != ".py":
         raise BadInput(f"a policy is saved in a file whose name ends in .py, not {file}")
     check_writable(file)
-    if path.is_file() and path.stat().st_size:
-        with path.open(errors="replace") as lines:
-            if not lines.readline().startswith(_FIRST_LINE):
-                raise BadInput(f"{file} is not a saved policy, and would be lost. Name a new file")
+    if path.is_file() and (text := path.read_text("utf-8", errors="replace")):
+        first, _, rest = text.partition("\n")
+        if first != _first_line(rest):
+            what = "has been edited" if first.startswith(_WRITTEN) else "is not a saved policy"
+            raise BadInput(f"{file} {what}, and would be lost. Name a new file")
+
+
+def _first_line(rest: str) -> str:
+    return f"{_WRITTEN} Its checksum was {zlib.crc32(rest.encode()):08x}."
 
 
 def save_policy(
@@ -48,7 +54,8 @@ def save_policy(
     _try_out(source, real, question)
     comment = textwrap.wrap("".join(filter(str.isprintable, about)), 96)
     head = "".join(f"# {line}\n" for line in comment)
-    write_output(file, f"{_FIRST_LINE}\n{head}\n\n{source}".encode())
+    rest = f"{head}\n\n{source}"
+    write_output(file, f"{_first_line(rest)}\n{rest}".encode())
 
 
 def _with_real_cards(entries: Sequence[ChartEntry]) -> dict[Hashable, ChartEntry]:

@@ -29,8 +29,9 @@ class ChartWording:
             self._keys.setdefault(key, len(self._keys))
 
     def label(self, option: Hashable) -> str:
-        """Returns the words for an option."""
-        return self._labels.get(option) or words(option)
+        """Returns the words for an option. An object with a `name` goes by that."""
+        name = (self.named_parts(option) or {}).get("name")
+        return self._labels.get(option) or (name if isinstance(name, str) else words(option))
 
     def named_parts(self, view: Hashable) -> dict[str, Hashable] | None:
         """Returns the parts of a named tuple, dataclass, dict or object, or None for any other."""

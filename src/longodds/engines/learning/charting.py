@@ -32,7 +32,7 @@ def learned_entries(
     """Returns an entry for each offer that the table meets. The onlooker is shown each of them."""
     practice, cells = Practice(question.from_beginning(), True, threads), _cells(table)
     deals = range(max(table.deals // _SHARE_SURVEYED, _LEAST_SURVEYED))
-    plan, learnt = Round(0, 0, table.most_picks), [*table.cells.values()]
+    plan, learnt = Round(0, 0, 0, table.most_picks), [*table.cells.values()]
     sums = interruptible(lambda: practice.play(cells, Valuation(), plan, deals)).cells
     visits, entries = sums[:, USUAL_VISITS].tolist(), dict[int, ChartEntry]()
 

@@ -37,11 +37,14 @@ _DOUBTS = 2  # A variance allows for so many samples as far out as the spread.
 class Advantages:
     """`Advantages` has arrays with an item for each cell, and others with one for each option."""
 
-    def __init__(self) -> None:
+    def __init__(self, least_spread: float) -> None:
+        """A variance allows for samples that lie `least_spread` out, even if the scores are steady."""
+        self._least_spread = least_spread
         self.keys: list[int] = []
         self._offers = OfferTable()
         self.sizes, self.picks = np.zeros((2, 0), np.int64)
         self._visits, self.usual_visits = np.zeros((2, 0))
+        self._pays_to_go_on = np.zeros(0, np.bool_)
         self._rates, self._leads_on = np.zeros((2, 0), np.int64)
         # These are the sums of the trials' weights, of the squares of the samples' weights, and of
         # the squares of the samples' weighted deviations.
@@ -75,6 +78,7 @@ class Advantages:
         self._visits, self.usual_visits = (
             np.pad(one, (0, len(sizes))) for one in (self._visits, self.usual_visits)
         )
+        self._pays_to_go_on = np.pad(self._pays_to_go_on, (0, len(sizes)))
         more = 0, int(sizes.sum())
         self._rates = np.pad(self._rates, more, constant_values=ONCE)
         self._leads_on = np.pad(self._leads_on, more)
@@ -97,17 +101,18 @@ class Advantages:
         self._deviations = self._deviations * kept**2 + np.maximum(deviations, 0)
         self._squared_weights = self._squared_weights * kept**2 + added * repeats
         self._means, self._leads_on = means, self._leads_on | (led_on > 0)
+        self._pays_to_go_on |= self._greatest(self._longer() * total > 0)
         self._visits = self._visits * kept + findings.cells[:, kernel.VISITS]
         self.usual_visits = self.usual_visits * kept + findings.cells[:, kernel.USUAL_VISITS]
 
     def improve(self, spread: float) -> None:
         """Gives each cell to its best option, and measures the advantages from that one.
 
-        An option that goes on has the benefit of the doubt over one that ends the game. Otherwise
-        chance would soon put a stop on every path to a distant prize.
+        An option that goes on has the benefit of the doubt over one that ends the game, in a cell
+        where that has ever paid. Otherwise chance would soon block every path to a distant prize.
         """
         errors = self._errors(spread)
-        longer = self._leads_on - self._leads_on[self._firsts + self.picks][self._cell_of]
+        longer = self._longer() * self._pays_to_go_on[self._cell_of]
         cells, new = self._leaders(self._means + (_OPTIMISM * longer - _TO_SWITCH) * errors)
         old = self._firsts[cells] + self.picks[cells]
         shift, doubt = np.zeros((2, len(self.keys)))
@@ -129,6 +134,11 @@ class Advantages:
         picks = self.picks.copy()
         picks[cells] = options - self._firsts[cells]
         return picks
+
+    def _longer(self) -> Words:
+        """Returns 1 for an option that goes on where the pick ends the game, -1 for the reverse."""
+        longer: Words = self._leads_on - self._leads_on[self._firsts + self.picks][self._cell_of]
+        return longer
 
     def _leaders(self, leads: Reals) -> tuple[Words, Words]:
         """Returns the cells in which some option that was tried has a lead, and the best of each."""
@@ -165,7 +175,7 @@ class Advantages:
 
     def _errors(self, spread: float) -> Reals:
         """Returns the standard error of each option's mean. With no trials, that is vast."""
-        weights = np.maximum(self._weights, 1e-9)
+        weights, spread = np.maximum(self._weights, 1e-9), max(spread, self._least_spread)
         one_sample = np.where(self._weights > 0, self._squared_weights / weights, 1)
         errors: Reals = np.sqrt(self._deviations + _DOUBTS * (spread * one_sample) ** 2) / weights
         return errors

@@ -50,6 +50,7 @@ class Round(NamedTuple):
     """A `Round` says how some practice games are played."""
 
     exploring: int  # So many games in `ONCE` explore.
+    typical: int  # A game that follows the table makes about so many picks.
     longest: int  # No game has finished after more picks than this.
     most_picks: int
 
@@ -271,23 +272,35 @@ def _try_options(
 
 
 class _Explorer:
-    """An `_Explorer` leaves the table for one run of choices, whose length may be of any order.
+    """An `_Explorer` leaves the table, either at one choice or for a run of any order of length.
 
-    It either keeps to one option or picks at random, but avoids one that always ends the game.
+    One step aside leads where the trials go. In a run, it keeps to one option or picks at random.
+    It avoids any option that always ends the game, and it ends a run that has come round in a loop.
     """
 
     def __init__(self, dice: QuickDice, plan: Round) -> None:
         self._dice, self._start, self._stop, self._habit = dice, 0, 0, -1
+        self._landmark = ABSENT  # This is a cell of the run, which moves on at each power of two.
         if dice.below(ONCE) < plan.exploring:
-            self._start = dice.below(2) * dice.below(plan.longest + 1)
-            order = dice.below((2 * plan.longest).bit_length() + 1)
-            self._stop = self._start + 1 + dice.below(1 << order)
-            self._habit = dice.below(MOST_OPTIONS) if dice.below(2) else -1
+            self._start = dice.below(plan.typical + plan.typical // 2 + 1)
+            self._stop = self._start + 1
+            if dice.below(2):
+                self._start *= dice.below(2)
+                order = dice.below((2 * plan.longest).bit_length() + 1)
+                self._stop = self._start + 1 + dice.below(1 << order)
+                self._habit = dice.below(MOST_OPTIONS) if dice.below(2) else -1
 
     def pick(self, cells: CellArrays, cell: int, usual: int, choices: int, turn: int) -> int:
         if turn <= self._start or turn > self._stop:
             return usual
+        if cell == self._landmark and cell != ABSENT:
+            self._stop = 0
+            return usual
+        if (turn - self._start).bit_count() == 1:
+            self._landmark = cell
         pick = self._habit % choices if self._habit >= 0 else self._dice.below(choices)
+        if self._stop == self._start + 1:
+            pick = (usual + 1 + self._dice.below(choices - 1)) % choices
         for step in range(choices if cell != ABSENT else 0):
             option = (pick + step) % choices
             if cells.leads_on[cells.firsts[cell] + option]:

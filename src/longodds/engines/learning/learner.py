@@ -30,6 +30,7 @@ FULL_WORK = 6e9  # This counts the passes of loops, the picks, and the cards and
 _WORK_A_GAME = 20  # Starting a game or a trial costs about as much as so many passes of a loop.
 _SLOWNESS = 2000  # CPython takes about so many times as long.
 _FIRST_DEALS, _GROWTH = 64, 0.07
+_EARLY_DEALS = 1_000_000  # Up to here half of the games explore, and afterwards a quarter.
 _FADING = 2  # A round's weight is the deals up to it, to this power.
 _SPREAD, _TIE_SPREAD, _WIN = 1 << 16, 1 << 10, 1 << 24  # These are in units of worth.
 _LEAST_DEALS = 200_000  # So many are played before the picks can count as settled.
@@ -95,11 +96,13 @@ class _Played(NamedTuple):
 
 class _Learner:
     def __init__(self, practice: Practice, valuation: Valuation) -> None:
-        self._practice, self._valuation, self._evidence = practice, valuation, Advantages()
+        self._practice, self._valuation = practice, valuation
+        self._evidence = Advantages(_TIE_SPREAD if practice.scoring.winning_runs else _SPREAD)
         self.games = self.work = self._deals = self._games_before = self._longest = 0
         self._most_picks = practice.referee.max_steps
         # These sums fade as the evidence does. They are of the games that did not explore.
         self._weight = self._usual = self._worth = self._squares = 0.0
+        self._choices = self._missed = 0.0
         self._recent = deque[_Played](maxlen=_RECENT)
         self._last_doubt = 0  # This many deals had been played when the picks were last unsettled.
 
@@ -116,8 +119,9 @@ class _Learner:
     def play_round(self) -> None:
         evidence, start = self._evidence, self._deals
         self._deals += max(_FIRST_DEALS, math.ceil(start * _GROWTH))
-        exploring = max(ONCE // 16, ONCE * 4 // max(self._deals.bit_length() - 5, 8))
-        plan = Round(exploring, self._longest, self._most_picks)
+        typical = round(self._choices / (self._usual or 1))
+        exploring = ONCE // (2 if start < _EARLY_DEALS else 4)
+        plan = Round(exploring, typical, self._longest, self._most_picks)
         deals = range(start, self._deals)
         found = self._practice.play(evidence.cells(), self._valuation, plan, deals)
         total, kept = found.total, math.prod([start / self._deals] * _FADING)
@@ -126,7 +130,8 @@ class _Learner:
         spread, unfinished = self._spread, total.unfinished / (total.usual or 1)
         self._recent.append(_Played(evidence.final_picks(), evidence.close(spread), unfinished))
         choices = total.misses + int(found.cells[:, USUAL_VISITS].sum())
-        if evidence.is_full and total.misses > _MOST_MISSED * choices:
+        self._choices, self._missed = self._choices * kept + choices, total.misses / (choices or 1)
+        if evidence.is_full and self._missed > _MOST_MISSED:
             raise TooVaried(self._practice.referee.setup)
         evidence.improve(spread)
         is_met = evidence.usual_visits >= 1
@@ -161,7 +166,7 @@ class _Learner:
         columns = picks.tolist(), self._evidence.sizes.tolist(), close.tolist()
         cells = dict(zip(self._evidence.keys, map(Learnt, *columns), strict=False))
         effort = asked if 0 < asked <= self.games else _roundest(self._games_before, self.games)
-        return LearnedTable(cells, effort, self._deals, self._most_picks, has_views)
+        return LearnedTable(cells, effort, self._deals, self._most_picks, has_views, self._missed)
 
 
 def _roundest(below: int, most: int) -> int:

@@ -48,6 +48,7 @@ class LearnedTable:
         deals: The number of practice games, not counting their trials.
         most_picks: The number of picks after which a practice game was given up.
         has_views: Whether the game's choices were seen to have a view.
+        missed: The share of the last round's choices that had no cell.
     """
 
     cells: Mapping[int, Learnt]
@@ -55,6 +56,7 @@ class LearnedTable:
     deals: int
     most_picks: int
     has_views: bool
+    missed: float
 
     @cached_property
     def picks(self) -> OfferTable:

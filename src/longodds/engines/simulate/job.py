@@ -46,6 +46,7 @@ if TYPE_CHECKING:
 BACKENDS = ("python", "compiled", "vector")
 # A revision goes up whenever a player comes to play differently, which closes its checkpoints.
 _REVISION, _TRIALS_REVISION = 1, 2
+_FEW_MISSED = 0.002  # A learned table may lack this share of the choices without a remark.
 _PILOT_DEALS = 20_000  # This many deals are searched for games that reach the step limit.
 
 
@@ -276,12 +277,18 @@ class Job:
                 f"Lookahead fell back on simple play at {fallbacks:,} of its "
                 f"{tally.sums[PICKS]:,} choices ({share}), where it found nothing to go by.",
             )
-        if self.table and not self.plays_by_trials and not self.table.has_views:
+        if not self.table or self.plays_by_trials:
+            return ()
+        if not self.table.has_views:
             return (
                 "No choice has a view, so the learned player knows only the options. Show it what "
                 "matters, as in player.choose(options, view=total).",
             )
-        return ()
+        unlearned = (
+            f"About {percent(self.table.missed, 1)} of the choices are not in the table, and get "
+            "the first option. More --effort, or a smaller view, would help."
+        )
+        return (unlearned,) * (self.table.missed > _FEW_MISSED)
 
     @property
     def prior_games(self) -> int:

@@ -51,7 +51,7 @@ def _(result: Result) -> Json:
             }
         ),
         strategy=[row._asdict() | {"mean": quantity(row.mean)} for row in table] or None,
-        chart=[cell._asdict() for cell in result.chart] or None,
+        chart=[cell._asdict() | {"words": cell.words} for cell in result.chart] or None,
         axes=list(result.axes) or None,
         games=result.games,
         seed=result.seed,

@@ -97,7 +97,8 @@ def play_text(result: Result) -> str:
     if result.is_outdated and result.player_kind not in (None, PlayerKind.FIRST):
         return f"Play by the player {result.player}, as an earlier release had it."
     if result.player_kind is PlayerKind.LEARNED:
-        return f"Fixed play by a table learned from {result.effort:,} trial games on other deals."
+        games = so_many(result.effort or 0, "trial game")
+        return f"Fixed play by a table learned from {games} on other deals."
     if result.effort:
         return f"Fixed play by lookahead at an effort of {result.effort:,}, seeing no hidden card."
     if result.setup.game.policy:

@@ -44,11 +44,17 @@ def chart_table(result: Result, width: float = math.inf) -> ChartTable:
         return ChartTable([(", ".join(names) or "View", "Choose"), *_listed(cells)], _marks(cells))
     corner = f"{', '.join(names[:-1])} \\ {names[-1]}" if names else "View"
     short = {label: label for cell in cells for label in cell.best}
-    rows = _grid(cells, corner, heads, short)
+    exceptions = dict.fromkeys(cell.exceptions for cell in cells if cell.exceptions)
+    signs = {text: f"({number})" for number, text in enumerate(exceptions, 1)}
+    rows = _grid(cells, corner, heads, short, signs)
     if sum(max(map(len, column)) + 2 for column in zip(*rows, strict=True)) > width:
-        rows = _grid(cells, corner, heads, short := _abbreviations([*short]))
-    meanings = {("/".join(map(short.__getitem__, cell.best)), cell.words) for cell in cells}
+        rows = _grid(cells, corner, heads, short := _abbreviations([*short]), signs)
+    meanings = {
+        ("/".join(map(short.__getitem__, cell.best)), ", or else ".join(cell.best))
+        for cell in cells
+    }
     key = [f"{text}: {words}" for text, words in sorted(meanings) if text != words]
+    key += [f"{sign} {text.capitalize()[0]}{text[1:]}." for text, sign in signs.items()]
     return ChartTable(rows, key + _marks(cells))
 
 
@@ -69,14 +75,27 @@ def _heads(cells: Sequence[ChartCell]) -> list[str]:
 
 
 def _grid(
-    cells: Sequence[ChartCell], corner: str, heads: list[str], short: dict[str, str]
+    cells: Sequence[ChartCell],
+    corner: str,
+    heads: list[str],
+    short: dict[str, str],
+    signs: dict[str, str],
 ) -> list[tuple[str, ...]]:
     grid: dict[tuple[str, ...], dict[str, str]] = {}
     for cell in cells:
-        text = "/".join(short[label] for label in cell.best) + cell.marks
+        text = (
+            "/".join(short[label] for label in cell.best)
+            + signs.get(cell.exceptions, "")
+            + cell.marks
+        )
         grid.setdefault(cell.view[:-1], {})[cell.view[-1]] = text
-    body = [(" ".join(row), *(texts.get(one, "") for one in heads)) for row, texts in grid.items()]
+    body = [(_label(row), *(texts.get(one, "") for one in heads)) for row, texts in grid.items()]
     return [(corner, *heads), *body]
+
+
+def _label(parts: Sequence[str]) -> str:
+    """Returns the parts of a view as one text. Commas keep numbers apart."""
+    return (", " if sum(map(_is_number, parts)) > 1 else " ").join(parts)
 
 
 def _listed(cells: Sequence[ChartCell]) -> Iterator[tuple[str, str]]:
@@ -89,7 +108,7 @@ def _listed(cells: Sequence[ChartCell]) -> Iterator[tuple[str, str]]:
     for _, run in groupby(cells, likeness):
         first, *others = run
         span = f" to {others[-1].view[-1]}" if others else ""
-        yield " ".join(first.view) + span or "Any", first.words + first.marks
+        yield _label(first.view) + span or "Any", first.words + first.marks
 
 
 def _abbreviations(labels: list[str]) -> dict[str, str]:

@@ -144,20 +144,28 @@ def try_operator(walker: Walker, value: Value, name: str, other: Value) -> Value
 
 def same(walker: Walker, left: Value, right: Value) -> Value:
     """Returns `left is right`. That is unsupported for values whose identity is not kept."""
-    if isinstance(left, Constant):
-        left, right = right, left
+
+    def is_unit(value: Value, unit: Kind) -> Value:
+        return walker.constant(unit in walker.split(value, lambda kind: kind is unit)[1])
+
+    # A split may turn `left` into a constant and walk this step again, which must then split alike.
     if isinstance(right, Constant) and isinstance(right.kind, Unit):
-        unit = right.kind
-        return walker.constant(unit in walker.split(left, lambda kind: kind is unit)[1])
-    is_mixed = any(CARD in walker.heap.type_of(one) for one in (left, right))
-    (left, ours), (right, theirs) = walker.single(left), walker.single(right)
+        return is_unit(left, right.kind)
+    is_mixed, is_itself = (
+        any(CARD in walker.heap.type_of(one) for one in (left, right)),
+        left is right,
+    )
+    left, ours = walker.single(left)
+    if isinstance(ours, Unit):
+        return is_unit(left if is_itself else right, ours)
+    right, theirs = walker.single(right)
     if isinstance(left, Constant) and isinstance(right, Constant):
         return walker.constant(left.source is right.source)
     if isinstance(ours, Shape) and ours.family == theirs.family:
         # Two shapes that are apart now may be merged later, so they are merged at once.
         walker.heap.widen(Variable(Type([ours])), Type([theirs]))
-    elif ours is not theirs or isinstance(ours, Unit):
-        return walker.constant(ours is theirs)
+    elif ours is not theirs:
+        return walker.constant(False)
     if ours is BOOL:
         return arithmetic(walker, Operator.EQ, left, right)
     # This happens when a move is a word or a pair, and is unpacked.
