@@ -199,7 +199,7 @@ def _by_simulation(request: Request, sampling: Sampling, charting: Charting) -> 
 
 
 def _prolonged(result: SampledResult, job: Job, sampling: Sampling) -> SampledResult:
-    """Plays a learned table for longer, if its mean is small beside its noise, as a house edge is."""
+    """Plays a learned table for longer if its mean is small beside its noise, as an edge is."""
     is_learned = job.question.player is PlayerKind.LEARNED and result.backend == "compiled"
     if not (is_learned and result.stopped == "games" and _is_wider_than(result, _PRECISE)):
         return result

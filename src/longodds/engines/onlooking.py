@@ -1,4 +1,4 @@
-"""Plays a few games at random in CPython, for an engine that needs to see real options and views."""
+"""Plays a few games at random in CPython, for an engine that needs real options and views."""
 
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any

@@ -146,7 +146,7 @@ class RandomPlayer(Player):
 
 
 class FalliblePlayer(Player):
-    """A `FalliblePlayer` counts its picks, and those at which it had to fall back on simple play."""
+    """A `FalliblePlayer` counts its picks, and those at which it fell back on simple play."""
 
     picks = fallbacks = 0
 

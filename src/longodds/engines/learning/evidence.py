@@ -38,7 +38,7 @@ class Advantages:
     """`Advantages` has arrays with an item for each cell, and others with one for each option."""
 
     def __init__(self, least_spread: float) -> None:
-        """A variance allows for samples that lie `least_spread` out, even if the scores are steady."""
+        """A variance allows for samples that lie `least_spread` out, even if scores are steady."""
         self._least_spread = least_spread
         self.keys: list[int] = []
         self._offers = OfferTable()
@@ -141,7 +141,7 @@ class Advantages:
         return longer
 
     def _leaders(self, leads: Reals) -> tuple[Words, Words]:
-        """Returns the cells in which some option that was tried has a lead, and the best of each."""
+        """Returns the cells in which an option that was tried has a lead, and the best of each."""
         leads = np.where(self._weights > 0, leads, 0)
         winners = np.flatnonzero((leads > 0) & (leads == self._greatest(leads)[self._cell_of]))
         cells, places = np.unique(self._cell_of[winners], return_index=True)
