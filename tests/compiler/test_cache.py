@@ -7,7 +7,7 @@ import sys
 
 import pytest
 
-from longodds.compiler.llvm import cache, jit
+from longodds import cache, jit
 
 
 def adding(number):

@@ -22,6 +22,7 @@ from longodds.compiler.passes.recursion import add_frames
 from longodds.compiler.passes.returns import answers_yes_or_no, report_returns
 from longodds.compiler.passes.simplify import forward_copies, give_ties_to_constants, join_blocks
 from longodds.compiler.passes.subroutines import link_subroutines
+from longodds.compiler.remembering import Memo
 from longodds.debug import show_debug, timing
 from longodds.model.cards import Pack, ShortPack
 from longodds.model.games import Rule, Setup
@@ -112,10 +113,10 @@ def _reuse_or_analyse(setup: Setup, size: int, allowance: float, switches: Switc
     """Returns a new analysis, unless the rule is built in and an earlier command analysed it."""
     game, pack = setup.game, setup.pack
     if not game.is_built_in or game.policy or pack.names or isinstance(pack, ShortPack):
-        return _analyse(setup, size, allowance, switches)
+        return _recall_or_analyse(setup, size, allowance, switches)
     kept = _kept_analyses(game.rule, repr(setup.options), pack)
     if (key := (size, allowance, switches)) not in kept:
-        kept[key] = _analyse(setup, size, allowance, switches)
+        kept[key] = _recall_or_analyse(setup, size, allowance, switches)
     return kept[key]
 
 
@@ -123,6 +124,19 @@ def _reuse_or_analyse(setup: Setup, size: int, allowance: float, switches: Switc
 def _kept_analyses(rule: Rule, options: str, pack: Pack) -> dict[Hashable, Analysis]:
     """Returns the analyses so far of a built-in rule. Nobody edits one, so they stay true."""
     return {}
+
+
+def _recall_or_analyse(setup: Setup, size: int, allowance: float, switches: Switches) -> Analysis:
+    """Returns the analysis from the cache, or else makes it. Only one that gave a program is kept."""
+    form = switches.shows_offers, switches.defers_shuffles, *map(sorted, (switches.hints, switches.varied))
+    memo = Memo[tuple[float, Analysis]](setup, "analysis", size, repr(form))
+    known = None if isinstance(setup.pack, ShortPack) else memo.recall()
+    if known and known[0] <= allowance:
+        return known[1]
+    analysis = _analyse(setup, size, allowance, switches)
+    if isinstance(analysis.outcome, Program):
+        memo.keep((allowance, analysis))
+    return analysis
 
 
 def _analyse(setup: Setup, size: int, allowance: float, switches: Switches) -> Analysis:

@@ -6,7 +6,7 @@ import llvmlite
 from llvmlite import binding
 
 from longodds.compiler.gpu.launches import KernelArguments
-from longodds.compiler.llvm import cache
+from longodds import cache
 from longodds.compiler.llvm.builder import ENTRY, Module
 from longodds.compiler.llvm.jit import optimised
 from longodds.version import __version__

@@ -34,6 +34,12 @@ class Kind:
         return self.cls.__name__
 
 
+def renumber(kinds: Iterable[Kind]) -> None:
+    """Makes kinds that another process created the newest here, in the order that they had."""
+    for kind in sorted(kinds, key=lambda kind: kind.serial):
+        kind.serial = next(_serials)
+
+
 class Scalar(Kind):
     """A `Scalar` is a kind whose values fit in one word."""
 

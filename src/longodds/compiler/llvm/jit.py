@@ -14,7 +14,7 @@ from collections.abc import Callable
 import llvmlite
 from llvmlite import binding
 
-from longodds.compiler.llvm import cache
+from longodds import cache
 from longodds.compiler.llvm.builder import ENTRY, LONG
 from longodds.debug import show_debug, timing
 from longodds.stopping import interruptible
