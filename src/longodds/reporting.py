@@ -1,13 +1,19 @@
 """Carries notices and progress from the engines to a listener, which decides where they go."""
 
 import sys
+import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
+from typing import Any, Self
+
+_SECONDS_ON_SHOW = 0.3
 
 
 class Listener:
     """A `Listener` receives reports. By default it prints notices, and drops the rest."""
+
+    shows_so_far = False  # Someone is watching, so an early estimate is worth its cost.
 
     def notice(self, text: str) -> None:
         """Receives a remark for the user that is no part of the answer."""
@@ -73,3 +79,45 @@ class Once(Listener):
 
     def progress(self, text: str, done: float, total: float | None) -> None:
         self._next.progress(text, done, total)
+
+
+class Keeping(Listener):
+    """A `Keeping` passes everything on to the current listener, and keeps the latest result so far.
+
+    If a notebook is running and nobody else listens, it shows each such result there, in one place
+    that is emptied when its `with` block ends.
+    """
+
+    def __init__(self) -> None:
+        self._next = _listener.get(Listener())
+        shell = getattr(sys.modules.get("IPython"), "get_ipython", lambda: None)()
+        self._in_notebook = hasattr(shell, "kernel") and type(self._next) is Listener
+        self.shows_so_far = self._next.shows_so_far or self._in_notebook
+        self.latest: Callable[[], Any] = lambda: None
+        self._display: Any = None
+        self._due = 0.0
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        if self._display:
+            self._display.update({"text/plain": ""}, raw=True)
+
+    def notice(self, text: str) -> None:
+        self._next.notice(text)
+
+    def progress(self, text: str, done: float, total: float | None) -> None:
+        self._next.progress(text, done, total)
+
+    def so_far(self, answer: Callable[[], Any]) -> None:
+        self.latest = answer
+        self._next.so_far(answer)
+        if self._in_notebook and time.monotonic() >= self._due:
+            shown = {"text/plain": answer()._at_a_glance()}
+            if self._display:
+                self._display.update(shown, raw=True)
+            else:
+                display = sys.modules["IPython"].display.display
+                self._display = display(shown, raw=True, display_id=True)
+            self._due = time.monotonic() + _SECONDS_ON_SHOW

@@ -166,7 +166,7 @@ def test_false_beside_scores_is_a_score_in_every_engine():
 
 
 def test_odds_minimizes_when_it_falls_back_to_simulation(monkeypatch):
-    monkeypatch.setattr("longodds.api.odds.BRIEF", Budget(work=100_000))
+    monkeypatch.setattr("longodds.api.counting.BRIEF", Budget(work=100_000))
 
     def pips(deck):
         return sum(deck.draw().rank * turn for turn in range(30)) // 100

@@ -12,9 +12,10 @@ from longodds.api.arguments import (
     Options,
     keeps_to_seconds,
 )
+from longodds.api.counting import BRIEF, counted_briefly
+from longodds.api.estimating import refuse_hidden_chance
 from longodds.api.exact import by_formula
 from longodds.api.games import GameName, find_game
-from longodds.api.odds import BRIEF, SIMULATION_SECONDS, counted_briefly, refuse_hidden_chance
 from longodds.api.players import cost_of_trials, fallback_job
 from longodds.api.question import (
     Request,
@@ -47,6 +48,7 @@ from longodds.runtime.goals import Goal
 from longodds.runtime.run import FIRST_GAME_SECONDS
 from longodds.stopping import seconds_left, time_limit
 
+_SIMULATION_SECONDS = 20
 _TRIES = 2  # After this many consecutive rows that cannot be counted, the next gets less work.
 _BRIEFER = replace(BRIEF, work=BRIEF.work / 10)
 # Lookahead's rows share the first number of games, and each gets at least the second.
@@ -147,7 +149,7 @@ def compare(
         if jobs := tuple(plan for plan in plans if isinstance(plan, Job)):
             option = next((one for one in found.axes[::-1] if one != "game"), "").replace("-", "_")
             sampling = replace(sampling, goal=_suited(sampling.goal, jobs))
-            paired = sampling.run(Paired(jobs, by_wins, option), 2 * SIMULATION_SECONDS)
+            paired = sampling.run(Paired(jobs, by_wins, option), _SIMULATION_SECONDS)
             assert isinstance(paired, PairedResult)
             sampled = paired.each_row()
     answers = [(known, None) if known else sampled.pop(0) for known in results]
@@ -267,9 +269,7 @@ def _suited(goal: Goal, jobs: tuple[Job, ...]) -> Goal:
     if goal != Goal() or not cost:
         return goal
     games = min(max(round(_LOOKAHEAD_GAMES / cost), _LEAST_GAMES), 20_000)
-    return Goal(
-        games, 2 * SIMULATION_SECONDS, first_game_seconds=FIRST_GAME_SECONDS, is_default=True
-    )
+    return Goal(games, _SIMULATION_SECONDS, first_game_seconds=FIRST_GAME_SECONDS, is_default=True)
 
 
 def _player_remarks(

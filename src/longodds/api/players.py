@@ -8,6 +8,7 @@ from longodds.api.exact import count_or_advise
 from longodds.api.question import Request
 from longodds.compiler.ir.program import Program
 from longodds.compiler.pipeline import analyse, may_choose, offers_choices
+from longodds.compiler.remembering import Memo
 from longodds.engines.exact.budget import Budget, worth_counting
 from longodds.engines.exact.engine import count
 from longodds.engines.learning.table import LearnedTable, showing_program
@@ -46,12 +47,13 @@ def prepare_job(
     backend: str | None = None,
     may_count: bool = True,
     threads: int | None = None,
+    scale: float = 1,
 ) -> Job:
     """Returns the simulation of a question, with whatever its player needs before it can play.
 
     Best play is counted, or else refused, and the learned player learns its table. Lookahead
     follows best play if that is quick to count, and else is guided by a table if one can be
-    learned. Without `may_count`, nothing is counted.
+    learned. Without `may_count`, nothing is counted. `scale` multiplies the usual work of learning.
     """
     setup, strategy, table = question.setup, None, None
     match question.player:
@@ -60,23 +62,23 @@ def prepare_job(
         case PlayerKind.LOOKAHEAD if offers_choices(setup):
             question = replace(question, effort=effort or _usual_effort(setup))
             strategy = _best_play_if_quick(question) if may_count else None
-            table = None if strategy else _guide(question, threads)
+            table = None if strategy else _guide(question, threads, 1)
         case PlayerKind.LEARNED if offers_choices(setup):
-            from longodds.engines.learning.learner import learn
+            from longodds.engines.learning.learner import FULL_WORK, learn
 
-            table = learn(replace(question, effort=effort or 0), threads=threads)
+            table = learn(replace(question, effort=effort or 0), FULL_WORK * scale, threads=threads)
             question = replace(question, effort=table.effort)
         case PlayerKind.LOOKAHEAD | PlayerKind.LEARNED:
             question = question.played_by(PlayerKind.FIRST)
     return Job(question, backend, strategy, table=table)
 
 
-def _guide(question: Question, threads: int | None) -> LearnedTable | None:
+def _guide(question: Question, threads: int | None, scale: float) -> LearnedTable | None:
     """Returns a table that is learned briefly, if the game suits one and it can be compiled."""
     from longodds.engines.learning.first_look import TooVaried, first_look
     from longodds.engines.learning.learner import FULL_WORK, learn
 
-    setup, work = question.setup, min(question.effort * _LEARNING_AN_EFFORT, FULL_WORK)
+    setup, work = question.setup, min(question.effort * _LEARNING_AN_EFFORT, FULL_WORK) * scale
     if setup.game.extra(TunedLookahead) or not isinstance(analyse(setup).outcome, Program):
         return None
     try:
@@ -100,11 +102,14 @@ def _best_play_if_quick(question: Question) -> Strategy | None:
         return None
 
 
-def fallback_job(request: Request, threads: int | None = None, may_learn: bool = True) -> Job:
+def fallback_job(
+    request: Request, threads: int | None = None, may_learn: bool = True, scale: float = 1
+) -> Job:
     """Returns the simulation of a game that could not be counted.
 
     If no player is named, any choices are made by lookahead or by the table that guides it,
     whichever does better in a short trial. Without `may_learn`, it is always lookahead.
+    `scale` multiplies the work of learning a table that is to play by itself.
     """
     question = request.question
     if request.names_player or not offers_choices(request.setup):
@@ -121,7 +126,14 @@ def fallback_job(request: Request, threads: int | None = None, may_learn: bool =
     learned = replace(
         lookahead, question=question.played_by(PlayerKind.LEARNED, lookahead.table.effort)
     )
-    return lookahead if interruptible(lambda: beats(lookahead, learned)) else learned
+    verdict = Memo[bool](
+        request.setup, "contest", lookahead.question.topic, learned.question.effort
+    )
+    is_stronger = verdict.or_else(lambda: interruptible(lambda: beats(lookahead, learned)))
+    if is_stronger:
+        return lookahead
+    table = (scale > 1 and _guide(lookahead.question, threads, scale)) or lookahead.table
+    return Job(question.played_by(PlayerKind.LEARNED, table.effort), table=table)
 
 
 def learned_effort(stored: Mapping[str, Any]) -> int | None:

@@ -127,10 +127,17 @@ def _kept_analyses(rule: Rule, options: str, pack: Pack) -> dict[Hashable, Analy
 
 
 def _recall_or_analyse(setup: Setup, size: int, allowance: float, switches: Switches) -> Analysis:
-    """Returns the analysis from the cache, or else makes it. Only one that gave a program is kept."""
-    form = switches.shows_offers, switches.defers_shuffles, *map(sorted, (switches.hints, switches.varied))
+    """Returns the analysis from the cache, or else makes it.
+
+    Only one that gave a program is kept.
+    """
+    form = (
+        switches.shows_offers,
+        switches.defers_shuffles,
+        *map(sorted, (switches.hints, switches.varied)),
+    )
     memo = Memo[tuple[float, Analysis]](setup, "analysis", size, repr(form))
-    known = None if isinstance(setup.pack, ShortPack) else memo.recall()
+    known = memo.recall()
     if known and known[0] <= allowance:
         return known[1]
     analysis = _analyse(setup, size, allowance, switches)

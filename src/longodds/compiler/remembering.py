@@ -13,10 +13,11 @@ import re
 import sys
 import types
 from collections.abc import Callable, Hashable, Iterable
+from contextlib import suppress
 from functools import cache as once
 from importlib import import_module
 from pathlib import Path
-from types import CodeType, FunctionType, ModuleType
+from types import FunctionType, ModuleType
 from typing import Any, Generic, TypeVar, cast
 from weakref import WeakKeyDictionary
 
@@ -24,6 +25,7 @@ from longodds import cache
 from longodds.compiler.ir.ops import Block
 from longodds.compiler.ir.types import UNSET, Kind, renumber
 from longodds.debug import is_debugging
+from longodds.model.cards import ShortPack
 from longodds.model.games import Setup
 from longodds.model.reach import ATOMS, Reach
 from longodds.model.source import code_of, codes, is_users
@@ -46,9 +48,11 @@ class _Snapshot:
         things = [thing for _, thing in reach.things]
         code = [inner for function in reach.functions for inner in codes(code_of(function))]
         self.objects = [*things, *code, pack, *pack.cards]
-        self.is_steady = all(is_users(thing, game.rule) or _is_steady(thing, game.rule) for thing in things)
+        self.is_steady = all(
+            is_users(thing, game.rule) or _is_steady(thing, game.rule) for thing in things
+        )
         values = (value for one in pack.attributes.values() for value in one.values())
-        self.is_steady &= all(map(_is_plain_data, values))
+        self.is_steady &= all(map(_is_plain_data, values)) and not isinstance(pack, ShortPack)
         files = dict.fromkeys(one.co_filename for one in code)
         parts: list[object] = [_release(), pack, pack.shape, data_fingerprint(pack.attributes)]
         parts += [setup.options, game.policy and game.policy.joins_late, game.wins, game.name]
@@ -94,7 +98,9 @@ def _release() -> str:
         for name in names
         if name.endswith(".py")
     ]
-    return hashlib.sha256(repr((sys.version, sys.flags.optimize, sorted(stamps))).encode()).hexdigest()
+    return hashlib.sha256(
+        repr((sys.version, sys.flags.optimize, sorted(stamps))).encode()
+    ).hexdigest()
 
 
 class Memo(Generic[Value]):
@@ -109,7 +115,9 @@ class Memo(Generic[Value]):
             _snapshots[whole] = _Snapshot(whole)
         snapshot = _snapshots[whole]
         self._objects, self._key = snapshot.objects, None
-        if snapshot.is_steady and not is_debugging("plan"):
+        if snapshot.is_steady and not (
+            is_debugging("plan") or is_debugging("learning") or is_debugging("cpython")
+        ):
             text = snapshot.meaning + repr(topic)
             self._key = hashlib.sha256(text.encode(errors="backslashreplace")).hexdigest()
 
@@ -124,11 +132,8 @@ class Memo(Generic[Value]):
     def keep(self, value: Value) -> Value:
         """Stores the result if it can be pickled, and returns it."""
         if self._key:
-            try:
+            with suppress(pickle.PicklingError, TypeError, AttributeError, RecursionError):
                 cache.store(self._key, _Writer(self._objects).write(value))
-            except (pickle.PicklingError, TypeError, AttributeError, RecursionError) as error:
-                if os.environ.get("MEMO"):
-                    print("MEMO", error, file=sys.stderr)
         return value
 
     def or_else(self, work_out: Callable[[], Value]) -> Value:
@@ -191,7 +196,11 @@ class _Reader(pickle.Unpickler):
     def persistent_load(self, reference: Any) -> object:
         if isinstance(reference, int):
             return self._objects[reference]
-        return UNSET.value if reference == "unset" else getattr(import_module(reference[0]), reference[1])
+        return (
+            UNSET.value
+            if reference == "unset"
+            else getattr(import_module(reference[0]), reference[1])
+        )
 
     def read(self) -> Any:
         value, kinds = self.load(), []

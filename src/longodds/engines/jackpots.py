@@ -7,8 +7,8 @@ from contextlib import suppress
 from random import Random
 from weakref import WeakKeyDictionary
 
-from longodds.compiler.ir.program import Program
 from longodds import cache
+from longodds.compiler.ir.program import Program
 from longodds.compiler.passes.prizes import Extremes, Interval, likely_extremes
 from longodds.compiler.pipeline import analyse
 from longodds.errors import LongoddsError

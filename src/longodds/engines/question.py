@@ -45,6 +45,14 @@ class Question:
         """Returns the user's step limit, or else the default one."""
         return self.max_steps or default_step_limit(self.setup)
 
+    @property
+    def topic(self) -> str:
+        """Returns a text for all that the question adds to its game, as a `Memo` needs one."""
+        start, aim = self.setup.start, self.aim
+        position = start and (start.seen, start.choices)
+        wins = sorted(map(repr, aim.wins or ()))
+        return repr((position, aim.sign, wins, self.player, self.effort, self.max_steps))
+
     def about(self, setup: Setup) -> "Question":
         """Returns the same question about another position or deck of the same game."""
         return replace(self, setup=setup)

@@ -50,6 +50,12 @@ def load_games(file: str) -> list[Game]:
     ]
 
 
+def neighbour_files() -> set[Path]:
+    """Returns the files of the modules that the last rule file imported from its own folder."""
+    files = (getattr(sys.modules.get(name), "__file__", None) for name in _neighbours)
+    return {Path(file).resolve() for file in files if file}
+
+
 def _game_names(file: str, functions: dict[str, FunctionType]) -> list[str]:
     """Returns the marked functions, and those that take a deck and are no other's helper."""
     own = {name: f for name, f in functions.items() if f.__module__ == _MODULE}

@@ -29,6 +29,12 @@ def as_text(shown: object) -> str:
 
 
 @singledispatch
+def as_glance(shown: object) -> str:
+    """Returns a few lines with the main figures of a result that is still being worked out."""
+    return ""
+
+
+@singledispatch
 def as_html(shown: object) -> str:
     """Returns a result as HTML for a notebook. By default that is its text."""
     return f"<pre>{escape(as_text(shown))}</pre>"
@@ -69,6 +75,10 @@ class Shown:
     def __repr__(self) -> str:
         _load_views()
         return as_text(self)
+
+    def _at_a_glance(self) -> str:
+        _load_views()
+        return as_glance(self)
 
     def _repr_html_(self) -> str:
         _load_views()

@@ -98,7 +98,7 @@ def test_tested_bounds_hold_where_order_or_suits_matter_in_one_hand_of_ten_thous
 
 
 def test_odds_says_why_it_did_not_count(monkeypatch):
-    monkeypatch.setattr("longodds.api.odds.BRIEF", Budget(work=100_000))
+    monkeypatch.setattr("longodds.api.counting.BRIEF", Budget(work=100_000))
     lines = ["turns, code = 0, 0", "while turns < 30:", "    turns += 1"]
     rule = rule_of(*lines, "    code = (code * 7 + deck.roll(6)) % 10**9", "return code % 11 == 0")
     result = longodds.odds(rule, games=100, seed=1)

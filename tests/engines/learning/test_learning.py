@@ -262,7 +262,7 @@ def test_what_cannot_be_done_with_it_is_refused():
 
 
 def test_odds_reports_the_table_unless_lookahead_beats_it(monkeypatch):
-    monkeypatch.setattr("longodds.api.odds.worth_counting", lambda setup: False)
+    monkeypatch.setattr("longodds.api.counting.worth_counting", lambda setup: False)
     run = {"games": 200, "seed": 1, "effort": 50}
     result = longodds.odds(BANK, **run)
     assert (result.player, result.backend) == ("learned", "compiled")

@@ -263,7 +263,7 @@ def test_efforts_can_be_compared():
 
 @pytest.mark.slow
 def test_klondike_is_advised_by_its_own_lookahead(monkeypatch):
-    monkeypatch.delattr("longodds.api.odds.count")  # since that would be hopeless
+    monkeypatch.delattr("longodds.api.counting.count")  # since that would be hopeless
     result = longodds.odds("klondike", after="2C AS KC 7S 2D 6D 2H", games=6, seed=1, threads=1)
     assert (result.player, result.effort) == ("lookahead", 200)
     assert result.advice.options[0] == "AS to its foundation"

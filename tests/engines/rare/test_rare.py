@@ -276,7 +276,7 @@ def test_every_form_of_the_answer(cli, write):
 
 
 def test_odds_turns_to_it_unless_the_games_are_given(monkeypatch):
-    monkeypatch.setattr("longodds.api.odds.worth_counting", lambda setup: False)
+    monkeypatch.setattr("longodds.api.counting.worth_counting", lambda setup: False)
     rule = longodds.game(wins=12)(define(SIXES))
     result = longodds.odds(rule, seed=1)
     assert_holds(result, 6**-12)

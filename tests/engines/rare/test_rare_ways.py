@@ -127,7 +127,7 @@ def test_the_gauges_and_levels_equal_those_worked_out_in_python():
     ],
 )
 def test_odds_takes_only_a_sound_interval(lucky, method, monkeypatch):
-    monkeypatch.setattr("longodds.api.odds.worth_counting", lambda setup: False)
+    monkeypatch.setattr("longodds.api.counting.worth_counting", lambda setup: False)
     rule = longodds.game(wins=14)(define(f"{ONES}return ones + (14 - ones) * {lucky}"))
     result = longodds.odds(rule, seed=1)
     assert result.method == method

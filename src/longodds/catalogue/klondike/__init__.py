@@ -1,5 +1,6 @@
 """Defines Klondike, whose first choice is a simple policy, with its lookahead and its solver."""
 
+import math
 from collections.abc import Callable
 from dataclasses import replace
 
@@ -22,14 +23,15 @@ from longodds.model.layouts.layout import Dealing
 from longodds.model.layouts.position import PileRole
 from longodds.model.layouts.spread import Spread
 from longodds.model.players import PlayerKind, Seat
+from longodds.reporting import Once, listening, so_far
 from longodds.results.quantities import Estimate
 from longodds.results.result import Result
 from longodds.results.sampled import SampledResult
 from longodds.runtime.goals import Goal
 from longodds.runtime.run import run
 
-_SOLVED, _PLAYED, _QUICK_POSITIONS = 2000, 200_000, 500_000
-_LOOKED_AHEAD, _LOW_EFFORT = 200, 200
+_SOLVED, _PLAYED, _QUICK_POSITIONS = 800, 100_000, 500_000
+_LOOKED_AHEAD, _LOW_EFFORT = 100, 200
 
 
 def _check_options(setup: Setup) -> Setup:
@@ -67,7 +69,12 @@ def _lookahead(setup: Setup, effort: int) -> Seat | None:
 
 
 def _four_figures(
-    setup: Setup, games: int | None, seed: int | None, threads: int | None, effort: int | None
+    setup: Setup,
+    games: int | None,
+    seed: int | None,
+    threads: int | None,
+    effort: int | None,
+    scale: float,
 ) -> Result:
     """Returns the winnable share, and three more.
 
@@ -75,15 +82,19 @@ def _four_figures(
     """
     question = Question.of(setup)
     solving = SolveJob(question, Limits(_QUICK_POSITIONS))
-    winnable = run(solving, Goal(games or _SOLVED), seed, threads)
+    winnable = run(solving, Goal(games or math.ceil(_SOLVED * scale)), seed, threads)
     if winnable.stopped == "interrupt":
         return winnable
-    policy = run(Job(question), Goal(_PLAYED), winnable.seed, threads)
+    so_far(lambda: _split_undecided(winnable))
+    with listening(Once()):  # The figure so far stays on show.
+        policy = run(Job(question), Goal(math.ceil(_PLAYED * scale)), winnable.seed, threads)
     layout = {name: setup.options[name] for name in ("draw", "columns")}
     dead_game = replace(klondike_dead.GAME, name="klondike-dead", address="klondike-dead")
     dead = dead_formula(dead_game.setup(layout, setup.pack.ranks), Wants())
     player = Job(question.played_by(PlayerKind.LOOKAHEAD, effort or _LOW_EFFORT))
-    strong = run(player, Goal(min(games or _LOOKED_AHEAD, _LOOKED_AHEAD)), winnable.seed, threads)
+    most = math.ceil(_LOOKED_AHEAD * scale)
+    with listening(Once()):
+        strong = run(player, Goal(min(games or most, most)), winnable.seed, threads)
     found = _split_undecided(winnable)
     remark = "Lookahead is at a low effort here. simulate --player lookahead wins more."
     remarks = found.remarks + (remark,) * (effort is None)

@@ -5,8 +5,8 @@ import hashlib
 import llvmlite
 from llvmlite import binding
 
-from longodds.compiler.gpu.launches import KernelArguments
 from longodds import cache
+from longodds.compiler.gpu.launches import KernelArguments
 from longodds.compiler.llvm.builder import ENTRY, Module
 from longodds.compiler.llvm.jit import optimised
 from longodds.version import __version__

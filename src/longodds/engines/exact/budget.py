@@ -6,7 +6,7 @@ import sys
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 
 from longodds.errors import Refusal
 from longodds.model.games import Setup
@@ -37,7 +37,8 @@ class Budget:
     `work` is counted, so it runs out at the same point on any machine. A unit is about a
     microsecond on an ordinary one. `megabytes` are for the whole process if `is_for_process`, and
     else for what the count adds to it. With `may_approximate`, decimals with bounds will do where
-    no fractions can be had.
+    no fractions can be had. `cut_short` notes each time that the clock or the machine's spare
+    memory ended a count, which may not happen again.
     """
 
     seconds: float = 60
@@ -46,6 +47,15 @@ class Budget:
     work: float = math.inf
     is_for_process: bool = False
     may_approximate: bool = False
+    cut_short: list[str] = field(default_factory=list, compare=False, repr=False)
+
+    def times(self, scale: float) -> "Budget":
+        """Returns a budget with so many times the work. More work gets more time and memory too."""
+        more = max(scale, 1)
+        megabytes = max(min(round(self.megabytes * more), Budget.megabytes), self.megabytes)
+        return replace(
+            self, work=self.work * scale, seconds=self.seconds * more, megabytes=megabytes
+        )
 
 
 class Meter:
@@ -62,6 +72,7 @@ class Meter:
         self._megabytes = min(budget.megabytes, spare)
         self._outer, self._is_over = current_flag(), False
         self.states, self.work, self._next_check = 0, 0.0, 0.0
+        self.game_length = 0  # Most games have at least so many events, if that has been found.
 
     @property
     def work_left(self) -> float:
@@ -72,6 +83,11 @@ class Meter:
         if self.budget.work < math.inf:
             return self.budget.work - self.work
         return 1e6 * self.seconds_left * max(os.cpu_count() or 1, 2) / 2
+
+    @property
+    def limit_in_words(self) -> str:
+        """Returns what it is that `work_left` stands for."""
+        return "work" if self.budget.work < math.inf else "time (--seconds)"
 
     @property
     def whole_work(self) -> float:
@@ -108,9 +124,9 @@ class Meter:
     def expect(self, work: float) -> None:
         """Raises `OverBudget` at once if so much more work will not fit."""
         if work > self.work_left:
-            limit = "work" if self.budget.work < math.inf else "time (--seconds)"
             raise OverBudget(
-                f"the count would pass its limit of {limit}, after {self.states:,} states"
+                f"the count would pass its limit of {self.limit_in_words}, after "
+                f"{self.states:,} states"
             )
 
     def lift_limits(self) -> None:
@@ -138,8 +154,14 @@ class Meter:
         self._outer.check()
         progress(f"{self.states:,} states", now - self._began, None)
         if self.seconds_left < 0:
-            raise OverBudget(f"the count ran out of time (--seconds) at {self.states:,} states")
+            raise self._cut_short(
+                f"the count ran out of time (--seconds) at {self.states:,} states"
+            )
         self.reserve(0)
+
+    def _cut_short(self, why: str) -> OverBudget:
+        self.budget.cut_short.append(why)
+        return OverBudget(why)
 
     def has_room(self, size: int) -> bool:
         """Returns whether so many more bytes would keep within the limit."""
@@ -156,7 +178,7 @@ class Meter:
         if not self.has_room(size):
             capped = self._megabytes < self.budget.megabytes
             source = "all that this machine or container can spare" if capped else "--max-memory"
-            raise OverBudget(
+            raise (self._cut_short if capped else OverBudget)(
                 f"the count would pass its limit of {self._megabytes:,} MB ({source}) at "
                 f"{self.states:,} states"
             )

@@ -13,6 +13,7 @@ from longodds.compiler.masked.plan import Plan, Reduction
 from longodds.debug import show_debug
 from longodds.engines.exact.attempts import CompiledAttempts, MaskedAttempts, NoEnd, Steps
 from longodds.engines.exact.budget import Meter, OverBudget
+from longodds.engines.exact.forecast import Hopeless
 from longodds.engines.exact.markov.evaluators import TooDear
 from longodds.engines.exact.result import ExactResult
 from longodds.engines.question import Question
@@ -65,7 +66,9 @@ class StateMerging:
                 result: ExactResult = done.value
                 return result
             except OverBudget as refusal:
-                if isinstance(refusal, TooDear | NoEnd):  # The other would meet the same.
+                # Native code has fewer reductions, so its own forecast says nothing of Python's.
+                is_hopeless = isinstance(refusal, Hopeless) and runner is self._python
+                if is_hopeless or isinstance(refusal, TooDear | NoEnd):  # Both would meet these.
                     raise
                 runner.refusal = str(refusal)
                 show_debug("plan", f"That back end gives up, since {refusal}.")

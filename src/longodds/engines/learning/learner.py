@@ -7,6 +7,7 @@ spent by then learns the same table again.
 import math
 from collections import deque
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -14,6 +15,7 @@ from numpy.typing import NDArray
 
 from longodds.compiler.ir.program import Unsupported
 from longodds.compiler.pipeline import analyse
+from longodds.compiler.remembering import Memo
 from longodds.debug import show_debug, timing
 from longodds.engines.learning.evidence import Advantages
 from longodds.engines.learning.first_look import TooVaried, first_look
@@ -23,6 +25,7 @@ from longodds.engines.learning.table import SHOWS_OFFERS, LearnedTable, Learnt
 from longodds.engines.question import Question
 from longodds.engines.scoring import Scoring
 from longodds.engines.vetting import gives_a_view
+from longodds.model.players import PlayerKind
 from longodds.reporting import notice, progress
 from longodds.stopping import interruptible, seconds_left
 
@@ -47,6 +50,9 @@ def learn(
     also stops once half of the command's time is gone. Raises `TooVaried` if no table can serve.
     """
     whole, must_leave = question.from_beginning(), seconds_left() / 2
+    memo = _memo(whole, work, compiles)
+    if known := memo.recall():
+        return known
     outcomes = first_look(whole)
     practice = Practice(whole, compiles, threads)
     scores = [*map(practice.scoring.score, outcomes)]
@@ -62,19 +68,30 @@ def learn(
                 "whose fields may change. Make its class a dataclass, or show a tuple"
             )
 
-    def play_rounds() -> None:
+    def play_rounds() -> bool:
+        """Returns whether learning came to its end, and was not cut short by the clock."""
         while True:
             learner.play_round()
             done = learner.games / question.effort if question.effort else learner.work / work
             progress(f"learning: {learner.games:,} trial games", min(done, 1), 1)
-            if done >= 1 or seconds_left() < must_leave < math.inf:
-                return
-            if not question.effort and learner.is_settled:
-                return
+            if done >= 1 or (not question.effort and learner.is_settled):
+                return True
+            if seconds_left() < must_leave < math.inf:
+                return False
 
     with timing("learning"):
-        interruptible(play_rounds)
-    return learner.table(question.effort, gives_a_view(whole))
+        is_whole = interruptible(play_rounds)
+    table = learner.table(question.effort, gives_a_view(whole))
+    if practice.is_compiled:  # Any other rule may read a file or a clock.
+        if is_whole and not question.effort:
+            memo.keep(table)
+        _memo(replace(whole, effort=table.effort), work, compiles).keep(table)
+    return table
+
+
+def _memo(question: Question, work: float, compiles: bool) -> Memo[LearnedTable]:
+    topic = question.played_by(PlayerKind.LEARNED, question.effort).topic
+    return Memo(question.setup, "learned table", topic, compiles, 0 if question.effort else work)
 
 
 def _valuation(scores: Sequence[int], scoring: Scoring) -> Valuation:

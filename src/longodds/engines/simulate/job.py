@@ -86,10 +86,11 @@ class TunedLookahead(FromAnywhere):
 class Overview:
     """An `Overview` is the extra of a game for which `odds` gives several figures at once.
 
-    `answer` takes the setup, and the user's games, seed, threads and effort.
+    `answer` takes the setup, and the user's games, seed, threads and effort. Its last argument
+    multiplies the work that it does by default.
     """
 
-    answer: Callable[[Setup, int | None, int | None, int | None, int | None], Result]
+    answer: Callable[[Setup, int | None, int | None, int | None, int | None, float], Result]
 
 
 @dataclass(frozen=True)

@@ -24,7 +24,12 @@ def main(argv: Sequence[str] | None = None) -> int:
     try:
         with raising_on_ctrl_c():
             prepare_streams()
-            return _run(parse(sys.argv[1:] if argv is None else argv))
+            words = list(sys.argv[1:] if argv is None else argv)
+            if words[:1] == ["odds"] and "--watch" in words and "--help" not in words:
+                from longodds.ui.cli.watching import watch
+
+                return watch(words, _answer)
+            return _run(parse(words))
     except LongoddsError as error:
         say(f"error: {error}")
         return 2
@@ -44,18 +49,23 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 
 def _run(arguments: dict[str, Any]) -> int:
-    name = arguments.pop("command")
-    command = FUNCTIONS[name]
-    if name == "serve":
+    if arguments["command"] == "serve":
         with writing_output():
-            command(*arguments.pop("rules"), **arguments)
+            FUNCTIONS[arguments.pop("command")](*arguments.pop("rules"), **arguments)
         return 0
+    output, answer = _answer(arguments)
+    with writing_output():
+        return output.write(answer)
+
+
+def _answer(arguments: dict[str, Any]) -> tuple[Output, Any]:
+    """Runs a command, and returns how its answer is to be written, along with that answer."""
+    name = arguments.pop("command")
     output = Output(*(arguments.pop(flag, None) for flag in ("json", "csv", "plot")))
     if output.csv and name in ("odds", "exact"):
         arguments["distribution"] = True
+    is_watched = name == "odds" and sys.stdout.isatty() and output.is_text
     # Whatever a rule prints must not get into the result.
-    with TerminalListener() as listener, listening(listener), redirect_stdout(sys.stderr):
+    with TerminalListener(is_watched) as listener, listening(listener), redirect_stdout(sys.stderr):
         games = [arguments.pop("game"), *arguments.pop("others")] if name == "compare" else []
-        answer = command(*games, **arguments)
-    with writing_output():
-        return output.write(answer)
+        return output, FUNCTIONS[name](*games, **arguments)

@@ -86,6 +86,7 @@ FLAGS: dict[str, tuple[str | None, str]] = {
     "backend": ("NAME", "insist on python, compiled or vector"),
 }
 _OWN_HELP = {
+    ("odds", "seconds"): "the time to take, shared among all the methods (default: about 8)",
     ("rare", "precision"): "stop at this half-width, as a share of the chance: 10%% or 0.1",
     ("rare", "player"): "first, random, best, learned, or a policy as rules.py:name",
 }
@@ -214,6 +215,8 @@ def _add_flags(name: str, parser: argparse.ArgumentParser) -> list[str]:
             text = _OWN_HELP.get((name, parameter), text)
             how = {"metavar": placeholder} if placeholder else {"action": "store_true"}
             add(f"--{parameter.replace('_', '-')}", help=text, **how)
+    if name == "odds":
+        add("--watch", action="store_true", help="answer again each time that the file is saved")
     if name != "serve":
         add("--json", action="store_true", help="print the answer as JSON")
     if "played" in parameters or name == "compare":

@@ -38,6 +38,11 @@ class Output:
         for file in filter(None, (self.csv, self.plot)):
             check_writable(file)
 
+    @property
+    def is_text(self) -> bool:
+        """Returns whether standard output gets words for a person, and not JSON or CSV."""
+        return not self.json and self.csv != STANDARD_OUTPUT
+
     def write(self, answer: Any) -> int:
         """Writes the answer, and returns the exit status, which is 1 if a check failed."""
         if isinstance(answer, list):

@@ -187,6 +187,18 @@ def facts(result: Result) -> list[tuple[str, str]]:
     return lines
 
 
+def main_facts(result: Result) -> list[tuple[str, str]]:
+    """Returns the chance and the mean of each measure, or else the chances of the named outcomes."""
+    lines = []
+    for one in each_measure(result):
+        if one.probability is not None:
+            lines.append((_chance_label(one), _chance_line(one, one.probability)))
+        if one.mean is not None and not is_yes_no(one):
+            lines.append((f"Mean {one.score_name}", mean_text(one, one.mean)))
+    names = [] if lines else result.best_first
+    return lines + [(f"Chance of {name}", chance_text(result.chance_of(name))) for name in names]
+
+
 def _measure_facts(result: Result) -> list[tuple[str, str]]:
     chance, name, lines = result.probability, result.score_name, []
     if result.splitting and isinstance(chance, Estimate):

@@ -5,12 +5,13 @@ from collections.abc import Sequence
 
 from longodds.results.numbers import percent
 from longodds.results.result import Result
-from longodds.results.shown import as_text
+from longodds.results.shown import as_glance, as_text
 from longodds.ui.views import report, score_rows
 from longodds.ui.views.strategies import strategy_table
 from longodds.ui.views.suggestions import replays
 
 BAR_WIDTH, _CHART_WIDTH = 22, 100
+_MOST_AT_A_GLANCE = 6
 _EIGHTHS = " ▏▎▍▌▋▊▉"
 
 
@@ -29,6 +30,22 @@ def _(result: Result) -> str:
         "\n".join(f"{label}: {command}" for label, command in replays(result)),
     ]
     return "\n\n".join(filter(None, parts))
+
+
+@as_glance.register
+def _(result: Result) -> str:
+    figures = report.main_facts(result)[:_MOST_AT_A_GLANCE]
+    return f"So far: {report.method_text(result)}\n{columns(figures)}".rstrip()
+
+
+def beside(result: Result, earlier: Result) -> str:
+    """Returns the main figures of two results, side by side."""
+    now, before = (
+        {label: text.partition(" = ")[0] for label, text in report.main_facts(one)}
+        for one in (result, earlier)
+    )
+    rows = [(label, now.get(label, ""), before.get(label, "")) for label in now | before]
+    return columns([("", "Now", "Before"), *rows])
 
 
 def columns(rows: Sequence[Sequence[str]], right: int = 0) -> str:

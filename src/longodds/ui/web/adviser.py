@@ -7,8 +7,8 @@ from dataclasses import replace
 from functools import cached_property
 
 from longodds.api.after import under_way
+from longodds.api.counting import BRIEF
 from longodds.api.deals import DealSource
-from longodds.api.odds import BRIEF
 from longodds.api.players import prepare_job
 from longodds.engines.aims import no_worth
 from longodds.engines.exact.budget import worth_counting

@@ -22,7 +22,7 @@ from longodds.errors import BadInput, Refusal
 from longodds.inputs import whole
 from longodds.model.games import Game
 from longodds.model.outcomes import Value
-from longodds.reporting import notice, so_far
+from longodds.reporting import Once, listening, notice, so_far
 from longodds.results.numbers import chance_text
 from longodds.results.quantities import Estimate, Quantity
 from longodds.results.result import Result, read_streak
@@ -52,7 +52,8 @@ def for_gallery(asked: PageRequest) -> Json:
     games = asked.game.variants.headline_games
     if games is None and not may_choose(asked.setup):  # Lookahead keeps to a time instead.
         games = 200_000
-    return payloads.headline(_odds(asked.game, games=games, seed=1))
+    with listening(Once()):  # A tile shows no result so far.
+        return payloads.headline(_odds(asked.game, games=games, seed=1))
 
 
 def best_answer(asked: PageRequest) -> Json:

@@ -26,6 +26,8 @@ _sources: list[str | Game]
 class _Relay(Listener):
     """A `_Relay` sends each notice once, and progress and partial results a few times a second."""
 
+    shows_so_far = True
+
     def __init__(self) -> None:
         self._due = {"progress": 0.0, "partial": 0.0}
         self._said: set[str] = set()

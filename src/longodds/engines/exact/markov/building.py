@@ -13,6 +13,7 @@ from typing import Any, Self
 
 from longodds.debug import show_debug
 from longodds.engines.exact.budget import Meter
+from longodds.engines.exact.forecast import Forecast
 from longodds.engines.exact.markov.graph_kernels import ENDING, OPEN
 from longodds.engines.exact.markov.model import Label, Model
 from longodds.model.outcomes import Outcome
@@ -23,6 +24,7 @@ _SLICE_WORK = 5000
 _WORK_A_LINK = 3
 _JUDGED_AFTER = 200_000  # No exploration is judged hopeless until it has done this much work.
 _LEAST_SAMPLE = 50  # Nor is it judged by fewer states than this.
+_LAST_LINKS = 2000
 _SLACK = 3  # It is then given up if its open states would take this many times the work left.
 
 
@@ -59,6 +61,7 @@ class ModelBuilder(ABC):
         self._outcomes: dict[int, Outcome] = {}
         self.work = 0.0
         self._marks = [(0.0, 0)]  # These pair the work and the states done, as the work doubled.
+        self._forecast, self._layer_end = Forecast(meter), 1
 
     @property
     @abstractmethod
@@ -97,6 +100,13 @@ class ModelBuilder(ABC):
         if self.work > _JUDGED_AFTER and self.expanded > states + _LEAST_SAMPLE:
             ahead = (self.found - self.expanded) * (self.work - work) / (self.expanded - states)
             self._meter.expect(ahead / _SLACK)
+        while self._layer_end <= self.expanded and not self.is_done:
+            # States are numbered as they are found, so a layer's last links reach the next one's
+            # end.
+            links = self._first[self._layer_end]
+            last = self._targets[max(links - _LAST_LINKS, 0) : links]
+            self._layer_end = max(max(last, default=0), self._layer_end) + 1
+            self._forecast.note_layer(self._layer_end)
 
     def steps(self) -> Iterator[Self]:
         """Explores to the end, and yields itself after each step."""

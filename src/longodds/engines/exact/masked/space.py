@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator, Sequence
 from random import Random
+from statistics import median_low
 
 from longodds.compiler.masked.symmetry import RANK
 from longodds.compiler.passes.cards_left import cards_left_threshold
@@ -55,11 +56,12 @@ class MaskedSpace(Space):
     def probe(self) -> Iterator[None]:
         """Plays a few games, to find what the rule looks at before much has been counted.
 
-        It yields before each move.
+        It yields before each move, and tells the meter how long a game is.
         """
-        dice = Random(0)
+        dice, lengths = Random(0), []
         for _ in range(_PROBES):
             state = self.start
+            lengths.append(0)
             for _ in range(_PROBE_MOVES):
                 self._meter.check_limits()
                 yield
@@ -69,9 +71,11 @@ class MaskedSpace(Space):
                 if move is None:
                     break
                 deck = self.take(state, move)[1]
+                lengths[-1] += 1
                 state = self.decks.follow(
                     deck, state[1] - move.taken, self.edge(state[0], move, state[1])
                 )
+        self._meter.game_length = median_low(lengths)
 
     def moves(self, config: Configuration, left: int) -> Sequence[Move]:
         """Returns the moves of a configuration or a belief, if the deck has so many cards."""

@@ -15,6 +15,7 @@ from numpy.typing import NDArray
 
 from longodds.compiler.kernels.calls import compiled
 from longodds.engines.exact.budget import Meter
+from longodds.engines.exact.forecast import Forecast
 from longodds.engines.exact.sweeping.merge_kernel import MAX_RUNS, Run, add_runs, merge_runs
 from longodds.engines.exact.sweeping.packing import Endings, Node, Packing
 from longodds.model.chance import Awaits
@@ -32,7 +33,11 @@ class PackedDecks(NamedTuple):
 
 
 def sweep_natively(
-    packing: Packing, meter: Meter, first: Mapping[Node, Mapping[int, int]], endings: Endings
+    packing: Packing,
+    meter: Meter,
+    forecast: Forecast,
+    first: Mapping[Node, Mapping[int, int]],
+    endings: Endings,
 ) -> None:
     """Goes on from the `first` layer, and adds to `endings`."""
     most = sum(sum(decks.values()) for decks in first.values())  # No weight is larger.
@@ -59,6 +64,7 @@ def sweep_natively(
                 endings[node[0].outcome, node[1]] += _total(runs, limbs)
             else:
                 layer[node] = _merged(runs, limbs, meter)
+        forecast.note_layer(meter.states + sum(len(held.decks) for held in layer.values()))
 
 
 def _limbs(most: int) -> int:

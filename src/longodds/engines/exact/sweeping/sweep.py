@@ -14,6 +14,7 @@ from operator import or_
 from longodds.compiler.masked.plan import Reduction, Refine
 from longodds.debug import show_debug
 from longodds.engines.exact.budget import Meter
+from longodds.engines.exact.forecast import Forecast
 from longodds.engines.exact.masked.space import MaskedSpace
 from longodds.engines.exact.sweeping.packing import Endings, Node, PackedMove, Packing
 from longodds.model.chance import Awaits
@@ -48,7 +49,7 @@ def sweep(space: MaskedSpace, meter: Meter) -> Generator[None, None, dict[Outcom
     )
     for weights in (endings, *layer.values()):
         weights.update({key: weight // common for key, weight in weights.items()})  # type: ignore[attr-defined]
-    due = meter.work
+    due, forecast = meter.work, Forecast(meter)
     while layer:
         decks = sum(map(len, layer.values()))
         if len(layer) > _MANY_NODES and len(layer) > _NODES_A_CONFIG * len(
@@ -62,7 +63,7 @@ def sweep(space: MaskedSpace, meter: Meter) -> Generator[None, None, dict[Outcom
             from longodds.engines.exact.sweeping.native_sweep import sweep_natively
 
             show_debug("plan", f"The sweep moves to native code at a layer of {decks:,} states.")
-            sweep_natively(packing, meter, layer, endings)
+            sweep_natively(packing, meter, forecast, layer, endings)
             break
         onward: Layer = defaultdict(dict)
         while layer:
@@ -75,6 +76,7 @@ def sweep(space: MaskedSpace, meter: Meter) -> Generator[None, None, dict[Outcom
                 due = meter.work + _TURN_WORK
                 yield
         layer = onward
+        forecast.note_layer(meter.states + sum(map(len, layer.values())))
     return _distribution(endings)
 
 
