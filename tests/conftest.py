@@ -15,6 +15,7 @@ from browsing import browser, context, visit  # noqa: F401
 from helpers import wait_for
 from hypothesis import HealthCheck, settings
 
+from longodds.compiler.remembering import Memo
 from longodds.ui.cli import main
 
 settings.register_profile(
@@ -154,3 +155,11 @@ def site(tmp_path_factory, compiler_settings):
         finally:
             server.send_signal(signal.SIGINT)
             assert server.wait(30) == 0
+
+
+@pytest.fixture(autouse=True)
+def _works_everything_out(request, monkeypatch):
+    """Keeps a test from comparing a result with itself, which it would do if that were recalled."""
+    if not request.node.get_closest_marker("remembers"):
+        monkeypatch.setattr(Memo, "recall", lambda self: None)
+        monkeypatch.setattr(Memo, "keep", lambda self, value: value)

@@ -7,7 +7,8 @@ import sys
 
 import pytest
 
-from longodds import cache, jit
+from longodds import cache
+from longodds.compiler.llvm import jit
 
 
 def adding(number):

@@ -11,6 +11,7 @@ from longodds.engines.exact.budget import Budget
 from longodds.engines.learning import learner
 from longodds.model.players import PlayerKind
 
+pytestmark = pytest.mark.remembers
 RULE = """
 from dataclasses import dataclass, field
 from math import floor as whole

@@ -6,7 +6,6 @@ the result leads to the live ones when it is loaded.
 
 import hashlib
 import io
-import linecache
 import os
 import pickle
 import re
@@ -28,7 +27,7 @@ from longodds.debug import is_debugging
 from longodds.model.cards import ShortPack
 from longodds.model.games import Setup
 from longodds.model.reach import ATOMS, Reach
-from longodds.model.source import code_of, codes, is_users
+from longodds.model.source import code_of, codes, file_text, is_users
 from longodds.reference.fingerprint import data_fingerprint, describe
 
 Value = TypeVar("Value")
@@ -53,11 +52,10 @@ class _Snapshot:
         )
         values = (value for one in pack.attributes.values() for value in one.values())
         self.is_steady &= all(map(_is_plain_data, values)) and not isinstance(pack, ShortPack)
-        files = dict.fromkeys(one.co_filename for one in code)
         parts: list[object] = [_release(), pack, pack.shape, data_fingerprint(pack.attributes)]
         parts += [setup.options, game.policy and game.policy.joins_late, game.wins, game.name]
         if self.is_steady and (game.policy or not game.is_built_in):
-            parts += [(file, linecache.getlines(file)) for file in files]
+            parts += {(one.__code__.co_filename, file_text(one)): 0 for one in reach.functions}
             parts += [(one.co_firstlineno, one.co_code, one.co_linetable) for one in code]
             parts += [(_module_of(thing), _notes_on(thing)) for thing in things]
             self.meaning = repr(describe(game.rule)) + re.sub(r" at 0x\w+>", ">", repr(parts))

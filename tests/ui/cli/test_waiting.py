@@ -85,16 +85,16 @@ def test_watching_answers_each_save_beside_the_last_answer(write, spawn):
         lines = iter(stream.readline, "")
         return next(line for line in lines if text in line).split()
 
-    assert until(process.stdout, "Mean score")[2] == "3.500000000"
+    assert until(process.stdout, "Mean score")[2] == "3.5"
     until(process.stderr, "Waiting")
     write("SIDES = 8", "house.py")
     until(process.stdout, "Before")
-    assert until(process.stdout, "Mean score")[2:] == ["4.500000000", "3.500000000"]
+    assert until(process.stdout, "Mean score")[2:] == ["4.5", "3.5"]
     write("def rule(deck) return 1")
     assert "line" in until(process.stderr, "error:")
     write("def rule(deck): return 2")
     until(process.stdout, "Before")
-    assert until(process.stdout, "Mean score")[2:] == ["2", "4.500000000"]
+    assert until(process.stdout, "Mean score")[2:] == ["2", "4.5"]
     process.send_signal(signal.SIGINT)
     assert process.wait() == 0
 
