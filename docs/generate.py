@@ -14,7 +14,8 @@ from pathlib import Path
 import longodds
 from longodds.compiler.library import registry
 from longodds.ui.cli.flags import FLAGS
-from longodds.ui.commands import FUNCTIONS
+from longodds.ui.commands import NAMES as COMMAND_NAMES
+from longodds.ui.commands import function_of
 
 REFERENCE = Path(__file__).parent / "reference"
 WIDTH = 100
@@ -78,7 +79,9 @@ def flags_table():
     for name, (placeholder, text) in sorted(FLAGS.items()):
         commands = [
             command
-            for command, function in FUNCTIONS.items()
+            for command, function in zip(
+                COMMAND_NAMES, map(function_of, COMMAND_NAMES), strict=True
+            )
             if name in inspect.signature(function).parameters
             if (command, name) != ("flip", "cards")  # There it is an argument, and not a flag.
         ]
@@ -89,7 +92,7 @@ def flags_table():
 
 def python_page():
     """Returns a section for each public function, with the commands first, and then the classes."""
-    things = {name: getattr(longodds, name) for name in [*FUNCTIONS, *longodds.__all__]}
+    things = {name: getattr(longodds, name) for name in [*COMMAND_NAMES, *longodds.__all__]}
     classes = {name: thing for name, thing in things.items() if inspect.isclass(thing)}
     functions = {name: thing for name, thing in things.items() if name not in classes}
     uses = Counter(row for one in functions.values() for row in entries(sections(one).get("Args")))

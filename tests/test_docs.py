@@ -16,7 +16,7 @@ from marks import slow_among
 
 import longodds
 from longodds.catalogue import NAMES
-from longodds.compiler import pipeline
+from longodds.compiler import translation
 from longodds.ui.cli.flags import FLAGS
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))]
@@ -102,9 +102,9 @@ def test_the_compiler_page_lists_the_passes_in_order():
     listed = re.findall(r"^\| `(\w+)` \| `([\w/]+?)(?:\.py|/)` \|", section, re.MULTILINE)
     calls = re.findall(
         r"(?<!def )\b(\w+)\((?:(?:inferred\.)?program\b|setup, size, allowance\b)",
-        inspect.getsource(pipeline._analyse) + inspect.getsource(pipeline._finish),
+        inspect.getsource(translation.translate_rule) + inspect.getsource(translation._finish),
     )
-    homes = (getattr(pipeline, name).__module__.split(".", 2)[2] for name in calls)
+    homes = (getattr(translation, name).__module__.split(".", 2)[2] for name in calls)
     assert listed == list(zip(calls, (home.replace(".", "/") for home in homes), strict=True))
 
 

@@ -148,7 +148,9 @@ def test_a_rule_past_the_limit_runs_in_cpython_after_a_notice(capsys):
 
 
 def test_the_python_back_end_does_not_analyse_a_long_rule(monkeypatch):
-    monkeypatch.setattr(pipeline, "_finish", lambda *_: pytest.fail("the rule was compiled"))
+    monkeypatch.setattr(
+        "longodds.compiler.translation._finish", lambda *_: pytest.fail("the rule was compiled")
+    )
     assert longodds.simulate(long_rule(700), games=5, seed=1, backend="python").games == 5
 
 

@@ -5,7 +5,7 @@ from helpers import DATA, define, job_of, setup_of
 
 import longodds
 from longodds.api import counting
-from longodds.compiler import pipeline
+from longodds.compiler import pipeline, translation
 from longodds.compiler.native.batches import rule_kernel
 from longodds.engines.exact.budget import Budget
 from longodds.engines.learning import learner
@@ -44,7 +44,7 @@ def calls(monkeypatch, tmp_path):
     """Gives an empty cache, and the list of the slow steps that have been taken since."""
     monkeypatch.setenv("LONGODDS_CACHE", str(tmp_path / "cache"))
     made = []
-    for module, name in ((pipeline, "infer"), (counting, "count"), (learner, "first_look")):
+    for module, name in ((translation, "infer"), (counting, "count"), (learner, "first_look")):
 
         def noted(*arguments, name=name, real=getattr(module, name)):  # noqa: B008
             made.append(name)
@@ -124,7 +124,7 @@ def test_a_damaged_cache_costs_only_time(calls, write, tmp_path):
 
 
 def test_a_count_that_failed_is_not_tried_again_unless_it_has_more_work(calls, monkeypatch):
-    monkeypatch.setattr("longodds.api.odds.BRIEF", Budget(work=20_000))
+    monkeypatch.setattr("longodds.api.methods.BRIEF", Budget(work=20_000))
     first, second = (longodds.odds(define(LADDER), games=100, seed=1) for _ in range(2))
     assert first.to_json() == second.to_json()
     assert calls.count("count") == 1
@@ -134,7 +134,7 @@ def test_a_count_that_failed_is_not_tried_again_unless_it_has_more_work(calls, m
 
 
 def test_a_count_that_the_clock_ended_is_tried_again(calls, monkeypatch):
-    monkeypatch.setattr("longodds.api.odds.BRIEF", Budget(seconds=1e-9, work=20_000))
+    monkeypatch.setattr("longodds.api.methods.BRIEF", Budget(seconds=1e-9, work=20_000))
     monkeypatch.setattr("longodds.engines.exact.budget._SECONDS_BETWEEN_CHECKS", 0)
     for _ in range(2):
         assert "ran out of time" in longodds.odds(define(LADDER), games=100).not_counted

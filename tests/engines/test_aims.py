@@ -145,7 +145,7 @@ def test_trials_take_a_gamble_before_a_sure_near_miss(sides, miss):
 
 @pytest.mark.parametrize(("minimize", "bound"), [(False, "a lower"), slow(True, "an upper")])
 def test_lookahead_is_called_the_right_kind_of_bound(minimize, bound, monkeypatch):
-    monkeypatch.setattr(longodds.api.odds, "counted_briefly", lambda *_: "it is too large")
+    monkeypatch.setattr("longodds.api.methods.counted_briefly", lambda *_: "it is too large")
     rule = define("def rule(deck, player):\n    return player.choose(deck.deal(2)).rank")
     result = longodds.odds(rule, minimize=minimize, games=20, effort=10)
     other = "a lower" if minimize else "an upper"

@@ -14,7 +14,7 @@ from longodds.api.arguments import (
 )
 from longodds.api.counting import BRIEF, counted_briefly
 from longodds.api.estimating import refuse_hidden_chance
-from longodds.api.exact import by_formula
+from longodds.api.formulas import by_formula
 from longodds.api.games import GameName, find_game
 from longodds.api.players import cost_of_trials, fallback_job
 from longodds.api.question import (

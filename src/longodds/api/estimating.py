@@ -35,7 +35,7 @@ from longodds.runtime.goals import Goal
 from longodds.runtime.tally import Tally
 from longodds.stopping import for_at_most, time_limit
 
-USUAL_SECONDS = 8
+_USUAL_SECONDS = 8
 _LEAST_SECONDS = 2.5  # By default a simulation gets so long, however long counting took.
 _SECONDS_TO_FINISH = 0.5
 _SIMULATION_SHARE = 0.8  # Of any time that the user gives, the rest is kept for splitting.
@@ -56,10 +56,17 @@ class Allowance(NamedTuple):
     end: float
     is_given: bool
 
+    @classmethod
+    def of(cls, seconds: float | None, began: float) -> "Allowance":
+        """Returns the allowance for the user's seconds, or else the usual one."""
+        return cls(
+            seconds or _USUAL_SECONDS, began + (seconds or _USUAL_SECONDS), seconds is not None
+        )
+
     @property
     def scale(self) -> float:
         """Returns how many times its usual work each method may do."""
-        return self.seconds / USUAL_SECONDS
+        return self.seconds / _USUAL_SECONDS
 
     def for_simulation(self) -> float:
         """Returns the seconds that a simulation may take if it starts now."""

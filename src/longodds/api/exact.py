@@ -11,13 +11,14 @@ from longodds.api.arguments import (
     read_choices,
 )
 from longodds.api.charts import Charting
+from longodds.api.formulas import by_formula
 from longodds.api.games import GameName, find_game
 from longodds.api.question import Who, player_kind, read_question, with_shared_arguments
 from longodds.collector import no_collection
 from longodds.engines.exact import sizing
 from longodds.engines.exact.budget import Budget, Countable, OverBudget
 from longodds.engines.exact.engine import count
-from longodds.engines.exact.formula import Formula, Wants
+from longodds.engines.exact.formula import Wants
 from longodds.engines.exact.result import ExactResult
 from longodds.engines.question import Question
 from longodds.engines.unshown import with_unshown
@@ -28,7 +29,7 @@ from longodds.model.games import DeckList, Setup
 from longodds.model.players import PlayerKind
 from longodds.quotas import own_megabytes
 from longodds.reporting import notice
-from longodds.results.result import Result, read_streak
+from longodds.results.result import Result
 from longodds.startup import is_command
 from longodds.stopping import seconds_left, time_limit
 
@@ -172,22 +173,3 @@ def with_exact_advice(
     except OverBudget as refusal:
         notice(f"there is no advice, since {refusal}")
         return result
-
-
-def by_formula(
-    setup: Setup, wants: Wants, played: Count | None, won: Count | None
-) -> ExactResult | None:
-    """Returns the answer from the game's formula, or None if it has none that applies.
-
-    A streak in a game that names no win needs the distribution, so that is then worked out too.
-    """
-    asks_streak = read_streak(played, won) is not None
-    formula = setup.game.extra(Formula)
-    if formula is None:
-        if wants.explanation:
-            notice("only a game with a formula has working to explain")
-        return None
-    result = formula.answer(setup, wants)
-    if result and asks_streak and result.probability is None and result.distribution is None:
-        result = formula.answer(setup, replace(wants, distribution=True))
-    return result

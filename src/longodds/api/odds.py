@@ -2,44 +2,23 @@
 
 import time
 from collections.abc import Sequence
-from dataclasses import replace
 
 from longodds.api.after import Seen
 from longodds.api.arguments import Options, keeps_to_seconds
-from longodds.api.charts import Charting
-from longodds.api.counting import BRIEF, counted_briefly
-from longodds.api.estimating import (
-    USUAL_SECONDS,
-    Allowance,
-    by_simulation,
-    offer_first_estimate,
-    with_any_caution,
-)
-from longodds.api.exact import by_formula, with_exact_advice
+from longodds.api.formulas import by_formula
 from longodds.api.games import GameName, find_game
 from longodds.api.question import (
-    Request,
-    Sampling,
     Who,
     read_question,
     read_sampling,
     with_shared_arguments,
 )
-from longodds.engines.exact.budget import Budget
 from longodds.engines.exact.formula import Wants
-from longodds.engines.simulate.job import Overview
-from longodds.engines.unshown import with_unshown
 from longodds.engines.vetting import give_notices
 from longodds.inputs import Count, FilePath, positive
 from longodds.model.games import DeckList
-from longodds.model.players import PlayerKind
-from longodds.reporting import Keeping, listening
 from longodds.results.result import Result
-from longodds.runtime.run import fresh_seed
 from longodds.startup import command_seconds
-from longodds.stopping import seconds_left, time_limit
-
-_COUNTING_SHARE = 0.7  # A count may take this share of the time, if the user has limited that.
 
 
 @keeps_to_seconds
@@ -99,8 +78,7 @@ def odds(
         RuleError: The rule failed on some deal.
         Refusal: The question is past a limit, or the rule has a hidden source of chance.
     """
-    whole = USUAL_SECONDS if seconds is None else positive(seconds, "seconds")
-    allowance = Allowance(whole, time.monotonic() + whole - command_seconds(), seconds is not None)
+    began = time.monotonic() - command_seconds()
     setup = find_game(game).setup(options, ranks, suits, packs, deck, jokers)
     give_notices(setup)
     sampling = read_sampling(games=games, seed=seed, threads=threads)
@@ -115,50 +93,14 @@ def odds(
         may_look_ahead=True,
     )
     wants = Wants(distribution, explain, approximation=True)
-    charting = Charting(strategy, save_policy)
-    charting.check_player(request.or_played_by(PlayerKind.BEST).player)
-    if not charting and (result := by_formula(request.setup, wants, played, won)):
-        return result.with_streak(played, won)
-    with Keeping() as keeping, listening(keeping):
-        if sampling.seed is None:
-            sampling = replace(sampling, seed=fresh_seed())
-        try:
-            if keeping.shows_so_far:
-                offer_first_estimate(request, sampling.seed or 0)
-            overview = None if charting else _by_overview(request, sampling, allowance)
-            answer = overview or _by_counting_or_simulation(request, sampling, charting, allowance)
-        except KeyboardInterrupt:
-            if not isinstance(kept := keeping.latest(), Result):
-                raise
-            answer = kept
-    return with_any_caution(answer).with_streak(played, won)
+    wants_chart = strategy or save_policy is not None
+    if wants_chart or not (result := by_formula(request.setup, wants, played, won)):
+        # These take longer to import than a formula takes to answer.
+        from longodds.api.charts import Charting
+        from longodds.api.estimating import Allowance
+        from longodds.api.methods import best_answer
 
-
-def _by_overview(request: Request, sampling: Sampling, allowance: Allowance) -> Result | None:
-    """Returns a game's own set of figures, if it has one and no other player is asked for."""
-    overview = request.setup.game.extra(Overview)
-    if overview is None or request.question.player is not PlayerKind.FIRST:
-        return None
-    games, seed, threads = sampling.goal.games, sampling.seed, sampling.threads
-    return overview.answer(request.setup, games, seed, threads, request.effort, allowance.scale)
-
-
-def _by_counting_or_simulation(
-    request: Request, sampling: Sampling, charting: Charting, allowance: Allowance
-) -> Result:
-    """Returns the counted answer with any advice, or else an estimate that says why not."""
-    budget = replace(BRIEF.times(allowance.scale), may_approximate=True)
-    with time_limit(seconds_left() * _COUNTING_SHARE):
-        result = counted_briefly(request, budget)
-    if charting and isinstance(result, Result) and result.play == "best" and not result.strategy:
-        result = f"{result.bounds} bounds give no chart"
-    if isinstance(result, str):
-        return replace(by_simulation(request, sampling, charting, allowance), not_counted=result)
-    question = request.or_played_by(PlayerKind.BEST)
-    result = charting.of_result(result, question, budget).added_to(result)
-    result = with_unshown(result, result.strategy, request.question.aim)
-    if request.pending:
-        return with_exact_advice(
-            result, request.question, request.pending, Budget(may_approximate=True)
-        )
-    return result
+        allowance = Allowance.of(None if seconds is None else positive(seconds, "seconds"), began)
+        answer = best_answer(request, sampling, Charting(strategy, save_policy), allowance)
+        return answer.with_streak(played, won)
+    return result.with_streak(played, won)

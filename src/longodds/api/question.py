@@ -87,7 +87,6 @@ from longodds.model.source import first_line
 from longodds.reporting import notice
 from longodds.results.sampled import SampledResult
 from longodds.runtime.goals import Goal
-from longodds.runtime.run import run
 from longodds.runtime.threads import MAX_THREADS
 from longodds.runtime.work import Work
 
@@ -233,6 +232,8 @@ class Sampling:
 
     def run(self, work: Work, patience: float | None = None) -> SampledResult:
         """Runs the work. If the user set no goal, it takes at most `patience` seconds."""
+        from longodds.runtime.run import run  # A formula has no need of this.
+
         return run(
             work, self.goal, self.seed, self.threads, patience, self.checkpoint, self.cluster
         )

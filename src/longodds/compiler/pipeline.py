@@ -1,49 +1,19 @@
-"""Runs the compiler's passes in order, from a rule to the program that every back end takes."""
+"""Gives each engine a rule's program, which is worked out only once."""
 
 from collections.abc import Hashable
-from dataclasses import dataclass, field
 from functools import lru_cache
 from weakref import WeakKeyDictionary
 
 from longodds.collector import no_collection
+from longodds.compiler.analysis import Analysis
 from longodds.compiler.ir import ops
 from longodds.compiler.ir.printer import Printer
 from longodds.compiler.ir.program import Program, Switches, Unsupported
-from longodds.compiler.ir.verifier import verify
-from longodds.compiler.passes.dead_code import remove_dead_code
-from longodds.compiler.passes.guards import guard_constants
-from longodds.compiler.passes.hints import mark_interchangeable
-from longodds.compiler.passes.inference import Inferred, infer
-from longodds.compiler.passes.lifetimes import find_capacities, replace_with_scalars
-from longodds.compiler.passes.liveness import find_live
-from longodds.compiler.passes.loops import mark_long_loops
-from longodds.compiler.passes.mistakes import find_mistakes
-from longodds.compiler.passes.recursion import add_frames
-from longodds.compiler.passes.returns import answers_yes_or_no, report_returns
-from longodds.compiler.passes.simplify import forward_copies, give_ties_to_constants, join_blocks
-from longodds.compiler.passes.subroutines import link_subroutines
 from longodds.compiler.remembering import Memo
 from longodds.debug import show_debug, timing
 from longodds.model.cards import Pack, ShortPack
 from longodds.model.games import Rule, Setup
-from longodds.model.source import SourceLine, first_line
 from longodds.stopping import seconds_left
-
-
-@dataclass
-class Analysis:
-    """An `Analysis` is all that the compiler makes of a rule.
-
-    Attributes:
-        outcome: The rule's program, or else the reason why it has none.
-        mistakes: Notices about likely slips in the rule, such as a test that no card can pass.
-        prints: The first line on which the rule prints, if there is one.
-    """
-
-    outcome: Program | Unsupported
-    mistakes: list[str] = field(default_factory=list)
-    prints: SourceLine | None = None
-
 
 _PLAIN = Switches()
 _BRIEF = 0.25
@@ -140,56 +110,9 @@ def _recall_or_analyse(setup: Setup, size: int, allowance: float, switches: Swit
     known = memo.recall()
     if known and known[0] <= allowance:
         return known[1]
-    analysis = _analyse(setup, size, allowance, switches)
+    from longodds.compiler.translation import translate_rule  # The passes are slow to import.
+
+    analysis = translate_rule(setup, size, allowance, switches)
     if isinstance(analysis.outcome, Program):
         memo.keep((allowance, analysis))
     return analysis
-
-
-def _analyse(setup: Setup, size: int, allowance: float, switches: Switches) -> Analysis:
-    if isinstance(setup.pack, ShortPack):
-        return Analysis(Unsupported(first_line(setup.game.rule), "a pack that lacks some cards"))
-    try:
-        inferred = infer(setup, size, allowance, switches)
-    except Unsupported as obstacle:
-        return Analysis(obstacle)
-    inferred.program.switches = switches
-    mistakes = find_mistakes(inferred.program, inferred.comparisons)
-    try:
-        return Analysis(inferred.obstacle or _finish(inferred, size), mistakes, inferred.prints)
-    except Unsupported as obstacle:
-        return Analysis(obstacle, mistakes, inferred.prints)
-
-
-def _finish(inferred: Inferred, size: int) -> Program:
-    """Runs the passes that follow inference, and returns the verified program."""
-    program = inferred.program
-    program.hints = inferred.hints
-    report_returns(program)
-    program.yes_or_no = answers_yes_or_no(program)
-    guard_constants(program)
-    add_frames(program, inferred.recursions)
-    join_blocks(program)
-    replace_with_scalars(program)
-    link_subroutines(program)
-    forward_copies(program)
-    remove_dead_code(program)
-    find_live(program)
-    _check_ranks(program)
-    join_blocks(program)
-    find_live(program)
-    give_ties_to_constants(program)
-    mark_interchangeable(program)
-    find_capacities(program, size)
-    mark_long_loops(program)
-    verify(program)
-    return program
-
-
-def _check_ranks(program: Program) -> None:
-    """Raises `Unsupported` if the rule reads ranks on which its decks disagree."""
-    if program.faces.attribute("rank") is None:
-        for op in program.ops():
-            if isinstance(op, ops.ReadCard) and op.part is ops.Part.RANK:
-                what = "cards are ranked, and two further decks list one name in different places"
-                raise Unsupported(op.at, what, "list the names in the same order")

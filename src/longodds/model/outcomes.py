@@ -180,7 +180,12 @@ def unlike_measures(name: str) -> RuleError:
 
 def in_order(values: Iterable[Value]) -> list[Value]:
     """Returns the scores from the lowest up, and then the names in alphabetical order."""
-    return sorted(values, key=lambda value: (isinstance(value, str), value))
+
+    def key(value: Value) -> tuple[float, Value]:
+        # Floats are far quicker to compare than fractions, which then only break ties.
+        return (math.inf, value) if isinstance(value, str) else (float(value), value)
+
+    return sorted(values, key=key)
 
 
 def scores_among(values: Iterable[Value]) -> list[Score]:

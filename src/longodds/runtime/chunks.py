@@ -11,6 +11,7 @@ from longodds.runtime.work import Runner
 from longodds.stopping import POLL_SECONDS
 
 Chunk = tuple[Tally, float]  # The number is the seconds that the deals took to play.
+_SCORES_A_CHUNK, _MOST_STRETCH = 1000, 16
 _BACKLOG = 64  # For each worker, this many finished chunks may wait on an earlier one.
 
 
@@ -34,6 +35,15 @@ def timed(runner: Runner, seed: int, start: int, stop: int) -> Chunk:
     """Plays deals `start` to `stop - 1`, and returns their tally with the seconds that it took."""
     began = time.perf_counter()
     return runner.play(seed, start, stop), time.perf_counter() - began
+
+
+def _stretch(part: Tally) -> float:
+    """Returns how many times longer than usual a chunk should last.
+
+    Each different score costs Python some time in every chunk, however many games share it.
+    """
+    scores = sum(len(one.counts) + len(one.floats) for one in (part, *part.measures.values()))
+    return min(1 + scores / _SCORES_A_CHUNK, _MOST_STRETCH)
 
 
 def run_chunks(
@@ -65,7 +75,9 @@ def run_chunks(
                 wait(running, POLL_SECONDS, FIRST_COMPLETED)
             while tally.games in out and out[tally.games].done():
                 part, seconds = out.pop(tally.games).result()
-                fitting = int(part.games * workers.chunk_seconds() / max(seconds, 1e-6))
+                fitting = int(
+                    part.games * workers.chunk_seconds() * _stretch(part) / max(seconds, 1e-6)
+                )
                 length = max(1, min(fitting, max(length, 32 * part.games)))
                 tally = tally + part
                 if tally.games in out and out[tally.games].done():

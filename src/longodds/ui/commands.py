@@ -1,20 +1,13 @@
-"""Lists the function behind each command, by its name."""
+"""Finds the function behind each command. Only the one that is run need be imported."""
 
 from collections.abc import Callable
+from importlib import import_module
 
-from longodds.api.check import check
-from longodds.api.compare import compare
-from longodds.api.exact import exact
-from longodds.api.flip import flip
-from longodds.api.games import games
-from longodds.api.odds import odds
-from longodds.api.rare import rare
-from longodds.api.replay import replay
-from longodds.api.simulate import simulate
-from longodds.api.solve import solve
-from longodds.ui.serve import serve
+NAMES = "games odds simulate exact rare compare check solve flip replay serve".split()
 
-FUNCTIONS: dict[str, Callable[..., object]] = {
-    function.__name__: function
-    for function in (games, odds, simulate, exact, rare, compare, check, solve, flip, replay, serve)
-}
+
+def function_of(command: str) -> Callable[..., object]:
+    """Returns the function that carries out a command."""
+    module = import_module("longodds.ui.serve" if command == "serve" else f"longodds.api.{command}")
+    function: Callable[..., object] = getattr(module, command)
+    return function

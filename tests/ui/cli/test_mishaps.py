@@ -14,7 +14,6 @@ import pytest
 
 import longodds
 from longodds.ui.cli import main
-from longodds.ui.commands import FUNCTIONS
 
 needs_full_device = pytest.mark.skipif(not Path("/dev/full").exists(), reason="no /dev/full")
 
@@ -178,7 +177,7 @@ def test_any_other_error_is_one_line(cli, monkeypatch, error, line):
     def games():
         raise error
 
-    monkeypatch.setitem(FUNCTIONS, "games", games)
+    monkeypatch.setattr("longodds.api.games.games", games)
     run = cli("games")
     assert (run.status, run.err.count("\n"), run.err.startswith(line)) == (2, 1, True)
 

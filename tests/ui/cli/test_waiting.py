@@ -10,7 +10,6 @@ import pytest
 from helpers import define
 
 import longodds
-from longodds.api import odds as odds_module
 from longodds.reporting import Listener, listening
 
 TWO_CARDS = "def rule(deck): return deck.draw().rank + deck.draw().rank"
@@ -43,7 +42,7 @@ def test_ctrl_c_returns_the_estimate_that_is_on_show(monkeypatch):
     def interrupted(*arguments):
         raise KeyboardInterrupt
 
-    monkeypatch.setattr(odds_module, "counted_briefly", interrupted)
+    monkeypatch.setattr("longodds.api.methods.counted_briefly", interrupted)
     with listening(Watching()):
         result = longodds.odds(define(TWO_CARDS), seed=1)
     assert (result.stopped, result.mean.low < 14 < result.mean.high) == ("interrupt", True)

@@ -11,7 +11,7 @@ from typing import Any
 from longodds.engines.compare.room import card_named, in_words, with_counts
 from longodds.errors import BadInput, LongoddsError, nearest
 from longodds.inputs import whole
-from longodds.model.deck_list import FILE_ENDINGS
+from longodds.model.deck_list.forms import FILE_ENDINGS
 from longodds.model.games import Game, Setup
 from longodds.model.options import spell
 from longodds.model.players import PlayerKind

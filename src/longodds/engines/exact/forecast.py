@@ -8,13 +8,13 @@ slowing as it has lately, and it must pass the budget by far.
 import math
 from itertools import pairwise
 
-from longodds.engines.exact.budget import Meter, OverBudget
+from longodds.engines.exact.budget import Budget, Meter, OverBudget
 
 _LEAST_WORK, _LEAST_STATES, _LEAST_LAYERS = 100_000, 100_000, 4
 # In orders of magnitude, the growth that is foretold must be this many times that which would fit.
 _MARGIN = 2.3
 _FAR_MORE = 8  # So many times the limit on states is also too many, however cheap each one is.
-_MANY, _BEYOND_ANY_METHOD = 2e7, 1e10  # These are numbers of states.
+_MANY = 2e7  # No count is given up on a forecast of fewer states than this.
 
 
 class Hopeless(OverBudget):
@@ -47,10 +47,11 @@ class Forecast:
             _MARGIN * math.log(max(1 + meter.work_left / max(done, _LEAST_WORK), 3)),
             math.log(_MANY) - new,
         )
+        too_many = math.log(_FAR_MORE * max(meter.budget.states, Budget.states)) - new
         if states >= _LEAST_STATES:  # There is then less far to foretell.
-            fits = min(fits, math.log(_FAR_MORE * meter.budget.states) - new)
+            fits = min(fits, too_many)
         if growth > fits:
-            error = Hopeless if new + growth > math.log(_BEYOND_ANY_METHOD) else OverBudget
+            error = Hopeless if growth > too_many else OverBudget
             raise error(
                 f"the states, of which there were {states:,} after {layers} steps of a game, were "
                 f"multiplying far past the count's limit of {meter.limit_in_words}"

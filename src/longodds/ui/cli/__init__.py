@@ -13,7 +13,7 @@ from longodds.ui.cli.interrupts import raising_on_ctrl_c
 from longodds.ui.cli.output import Output
 from longodds.ui.cli.progress import TerminalListener
 from longodds.ui.cli.streams import ReaderGone, prepare_streams, say, writing_output
-from longodds.ui.commands import FUNCTIONS
+from longodds.ui.commands import function_of
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -51,7 +51,7 @@ def main(argv: Sequence[str] | None = None) -> int:
 def _run(arguments: dict[str, Any]) -> int:
     if arguments["command"] == "serve":
         with writing_output():
-            FUNCTIONS[arguments.pop("command")](*arguments.pop("rules"), **arguments)
+            function_of(arguments.pop("command"))(*arguments.pop("rules"), **arguments)
         return 0
     output, answer = _answer(arguments)
     with writing_output():
@@ -68,4 +68,4 @@ def _answer(arguments: dict[str, Any]) -> tuple[Output, Any]:
     # Whatever a rule prints must not get into the result.
     with TerminalListener(is_watched) as listener, listening(listener), redirect_stdout(sys.stderr):
         games = [arguments.pop("game"), *arguments.pop("others")] if name == "compare" else []
-        return output, FUNCTIONS[name](*games, **arguments)
+        return output, function_of(name)(*games, **arguments)

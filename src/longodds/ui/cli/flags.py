@@ -12,10 +12,10 @@ from longodds.api.games import find_game
 from longodds.catalogue import ALIASES, NAMES
 from longodds.errors import BadInput, nearest
 from longodds.inputs import read_text
-from longodds.model.deck_list import FILE_ENDINGS
+from longodds.model.deck_list.forms import FILE_ENDINGS
 from longodds.model.games import Game
 from longodds.ui.cli.streams import say, writing_output
-from longodds.ui.commands import FUNCTIONS
+from longodds.ui.commands import function_of
 from longodds.version import __version__
 
 COMMANDS = {
@@ -135,10 +135,8 @@ def parse(argv: Sequence[str]) -> dict[str, Any]:
     parser = _Parser(prog="longodds", description=_ABOUT, allow_abbrev=False)
     parser.add_argument("--version", action="version", version=f"longodds {__version__}")
     choices = parser.add_subparsers(dest="command", metavar="COMMAND", required=True)
-    flags = {
-        name: _add_flags(
-            name, choices.add_parser(name, help=text, description=text, allow_abbrev=False)
-        )
+    commands = {
+        name: choices.add_parser(name, help=text, description=text, allow_abbrev=False)
         for name, text in COMMANDS.items()
     }
     name, *rest = argv or ["--help"]
@@ -146,7 +144,7 @@ def parse(argv: Sequence[str]) -> dict[str, Any]:
         raise BadInput(
             f"there is no command {name}.{nearest(name, COMMANDS)} Try: longodds odds accordion"
         )
-    known = flags.get(name, [])
+    known = _add_flags(name, commands[name]) if name in commands else []
     games = _Games()
     if "--set" in known:
         known = _without_own_options(rest, known, games)
@@ -190,7 +188,7 @@ def _add_flags(name: str, parser: argparse.ArgumentParser) -> list[str]:
         details.setdefault("action", _Once)
         parser.add_argument(flag, default=None, **details)
 
-    parameters = inspect.signature(FUNCTIONS[name]).parameters
+    parameters = inspect.signature(function_of(name)).parameters
     for parameter in parameters:
         if parameter == "game":
             parser.add_argument("game", metavar="GAME", help=_GAME_HELP)
