@@ -2,6 +2,7 @@
 
 import pytest
 from helpers import DATA, define, job_of, setup_of
+from marks import slow
 
 import longodds
 from longodds.api import counting
@@ -98,7 +99,7 @@ def test_a_moved_line_is_named_where_it_now_is(calls, write):
         assert f"line {blank_lines + 2}" in mistake
 
 
-@pytest.mark.parametrize("game", ["crypt.py", "puzzles.py:memory", "goldfish.py"])
+@pytest.mark.parametrize("game", [slow("crypt.py"), "puzzles.py:memory", slow("goldfish.py")])
 def test_a_remembered_program_gives_the_same_code_and_games(game, calls):
     texts, counts = set(), []
     for _ in range(2):

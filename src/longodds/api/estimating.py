@@ -112,9 +112,8 @@ def by_simulation(
         job = fallback_job(replace(request, effort=effort), sampling.threads, scale=allowance.scale)
     charted = charting.of_job(job, sampling.threads)
     ceiling = None
-    if (
-        is_bound
-    ):  # This has a fixed amount of work, so it comes first and leaves the rest of the time.
+    # Open play has a fixed amount of work, so it comes first and leaves the rest of the time.
+    if is_bound:
         seed, threads = sampling.seed or 0, sampling.threads
         ceiling = open_play_if_cheap(job.question, seed, threads, allowance.scale)
         if ceiling and ceiling.stopped == "interrupt":
@@ -124,7 +123,8 @@ def by_simulation(
     elif sampling.goal.games is not None:
         result = sampling.run(job)
     else:
-        job.runner()  # The time that it takes to compile is not left for playing.
+        if job.plays_by_trials:
+            job.seat  # noqa: B018 (The time that lookahead takes to compile is not left for play.)
         seconds = allowance.for_simulation()
         timed = replace(sampling, goal=Goal(seconds=seconds * _SIMULATION_SHARE))
         result = (timed if allowance.is_given else sampling).run(job, seconds)

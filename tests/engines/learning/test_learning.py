@@ -111,6 +111,7 @@ def test_the_effort_that_it_reports_learns_the_same_table():
     assert learn(replace(question, effort=table.effort // 2)).deals < table.deals
 
 
+@pytest.mark.slow
 def test_a_game_that_makes_many_texts_is_learned_alike_on_any_thread():
     rule = define("""
     def rule(deck, player):
@@ -167,6 +168,7 @@ def test_it_finds_a_prize_behind_a_long_run_of_right_picks():
     assert learned(rule, "100k", 10).counts == {10: 10}
 
 
+@pytest.mark.slow
 def test_it_learns_the_views_that_its_own_play_avoids():
     # Until it knows how to finish from 20 or so, banking that much looks worse than going on.
     rule = define("""

@@ -225,6 +225,7 @@ def test_odds_gives_lookahead_as_a_lower_bound_with_open_play_beside_it():
     assert "lower bound" in str(result)
 
 
+@pytest.mark.optimised
 def test_advice_by_lookahead_has_an_interval_for_each_option():
     result = longodds.odds(
         "blackjack", packs=6, after="TS 9H 6D", games=400, effort=100, seed=1, player="lookahead"

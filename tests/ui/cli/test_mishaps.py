@@ -89,7 +89,7 @@ def test_bars_in_an_old_code_page(monkeypatch, platform, bar):
 @pytest.mark.parametrize(
     "module, mishap, status, line",
     [
-        ("longodds.api.check", "press()", 130, "stopped before"),
+        ("longodds.api.simulate", "press()", 130, "stopped before"),
         ("longodds.ui.cli.flags", "press()", 130, "stopped before"),
         ("llvmlite", "press()", 130, "stopped before"),
         ("llvmlite", "press_and_disguise()", 130, "stopped before"),
@@ -100,7 +100,8 @@ def test_bars_in_an_old_code_page(monkeypatch, platform, bar):
             130,
             "stopped",
         ),
-        ("longodds.api.check", "raise MemoryError", 2, "error: out of memory"),
+        ("longodds.ui.cli.output", "raise MemoryError", 2, "error: out of memory"),
+        ("longodds.api.simulate", "raise MemoryError", 2, "error: out of memory"),
     ],
 )
 @pytest.mark.parametrize("program", [["-m", "longodds"], ["bin/longodds"]])
