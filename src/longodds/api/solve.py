@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from functools import cache, partial
+from itertools import count
 from typing import Any
 
 from longodds.api.arguments import (
@@ -24,10 +25,13 @@ from longodds.model.games import DeckList
 from longodds.model.layouts.spread import Spread
 from longodds.model.scripts import TypedDeal
 from longodds.model.spelling import read_games
+from longodds.quotas import cores
 from longodds.reporting import progress
 from longodds.results.result import Result, read_streak
+from longodds.runtime.all_cores import on_all_cores
 from longodds.runtime.goals import Goal
-from longodds.stopping import interruptible
+from longodds.runtime.threads import fitting_in_memory
+from longodds.stopping import current_flag, interruptible
 
 MAX_MEGABYTES = 30_000
 _PROGRAM_MEGABYTES = 180  # Python and the compiler take this much, beside the searches.
@@ -142,10 +146,13 @@ def solve(
         ]
     if goal != Goal():
         raise BadInput("solve takes either a number of games or particular deals, not both")
-    return _solve_each(work, deals or dealt.deals(setup))
+    threads = 1 if total else sampling.threads
+    return _solve_each(work, deals or dealt.deals(setup), threads)
 
 
-def _solve_each(work: SolveJob, deals: Sequence[DealSource | Spread]) -> Solutions:
+def _solve_each(
+    work: SolveJob, deals: Sequence[DealSource | Spread], threads: int | None
+) -> Solutions:
     @cache
     def solver(size: int | None) -> Solver:
         """Returns the solver for a deck of this size, since each size is compiled apart."""
@@ -157,20 +164,30 @@ def _solve_each(work: SolveJob, deals: Sequence[DealSource | Spread]) -> Solutio
         assert in_progress
         return in_progress.solver(work.question, work.limits)
 
-    solutions = []
-    for done, source in enumerate(deals):
-        if len(deals) > 1:
-            progress(f"deal {done + 1} of {len(deals)}", done, len(deals))
+    def solve_one(source: DealSource | Spread) -> Solution:
         if isinstance(source, Spread):
-            found = interruptible(partial(position_solver(), source))
-            solutions.append(replace(found, _is_in_progress=True))
-            continue
+            return replace(position_solver()(source), _is_in_progress=True)
         seed, deal, order, microsoft = source
-        found = interruptible(
-            partial(solver(len(order or ()) or None).solve, seed, deal or 0, order)
-        )
+        found = solver(len(order or ()) or None).solve(seed, deal or 0, order)
         typed = order.text if isinstance(order, TypedDeal) else ", ".join(map(str, order or ()))
-        solutions.append(replace(found, microsoft=microsoft, _cards=typed or None))
+        return replace(found, microsoft=microsoft, _cards=typed or None)
+
+    def report() -> None:
+        current_flag().check()
+        if len(deals) > 1:
+            progress(
+                f"deals solved: {(done := next(solved)):,} of {len(deals):,}", done, len(deals)
+            )
+
+    solved = count(1)
+    sizes = {len(one.order or ()) or None for one in deals if isinstance(one, DealSource)}
+    is_shared = len(deals) > 1 and not any(isinstance(one, Spread) for one in deals)
+    if is_shared and all(one.parallel for one in [*map(solver, sizes)]):
+        threads = fitting_in_memory(min(threads or cores(), len(deals)), work.limits.megabytes)
+    else:
+        threads = 1
+    tasks = [partial(solve_one, source) for source in deals]
+    solutions = interruptible(partial(on_all_cores, tasks, report, threads))
     first = deals[0]
     # A rule may shuffle typed cards again, by the seed. A tuned solver never does.
     if isinstance(first, Spread) or (first.order and work.setup.game.extra(TunedSolver)):

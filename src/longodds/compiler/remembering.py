@@ -40,7 +40,7 @@ _CLASS_NOTES = "__qualname__", "__annotations__", "__dataclass_fields__", "__dat
 
 
 class _Snapshot:
-    """This is all that a setup's rule can reach, and a text that changes whenever any of it does."""
+    """This is all that a setup's rule can reach, and a text that changes when any of it does."""
 
     def __init__(self, setup: Setup) -> None:
         game, pack, reach = setup.game, setup.pack, Reach(setup.game.rule)

@@ -190,7 +190,7 @@ FIGHT = """
 @pytest.mark.slow
 def test_each_row_has_the_player_that_odds_would_use(monkeypatch):
     monkeypatch.setattr(compare, "BRIEF", Budget(work=100_000))
-    monkeypatch.setattr(compare, "SIMULATION_SECONDS", 600)  # A busy machine plays every game.
+    monkeypatch.setattr(compare, "_SIMULATION_SECONDS", 600)  # A busy machine plays every game.
     comparison = longodds.compare(
         misleading("stopping"), over="ranks=2,13", effort=6e4, seed=1, threads=1
     )

@@ -1,4 +1,4 @@
-"""Plays Accordion 32 games at a time, with one game in each byte of a vector.
+"""Plays Accordion 32 or 64 games at a time, with one game in each byte of a vector.
 
 All the cards are laid out first, which changes nothing since the leftmost move is always made. Each
 sweep makes the leftmost move of every game still going. It closes the gap by sliding the piles on
@@ -6,10 +6,10 @@ the left one place right, so all rows start at the sweep's number and the piles 
 never touched. A game with no move is over.
 """
 
-from longodds.compiler.llvm.builder import ENTRY, Code, Memory, Module, Word
+from longodds.compiler.llvm.builder import ENTRY, Code, Memory, Module, Word, vector
 from longodds.compiler.native.batches import Batch, BatchKernel
 from longodds.compiler.native.game import Native
-from longodds.compiler.native.lanes import BYTES, LANES, MAX_LANE_CARDS, deal_lanes
+from longodds.compiler.native.lanes import MAX_LANE_CARDS, best_lanes, deal_lanes
 from longodds.model.games import Setup
 
 MAX_REACH = 8
@@ -41,14 +41,14 @@ def accordion_kernel(setup: Setup) -> BatchKernel | None:
             )
         return card
 
-    code = Module().function(ENTRY, 1)
+    code, lanes = Module().function(ENTRY, 1), best_lanes()
     batch, gaps = Batch(code), sorted(setup.options["reach"], reverse=prefer == "far")
-    row = code.stack(BYTES, pack.size + 4 * MAX_REACH).after(MAX_REACH)
-    scores = code.stack("i8", LANES)
-    with code.counting(0, batch.games, LANES) as first:
+    row = code.stack(vector(lanes, "i8"), pack.size + 4 * MAX_REACH).after(MAX_REACH)
+    scores = code.stack("i8", lanes)
+    with code.counting(0, batch.games, lanes) as first:
         deal_lanes(code, pack.size, batch.seed, batch.start + first, row, face)
-        scores.viewed(BYTES)[0] = _play(code, row, pack.size, gaps, (1 << rank_bits) - 1)
-        with code.counting(0, (batch.games - first).at_most(LANES)) as lane:
+        scores.viewed(row.kind)[0] = _play(code, row, pack.size, gaps, (1 << rank_bits) - 1)
+        with code.counting(0, (batch.games - first).at_most(lanes)) as lane:
             batch.record(first + lane, scores[lane].to("i64"))
     code.give(0)
     return BatchKernel(Native(code.module))
@@ -56,8 +56,8 @@ def accordion_kernel(setup: Setup) -> BatchKernel | None:
 
 def _play(code: Code, row: Memory, size: int, gaps: list[int], rank_mask: int) -> Word:
     """Writes the code that sweeps until every game is over, and returns each game's piles."""
-    going = code.slot(-1, BYTES)
-    piles = code.slot(size, BYTES)
+    going = code.slot(-1, row.kind)
+    piles = code.slot(size, row.kind)
     start = code.slot(0)
     with code.loop() as over:
         stuck = _sweep(code, row, start.value, size, going.value, gaps, rank_mask)
@@ -80,7 +80,7 @@ def _sweep(
     # These keep the ranks and suits of the piles to the left, nearest first, and what has been slid
     # there.
     seen = [
-        [code.slot(first & mask if back == 0 else _NO_PILE, BYTES) for back in range(reach)]
+        [code.slot(first & mask if back == 0 else _NO_PILE, row.kind) for back in range(reach)]
         for mask in masks
     ]
     slid = [code.slot(first) for _ in range(reach - 1)]
@@ -99,7 +99,7 @@ def _sweep(
                     half.equals(left[gap - 1].value)
                     for half, left in zip(halves, seen, strict=True)
                 )
-                match = rank.convert("sext", BYTES) | suit.convert("sext", BYTES)
+                match = rank.convert("sext", row.kind) | suit.convert("sext", row.kind)
                 moved[gap] = snapshot & match
                 snapshot ^= moved[gap]
             sliding = looking.value & ~moved.pop(1) if 1 in moved else looking.value

@@ -74,13 +74,14 @@ def moves_on(table: Table, free: int) -> list[Move | str]:
     longest = (free + 1) << len(spaces)
     usual: list[Move | str] = []
     others: list[Move | str] = [GIVE_UP]
+    # Each column takes the cards of one rank and colour, for which one number stands.
+    wanted = [2 * column[-1].rank - 1 - column[-1].red if column else -1 for column in columns]
 
     def add(moves: list[Move | str], card: Card, source: int, count: int) -> None:
         if count == 1 and card.rank == heights[card.suit] + 1:
             usual.insert(0, Move(card, source, HOME))
-        for target, column in enumerate(columns):
-            if column and fits(card, column[-1]):
-                moves.append(Move(card, source, target))
+        if (kind := 2 * card.rank + card.red) in wanted:
+            moves += [Move(card, source, at) for at, one in enumerate(wanted) if one == kind]
         is_whole_column = source != CELL and count == len(columns[source])
         if spaces and 2 * count <= longest and not is_whole_column:
             moves.append(Move(card, source, spaces[0]))
@@ -90,11 +91,11 @@ def moves_on(table: Table, free: int) -> list[Move | str]:
     for card in parked:
         add(usual, card, CELL, 1)
     for source, column in enumerate(columns):
-        for count in range(1, min(len(column), longest) + 1):
+        count, is_built = 0, bool(column)
+        while is_built and count < longest:
+            count += 1
             is_built = count < len(column) and fits(column[-count], column[-count - 1])
             add(others if is_built else usual, column[-count], source, count)
-            if not is_built:
-                break
     return usual + others
 
 

@@ -69,9 +69,9 @@ class Kernel(Generic[Result]):
         names = (name for name in inspect.signature(function).parameters if name not in constants)
         self._parameters = {name: _passing(hints[name]) for name in names}
         self._result = _passing(hints["return"])
-        self._entry = self._compile() if self._is_to_be_compiled() else None
+        self._entry = compile_module(self._llvm_text()) if self._is_to_be_compiled() else None
 
-    def _compile(self) -> Callable[[int], int]:
+    def _llvm_text(self) -> str:
         code = Module().function(ENTRY, 1)
         block = code.parameters[0].memory("i64")
         words = (block[place] for place in count())
@@ -82,7 +82,7 @@ class Kernel(Generic[Result]):
             block[place] = as_word(code, number, widest([number])).bits_as("i64")
         code.give(0)
         self._finish()
-        return compile_module(code.module)
+        return str(code.module)
 
     def __call__(self, **arguments: object) -> Result:
         if arguments.keys() != self._parameters.keys():

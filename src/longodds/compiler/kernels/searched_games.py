@@ -21,6 +21,10 @@ class SearchedGame(GameState, Protocol):
     def is_cluttered(self) -> bool:
         """Returns whether its memory is filling up with garbage, which `load` clears."""
 
+    @property
+    def cards_left(self) -> int:
+        """Returns the number of cards in the deck, which tells how far the game has got."""
+
     def save(self, words: Int64s, guesses_alike: bool) -> tuple[int, int]:
         """Writes the position at a turn. Returns how many words identify it, and how many it has.
 
@@ -41,7 +45,7 @@ class PlainSearchedGame(PlainGame):
     It has no hints, and a position is saved as its picks, so no two lines ever meet.
     """
 
-    is_cluttered = False
+    is_cluttered, cards_left = False, 0
     _choice: Pause | None = None  # The game is at this choice, but has only told of its turn.
 
     def start(

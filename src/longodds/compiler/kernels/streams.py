@@ -51,13 +51,30 @@ def careful_step(code: Code) -> None:
 
 
 class NativeStream(NativeObject):
-    """A `NativeStream` is a `Stream` in compiled code. It makes its numbers a batch at a time."""
+    """A `NativeStream` is a `Stream` in compiled code. It makes its numbers a batch at a time.
 
-    def __init__(self, code: Code, seed: Word, deal: Word, purpose: Word | int) -> None:
+    Making a batch is one long chain of multiplications, for which a short game would mostly wait.
+    With `prefetches`, the first batch of the next deal is made while this deal is being played.
+    """
+
+    def __init__(
+        self, code: Code, seed: Word, deal: Word, purpose: Word | int, prefetches: bool = False
+    ) -> None:
         self._code, self._address = code, [code.slot(part) for part in (seed, deal, purpose)]
         self.batch = _batch(code)
         self._numbers = code.stack("i16", self.batch, "numbers")
         self.next_step, self._batch_start = code.slot(0), code.slot(-1)
+        if prefetches:
+            self._start_from_prefetched(seed, deal, purpose)
+
+    def _start_from_prefetched(self, seed: Word, deal: Word, purpose: Word | int) -> None:
+        code, fill = self._code, self._code.module.once(fill_numbers, 5)
+        ahead, deal_ahead = code.stack("i16", self.batch, "numbers"), code.lasting_slot(-1)
+        with code.when(deal_ahead.value.differs(deal), rarely=True):
+            code.call(fill, ahead.address, seed, deal, purpose, 0)
+        code.copy(self._numbers, ahead, 2 * self.batch)
+        code.call(fill, ahead.address, seed, deal + 1, purpose, 0)
+        deal_ahead.value, self._batch_start.value = deal + 1, 0
 
     @property
     def step(self) -> Word:
@@ -65,9 +82,10 @@ class NativeStream(NativeObject):
 
     def fill(self, step: Word | int) -> None:
         """Makes the batch of numbers that starts at this step."""
-        name = self._code.module.once(fill_numbers, 5)
-        self._code.call(name, self._numbers.address, *(one.value for one in self._address), step)
-        self._batch_start.value = step
+        code, name = self._code, self._code.module.once(fill_numbers, 5)
+        with code.when(self._batch_start.value.differs(step)):
+            code.call(name, self._numbers.address, *(one.value for one in self._address), step)
+            self._batch_start.value = step
 
     def at(self, step: Word, bound: Word, filled: bool = False) -> Word:
         """Returns the number of a step. Unless its batch is `filled`, steps must come in order."""
@@ -85,7 +103,7 @@ class NativeStream(NativeObject):
     def go_to(self, step: Word | int) -> None:
         self.next_step.value = step = self._code.word(step)
         start = step & -self.batch
-        with self._code.when(start.differs(step) & start.differs(self._batch_start.value)):
+        with self._code.when(start.differs(step)):
             self.fill(start)
 
     def below(self, bound: Word | int) -> Word:

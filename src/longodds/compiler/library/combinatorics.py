@@ -4,10 +4,12 @@ import itertools
 
 from longodds.compiler.library.iterators import each
 from longodds.compiler.library.primitives import (
+    append,
     is_constant,
     item,
     length,
     make_tuple,
+    new,
     set_item,
     whole,
 )
@@ -19,7 +21,11 @@ _LONGEST_FIXED = 7
 def _chosen(items: Value, places: Value, size: int, start: int = 0) -> Value:
     """Returns the items at the first `size` indices, as a tuple of known length if possible."""
     if not is_constant(size) or size > _LONGEST_FIXED:
-        return tuple(item(items, item(places, at)) for at in range(size))
+        chosen, at = new(tuple), 0
+        while at < size:
+            append(chosen, item(items, item(places, at)))
+            at += 1
+        return chosen
     if start == size:
         return ()
     first = item(items, item(places, start))
@@ -55,15 +61,15 @@ def _combinations(items: Value, size: int, gap: int) -> Value:
         return
     while True:
         yield _chosen(items, places, size)
-        at = size - 1
-        while at >= 0 and item(places, at) + (size - 1 - at) * gap == length(items) - 1:
-            at -= 1
+        at, highest = size - 1, length(items) - 1
+        while at >= 0 and item(places, at) == highest:
+            at, highest = at - 1, highest - gap
         if at < 0:
             return
-        set_item(places, at, item(places, at) + 1)
-        while at < size - 1:
-            at += 1
-            set_item(places, at, item(places, at - 1) + gap)
+        place = item(places, at) + 1
+        while at < size:
+            set_item(places, at, place)
+            at, place = at + 1, place + gap
 
 
 @defines(

@@ -28,6 +28,11 @@ def _split(kind: str) -> tuple[int, str]:
     return (int(shape[1]), shape[2]) if shape else (0, kind)
 
 
+def lanes_of(kind: str) -> int:
+    """Returns how many lanes a vector type has."""
+    return _split(kind)[0]
+
+
 def _like(kind: str, element: str) -> str:
     lanes = _split(kind)[0]
     return vector(lanes, element) if lanes else element
@@ -101,7 +106,8 @@ class Word:
         """Returns `yes` if this condition holds and `no` if it does not, without a branch."""
         kind = next((arm.kind for arm in (yes, no) if isinstance(arm, Word)), "i64")
         arms = [self.code.word(arm, kind) for arm in (yes, no)]
-        return self.code.op(f"select {self}, {arms[0]}, {arms[1]}", kind)
+        note = self.code.module.note("!{}")  # Without it, LLVM may make a branch after all.
+        return self.code.op(f"select {self}, {arms[0]}, {arms[1]}, !unpredictable {note}", kind)
 
     def at_least(self, other: Word | int) -> Word:
         return (self < other).pick(other, self)
@@ -193,15 +199,15 @@ class Slot:
     """A `Slot` is a variable of the generated code, which LLVM will keep in a register."""
 
     def __init__(self, code: Code, kind: str) -> None:
-        self._code, self.kind, self._address = code, kind, code.stack(kind, 1).start
+        self._code, self.kind, self.address = code, kind, code.stack(kind, 1).start
 
     @property
     def value(self) -> Word:
-        return self._code.op(f"load {self.kind}, {self._address}", self.kind)
+        return self._code.op(f"load {self.kind}, {self.address}", self.kind)
 
     @value.setter
     def value(self, value: Word | int) -> None:
-        self._code.line(f"store {self._code.word(value, self.kind)}, {self._address}")
+        self._code.line(f"store {self._code.word(value, self.kind)}, {self.address}")
 
 
 class Code:
@@ -259,6 +265,12 @@ class Code:
         slot = Slot(self, first.kind if isinstance(first, Word) else kind)
         if first is not None:
             slot.value = first
+        return slot
+
+    def lasting_slot(self, first: int) -> Slot:
+        """Returns a new variable that gets its first value just once, as the function starts."""
+        slot = Slot(self, "i64")
+        self._head.append(f"store i64 {first}, {slot.address}")
         return slot
 
     def table(self, values: Sequence[int | str], kind: str) -> Memory:

@@ -75,6 +75,11 @@ def _host() -> tuple[str, str, str]:
     return binding.get_process_triple(), binding.get_host_cpu_name(), features
 
 
+def has_feature(name: str) -> bool:
+    """Returns whether this machine's processor has a feature, as LLVM names it."""
+    return f"+{name}" in _host()[2].split(",")
+
+
 def _target_machine(level: int = _SPEED_LEVEL) -> binding.TargetMachine:
     triple, cpu, features = _host()
     target = binding.Target.from_triple(triple)

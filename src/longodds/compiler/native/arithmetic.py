@@ -57,8 +57,10 @@ class ArithmeticWriter:
         self._overflow_if(self._code.op(f"fcmp uge {size}, {EXACT_IN_FLOAT}.0", "i1"))
         return _real(bits).convert("fptosi", "i64")
 
-    def on_wholes(self, operator: Operator, a: Word, b: Word) -> Word:
+    def on_wholes(self, operator: Operator, a: Word, b: Word, always_fits: bool) -> Word:
         match operator:
+            case Operator.ADD | Operator.SUB | Operator.MUL if always_fits:
+                return self._code.op(f"{operator.name.lower()} nsw {a}, {b.name}", "i64")
             case Operator.ADD | Operator.SUB | Operator.MUL:
                 return self._checked(operator.name.lower(), a, b)
             case Operator.FLOORDIV:

@@ -34,6 +34,8 @@ from longodds.compiler.native.snapshots import Snapshots
 from longodds.compiler.native.statics import TooLarge
 from longodds.compiler.native.table import FaceDown, FewFaceDown, NativeTable
 from longodds.compiler.native.workspace import HEAP_BYTES, SPARE_BYTES, Givens, HostCalls
+from longodds.compiler.passes.overflows import safe_arithmetic
+from longodds.compiler.passes.tabulation import tabulated_ops
 from longodds.model.chance import DRAW, ROLL
 from longodds.model.games import Setup
 from longodds.model.outcomes import MAX_SCORE
@@ -245,8 +247,11 @@ class NativeGame:
                 self._ops.change(op)
             elif isinstance(op, _FROM_TABLE) and op.dest:
                 self._ops.assign(op.dest, self._from_table(op))
+            elif op.dest and (table := self.program.cached(tabulated_ops).get(op)):
+                self._ops.assign(op.dest, self._ops.look_up(table))
             elif op.dest:
-                self._ops.assign(op.dest, self._ops.compute(op))
+                always_fits = op in self.program.cached(safe_arithmetic)
+                self._ops.assign(op.dest, self._ops.compute(op, always_fits))
             else:
                 self._act(op)
         except TooLarge:

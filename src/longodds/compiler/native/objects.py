@@ -3,10 +3,10 @@
 from collections.abc import Callable
 
 from longodds.compiler.ir.types import Field, Shape, Type
-from longodds.compiler.llvm.builder import Code, Memory, Word, vector
+from longodds.compiler.llvm.builder import Code, Memory, Word
 from longodds.compiler.native.layout import ITEMS, LENGTH, MARK, PRESENT, ROOM, Held, MemoryLayout
 
-_LONGEST = 1 << 62
+_LONGEST, _FEW_MOVED = 1 << 62, 4
 SLACK = 32  # This many bytes after a sequence's items belong to no other object.
 
 
@@ -182,9 +182,10 @@ class Objects:
             with code.counting(0, following.unsigned_quotient(min(self.item_size(shape), 8))) as at:
                 target[at] = source[at]
             return
-        # Moving a fixed number of bytes, into the slack if need be, saves a branch that cannot be
-        # predicted.
-        target.viewed(vector(SLACK, "i8"))[0] = source.viewed(vector(SLACK, "i8"))[0]
-        with code.when(following > SLACK, rarely=True):
-            target, source = (cell.viewed("i8").after(SLACK) for cell in (target, source))
-            code.copy(target, source, following - SLACK)
+        # Moving a fixed number of items, into the slack if need be, saves a branch that cannot be
+        # predicted. One wide move would have to wait for any narrow store just before it.
+        for at in range(_FEW_MOVED):
+            target[at] = source[at]
+        following -= _FEW_MOVED * min(self.item_size(shape), 8)
+        with code.when(following > 0):
+            code.copy(target.after(_FEW_MOVED), source.after(_FEW_MOVED), following)

@@ -1,6 +1,6 @@
 """Writes native code for the ops that work on values. `game.py` has those that steer a game."""
 
-from collections.abc import Callable, Hashable, Mapping
+from collections.abc import Callable
 from typing import NamedTuple
 
 from longodds.compiler.ir import ops
@@ -21,9 +21,11 @@ from longodds.compiler.llvm.builder import Code, Memory, Slot, Word
 from longodds.compiler.native import texts, workspace
 from longodds.compiler.native.arithmetic import ArithmeticWriter
 from longodds.compiler.native.layout import PRESENT, Held, MemoryLayout
+from longodds.compiler.native.lookups import look_up
 from longodds.compiler.native.objects import Objects
 from longodds.compiler.native.statics import Statics
 from longodds.compiler.native.workspace import HEAP_BYTES, HostCall, HostCalls
+from longodds.compiler.passes.tabulation import Tabulated
 from longodds.model.source import SourceLine
 
 
@@ -109,8 +111,12 @@ class Operations:
             self._variables[variable] = self.code.slot() if len(variable.type) > 1 else bits, bits
         return self._variables[variable]
 
-    def compute(self, op: ops.Op) -> Held | Word:
-        """Writes an op that has a result, and returns that result."""
+    def look_up(self, table: Tabulated) -> Word:
+        """Writes a tabulated op, and returns its result."""
+        return look_up(self.code, self.layout, self.statics, table, self.read(table.key).bits)
+
+    def compute(self, op: ops.Op, always_fits: bool) -> Held | Word:
+        """Writes an op that has a result, and returns that. `always_fits` rules out overflow."""
         code, held = self.code, [self.read(arg) for arg in op.args]
         bits = [value.bits for value in held]
         floats = any(FLOAT in arg.type for arg in op.args)
@@ -122,7 +128,7 @@ class Operations:
             case ops.Arithmetic(operator) if floats:
                 return self._arithmetic.on_floats(operator, *bits)
             case ops.Arithmetic(operator):
-                return self._arithmetic.on_wholes(operator, *bits)
+                return self._arithmetic.on_wholes(operator, bits[0], bits[1], always_fits)
             case ops.Compare(operator):
                 left, right = map(self.layout.cards.face, bits) if CARD in op.args[0].type else bits
                 return self._arithmetic.compare(operator, left, right, floats)
@@ -138,8 +144,6 @@ class Operations:
                 return self._join_texts(*bits)
             case ops.Host(function, dest=Variable() as dest):
                 return self.ask_host(function, op.args, bits, dest.type)
-            case ops.Lookup(table):
-                return self._look_up(table, bits[0], TEXT in op.args[0].type)
             case ops.New(dest=Variable() as dest):
                 shape = shape_of(dest)
                 return (
@@ -179,39 +183,8 @@ class Operations:
                 objects.set_length(shape, address.bits, rest[0].bits)
 
     def _read_card(self, card: Word, part: Part) -> Word:
-        coding, faces = self.layout.cards, self.layout.cards.faces
-        row, suit, rows = coding.row(card), coding.suit(card), faces.rows
-        if part is Part.NAME:
-            cards = (faces.card(one, s) for s in range(faces.pack.suits) for one in rows)
-            names = self.code.table([self.statics.text(one.name) for one in cards], "i64")
-            return names[suit * len(rows) + row - rows.start]
-        if part is Part.RANK and faces.further_only:
-            ranks = self.code.table([faces.card(one, 0).rank for one in rows], "i64")
-            return ranks[row - rows.start]
+        row, suit = self.layout.cards.row(card), self.layout.cards.suit(card)
         return {Part.RANK: row, Part.SUIT: suit, Part.RED: (suit + 1) >> 1 & 1}[part]
-
-    def _look_up(self, table: Mapping[Hashable, int], key: Word, is_text: bool) -> Word:
-        code, found, done = self.code, self.code.slot(-1), self.code.label()
-        labels = {number: code.label() for number in table.values()}
-        cases = {}
-        for known, number in table.items():
-            if is_text and isinstance(known, str):
-                self.statics.text(str.__str__(known))
-                cases[self.statics.texts[known]] = labels[number]
-            elif (
-                not is_text
-                and isinstance(known, int | float)
-                and abs(known) < 2**63
-                and known % 1 == 0
-            ):
-                cases[int(known)] = labels[number]
-        code.switch(key.memory("i64")[texts.SERIAL] if is_text else key, cases, done)
-        for number, label in labels.items():
-            code.place(label)
-            found.value = number
-            code.jump(done)
-        code.place(done)
-        return found.value
 
     def ask_host(
         self,

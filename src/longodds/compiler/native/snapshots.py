@@ -7,6 +7,7 @@ Piles that are interchangeable are written in sorted order. Where each really la
 end of the string, so it plays no part in a comparison.
 """
 
+from collections.abc import Mapping
 from typing import NamedTuple
 
 from longodds.compiler.ir.types import CARD, Field, Shape, Type
@@ -38,6 +39,8 @@ class Merging(NamedTuple):
     guessed: frozenset[Shape]  # These lists count as interchangeable while `GUESSES_ALIKE` is set.
     # In a count, each of these is sorted while its bit of `BAGS` is set.
     bags: tuple[Shape, ...] | None = None
+    # In a search, each of these is sorted if it has the given length, or always if that is None.
+    proved: Mapping[Shape, int | None] = {}
 
 
 def start_record(code: Code, heap: Word, end: Word) -> Memory:
@@ -270,7 +273,8 @@ class Snapshots:
             or not self._objects.item_size(shape)
         ):
             return False
-        return INTERCHANGEABLE in shape.fields or shape in self._merging.guessed
+        merging = self._merging
+        return INTERCHANGEABLE in shape.fields or shape in (*merging.guessed, *merging.proved)
 
     def _write_sorted(self, shape: Shape, address: Word, length: Word) -> None:
         assert shape.items and self._merging
@@ -278,6 +282,8 @@ class Snapshots:
         sorts = record[GUESSES_ALIKE].differs(0) & int(shape in self._merging.guessed)
         if mark := shape.fields.get(INTERCHANGEABLE):
             sorts |= objects.get_field(shape, address, mark).bits.differs(0)
+        if shape in self._merging.proved:
+            sorts |= length.equals(self._merging.proved[shape] or length)
         start = record[_ORDER_BYTES]
         sorts &= (length <= MOST_SORTED) & (start + length <= _MOST_ORDER_BYTES)
         self.put(sorts.to("i64"))

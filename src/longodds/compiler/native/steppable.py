@@ -26,7 +26,8 @@ from longodds.compiler.native.layout import PRESENT
 from longodds.compiler.native.objects import SLACK
 from longodds.compiler.native.players import FirstPlayer
 from longodds.compiler.native.snapshots import singletons
-from longodds.compiler.native.workspace import Workspace
+from longodds.compiler.native.workspace import Givens, HostCalls, Workspace
+from longodds.compiler.remembering import Memo
 from longodds.model.games import Setup
 
 Result = TypeVar("Result")
@@ -212,12 +213,21 @@ class _Pausing(FirstPlayer):
         return self._pause(choices, pause)
 
 
+class _Written(NamedTuple):
+    """This is a kernel's LLVM text, with what is needed to run it."""
+
+    text: str
+    host: HostCalls
+    givens: Givens
+    is_cloned: bool
+
+
 class GameKernel(Kernel[Result]):
     """A `GameKernel` is a kernel whose parameter `game` is a `GameState`. Any thread may call it.
 
     `native` makes the compiled game, and `plain` makes the one for CPython. For a rule that does
     not compile, `native` is None, and the kernel always runs in CPython. `addresses` are of any
-    further arrays that the compiled game reads.
+    further arrays that the compiled game reads. A `memo` saves writing the code again next time.
     """
 
     def __init__(
@@ -227,9 +237,11 @@ class GameKernel(Kernel[Result]):
         plain: Callable[[], PlainGame] | None,
         max_steps: int,
         addresses: Sequence[int] = (),
+        memo: "Memo[_Written] | None" = None,
         /,
         **constants: object,
     ) -> None:
+        self._memo = memo
         self._write_game, self._make_plain, self.max_steps = native, plain, max_steps
         self._addresses, self._own = addresses, threading.local()
         super().__init__(function, game=None, **constants)
@@ -242,14 +254,22 @@ class GameKernel(Kernel[Result]):
         self._game = self._write_game(emitter, further_words)
         return self._constants | {"game": self._game}
 
+    def _llvm_text(self) -> str:
+        def written() -> _Written:
+            text = super(GameKernel, self)._llvm_text()
+            return _Written(text, self._native.host, self._native.givens, self._game.is_cloned)
+
+        self._written = self._memo.or_else(written) if self._memo else written()
+        return self._written.text
+
     def _finish(self) -> None:
         self._native = self._game.finish()
 
     def _further_words(self) -> list[int]:
         own = self._own
         if not hasattr(own, "workspace"):
-            own.workspace = Workspace(self._native.host, self._native.givens)
-            own.clone = np.empty(CLONE_BYTES if self._game.is_cloned else 0, np.uint8)
+            own.workspace = Workspace(self._written.host, self._written.givens)
+            own.clone = np.empty(CLONE_BYTES if self._written.is_cloned else 0, np.uint8)
             own.clone_address = own.clone.ctypes.data
         return [own.workspace.address, own.clone_address, self.max_steps, *self._addresses]
 

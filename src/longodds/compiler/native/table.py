@@ -44,9 +44,17 @@ class NativeTable:
     ) -> None:
         self.code, self.program, self.coding, self.deck = code, program, coding, deck
         self._deferred, self._moves_cards = deferred, program.uses(ops.PutBack)
-        if self.shuffles:
-            deck.shuffle(NativeStream(code, *numbers, streams.DEAL), settles or self._moves_cards)
-        self.streams = {one: NativeStream(code, *numbers, one) for one in streams_of(program)}
+        in_turn = not (settles or code.module.on_gpu)  # The deals are played one after another.
+        used = {source.stream for source in program.sources}
+        if self.shuffles and (streams.DEAL in used or settles):
+            dealing = NativeStream(code, *numbers, streams.DEAL, prefetches=in_turn)
+            deck.shuffle(dealing, self._moves_cards)
+            if settles:
+                deck.settle()
+        self.streams = {
+            one: NativeStream(code, *numbers, one, prefetches=in_turn and one in used)
+            for one in streams_of(program)
+        }
         numbers_copies = program.uses(ops.MakeCard) and coding.copy_bits
         self._copies = code.slot(coding.faces.pack.size) if numbers_copies else None
 

@@ -34,6 +34,19 @@ _IN_ORDER = (ops.Pause, ops.Turn, ops.Show, ops.ShowMark, ops.Report, ops.Random
 _FAULTS = (ops.Fail, ops.Defer, ops.Unreachable)
 
 
+class Loop(NamedTuple):
+    """A `Loop` has the `blocks` of one pass, which goes from its `test` to its `first` block.
+
+    Its `counters` go up by one in each pass. A loop over a list has the op that `read`s each item.
+    """
+
+    test: Block
+    first: Block
+    blocks: set[Block]
+    counters: frozenset[Value]
+    read: Op | None = None
+
+
 class SearchLoop(NamedTuple):
     """A `SearchLoop` is a loop that may `stop` early. If not, its `test` leads to its `end`."""
 
@@ -46,10 +59,11 @@ class SearchLoop(NamedTuple):
 class Walks:
     """`Walks` examines a program's loops over lists.
 
-    `reads` has the op that gets each one's items.
+    `reads` has the op that gets each one's items. The order of the ops in `in_order` matters.
     """
 
-    def __init__(self, program: Program) -> None:
+    def __init__(self, program: Program, in_order: tuple[type[Op], ...] = _IN_ORDER) -> None:
+        self._in_order = in_order
         self._sources = program.predecessors()
         self._home = {op: block for block in program.blocks for op in block.ops}
         self._setters: defaultdict[Value | None, list[Op]] = defaultdict(list)
@@ -95,49 +109,54 @@ class Walks:
                 blocks += [source for source in self._sources[block] if source not in blocks]
         return found
 
-    def _blocks(self, read: Op) -> tuple[Block, set[Block]] | None:
-        """Returns the block that tests for the list's end, and the blocks of one pass."""
-        place, before = self._origin(read.args[1]), self._sources[self._home[read]]
-        if self._readers[place] > 1 or len(before) != 1 or before[0].exit.role is not Role.WALKS:
+    def counted_by(self, counter: Value, first: Block) -> Loop | None:
+        """Returns the loop whose passes begin at `first`, and whose counter starts from 0."""
+        starts, before = self.starts(counter), self._sources[first]
+        if len(before) != 1 or not starts or before[0] in starts:
             return None
-        starts = {self._home[op] for op in self._setters[place] if _constant(op) == (INT, 0)}
         (test,) = before
-        if not starts or test in starts or not isinstance(test.exit, ops.Branch):
-            return None
         leading = _reach(test, self._sources.__getitem__, starts)
-        return test, _reach(test, lambda block: leading.intersection(self._targets(block)), starts)
+        blocks = _reach(test, lambda block: leading.intersection(self._targets(block)), starts)
+        is_loop = isinstance(test.exit, ops.Branch) and first in blocks
+        return Loop(test, first, blocks, frozenset([counter])) if is_loop else None
+
+    def starts(self, counter: Value) -> set[Block]:
+        """Returns the blocks that set a counter to 0."""
+        return {self._home[op] for op in self._setters[counter] if _constant(op) == (INT, 0)}
+
+    def loop_of(self, read: Op) -> Loop | None:
+        """Returns the loop whose items one of the `reads` gets."""
+        place = self._origin(read.args[1])
+        loop = self.counted_by(place, self._home[read]) if self._readers[place] == 1 else None
+        return loop._replace(read=read) if loop and loop.test.exit.role is Role.WALKS else None
 
     def search_that_hides_faults(self, read: Op) -> SearchLoop | None:
         """Returns the loop, if its order could matter only because it stops before some fault."""
-        found = self._blocks(read)
-        if (
-            not found
-            or self.fills(read) is not None
-            or self.fills(read, may_hide_faults=True) is None
-        ):
+        loop = self.loop_of(read)
+        if not loop or self.effects(loop) is not None or self.effects(loop, True) is None:
             return None
-        (test, body), home = found, self._home[read]
+        test, home, body = loop[:3]
         stops = {to for block in body - {test} for to in self._targets(block)} - body
         stops = {to for to in stops if not isinstance(to.exit, _FAULTS)}
         (end,) = set(test.exit.targets) - {home}
         # The loop can go on from any point only if its place has moved on before the item is read.
-        has_moved = any(
-            op.dest is self._origin(read.args[1]) for op in home.ops[: home.ops.index(read)]
-        )
+        has_moved = any(op.dest in loop.counters for op in home.ops[: home.ops.index(read)])
         return SearchLoop(test, body, stops.pop(), end) if has_moved and len(stops) == 1 else None
 
-    def fills(self, read: Op, may_hide_faults: bool = False) -> set[Shape] | None:
-        """Returns the containers that the loop adds to, or None if its order has other effects."""
-        found = self._blocks(read)
-        if found is None or self._home[read] not in found[1]:
-            return None
-        test, blocks = found
+    def fills(self, read: Op) -> set[Shape] | None:
+        """Returns the `effects` of the loop whose items one of the `reads` gets."""
+        loop = self.loop_of(read)
+        return self.effects(loop) if loop else None
+
+    def effects(self, loop: Loop, may_hide_faults: bool = False) -> set[Shape] | None:
+        """Returns the containers that a loop adds to, or None if its order has other effects."""
+        test, first, blocks, counters, read = loop
         inside = [op for block in blocks for op in block.ops]
-        (end,) = (target for target in test.exit.targets if target is not self._home[read])
-        if end in blocks or any(isinstance(op, _IN_ORDER) for op in inside):
+        (end,) = (target for target in test.exit.targets if target is not first)
+        if end in blocks or any(isinstance(op, self._in_order) for op in inside):
             return None
         assigned = {op.dest for op in inside}
-        carried = (assigned & {*test.live}) - {self._origin(read.args[1])}
+        carried = (assigned & {*test.live}) - counters
         if not all(one and _adds_up(one, carried, inside) for one in carried):
             return None
         writes = [
@@ -160,7 +179,7 @@ class Walks:
         ):
             return None
         tallies = {op: got for op in writes if (got := self._tallied(op, test, blocks))}
-        if read.args[0].type.only in {shape_of(op.args[0]) for op in tallies}:
+        if read and read.args[0].type.only in {shape_of(op.args[0]) for op in tallies}:
             return None
         others = [op for op in inside if op is not read and not _is_end_test(op, test)]
         return _filled(writes, tallies, others)

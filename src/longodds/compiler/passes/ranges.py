@@ -84,6 +84,7 @@ class Ranges:
         self._ranges = defaultdict[Hashable, ValueRange](lambda: _EMPTY)
         self._changes, self._is_settled = Counter[Hashable](), False
         self._note_constants(program)
+        self.constants = dict(self._ranges)  # These slots hold so much in constant objects.
         self._floors = _guarded_subtractions(program)
         self._is_settled = False
         while not self._is_settled:

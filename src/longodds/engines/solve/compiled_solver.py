@@ -2,7 +2,7 @@
 
 import struct
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from longodds.compiler.ir import ops
@@ -11,6 +11,7 @@ from longodds.compiler.kernels.games import NOT_COUNTED
 from longodds.engines.question import Question
 from longodds.engines.solve import search_kernel as kernel
 from longodds.engines.solve.hints import HintCaller, with_hints
+from longodds.engines.solve.portfolio import planned_searches, retries
 from longodds.engines.solve.rule_solver import (
     PresetPlayer,
     ReplaySolver,
@@ -30,9 +31,6 @@ from longodds.reporting import notice
 DEFAULT_POSITIONS = 20_000_000
 # A search that goes deeper than this many choices is likely moving cards to and fro.
 _LEAST_WANDERING = 200
-# A search that has not won soon has likely taken a wrong turn early, so it starts again in
-# another order: for this many positions, with distances blurred by up to this many sixteenths.
-_FRESH_STARTS = ((2000, 0), (3000, 31), (6000, 63), (25_000, 127), (200_000, 255))
 _SHORTENING = 2000  # Shortening may search this many positions, and more for a long line.
 _MOST_SHORTENING = 1_000_000
 
@@ -142,22 +140,6 @@ class CompiledSolver(RuleSolver):
         plain = ReplaySolver(self.question, self.limits)
         return plain.search(deal.seed, deal.number, deal.order, opening=deal.opening)
 
-    def _attempts(self) -> Iterator[tuple[bool, Tactic, bool]]:
-        """Yields the searches to try, in order.
-
-        Each says whether to guess distances, its tactic, and whether to stop if it meets a limit.
-        """
-        whole = self._limit
-        if self._has_distance:
-            for limit, blur in _FRESH_STARTS if self._target.wins else ():
-                if 4 * limit <= whole:
-                    yield False, Tactic(kernel.BEST_FIRST, limit, blur=blur), False
-            yield False, Tactic(kernel.BEST_FIRST, whole), True
-        yield False, Tactic(kernel.DEPTH_FIRST, whole, self._wandering), True
-        yield True, Tactic(kernel.BEST_FIRST, whole // 10, guesses_alike=True), False
-        yield False, Tactic(kernel.DEPTH_FIRST, whole // 20), False
-        yield True, Tactic(kernel.BEST_FIRST, whole), True
-
     @property
     def _seeks_only_wins(self) -> bool:
         """Returns whether to seek only wins at first, since a bound then prunes the most."""
@@ -185,7 +167,10 @@ class CompiledSolver(RuleSolver):
         """Returns the best attempt, with the positions of them all, and whether it is final."""
         best: Attempt | None = None
         spent, is_settled = 0, False
-        for guesses, tactic, is_last in self._attempts():
+        limits = self._limit, self._wandering
+        waiting = planned_searches(*limits, self._has_distance, bool(self._target.wins))
+        while not is_settled and spent < self._limit and (planned := next(waiting, None)):
+            guesses, tactic, is_whole = planned
             limit = min(tactic.limit, self._limit - spent)
             found = self._run(guesses, deal, tactic._replace(limit=limit, floor=floor))
             spent += found.positions
@@ -200,7 +185,9 @@ class CompiledSolver(RuleSolver):
             # Piles that were only guessed to be alike may have hidden a win.
             is_exhausted = found.status == kernel.EXHAUSTED and not tactic.guesses_alike
             is_settled = is_exhausted or found.status == kernel.FOUND
-            if is_settled or (is_last and found.status == kernel.GAVE_UP):
+            if is_whole and found.status == kernel.FULL and self._target.wins:
+                waiting = retries(found.positions // 2, self._has_distance)
+            elif is_whole and found.status in (kernel.FULL, kernel.GAVE_UP):
                 break
         assert best
         return best._replace(found=best.found._replace(positions=spent)), is_settled

@@ -20,7 +20,7 @@ from longodds.compiler.kernels.games import (
     WANTS_DISTANCE,
     Pause,
 )
-from longodds.compiler.kernels.language import Bytes, Int64s, UInt32s, is_stopped, rarely
+from longodds.compiler.kernels.language import Bytes, Int64s, UInt32s, clear, is_stopped, rarely
 from longodds.compiler.kernels.searched_games import SearchedGame
 from longodds.engines.score_runs import ScoreRun, is_among
 from longodds.engines.solve.frontier import Frontier
@@ -39,11 +39,12 @@ from longodds.model.outcomes import MAX_SCORE
 
 DEPTH_FIRST, BEST_FIRST, NEAR_LINE = range(3)
 # A search ends in one of these ways, unless it is stopped or a game ends with a fault.
-EXHAUSTED, FOUND, GAVE_UP, TOO_DEEP, NO_DISTANCE = range(5)
+EXHAUSTED, FOUND, GAVE_UP, FULL, TOO_DEEP, NO_DISTANCE = range(6)
 NO_LIMIT = 2**63 - 1
 _DROP, _END = -1, -2  # In place of an answer to a pause, these end the line or the whole search.
 _MOVE_MADE = 4  # A move made costs this, against 16 for one still to make. It keeps lines short.
 _FARTHEST = 1 << 30
+CROWDS = 1 << 12  # This many counts are kept, each of the positions at one distance and stage.
 
 
 class Target(NamedTuple):
@@ -74,7 +75,11 @@ class Tactic(NamedTuple):
     floor: int = -NO_LIMIT
     enough: int = NO_LIMIT  # This merit is as good as a win.
     most_detour: int = 0  # Near a line, it strays by at most this many choices.
-    blur: int = 0  # Best first, it adds these bits of a position's hash to its distance.
+    # Best first, it adds up to `blur` to each distance, by a hash that `variant` changes.
+    blur: int = 0
+    variant: int = 0
+    # It also adds this each time that the positions at one distance double in number.
+    crowding: int = 0
 
 
 class SearchEnd(NamedTuple):
@@ -95,6 +100,7 @@ def search(
     on_line: Bytes,
     store: Int64s,
     table: UInt32s,
+    crowds: UInt32s,
     has_distance: bool,
     guesses: bool,
 ) -> SearchEnd:
@@ -103,7 +109,7 @@ def search(
     Best first, the search goes by the rule's own distance if it `has_distance`, and by the game's
     guess if it `guesses`. Near a line, `on_line` has a flag for the hash of each of its positions.
     """
-    state = _Search(game, deal.opening, target, tactic, on_line, store, table, has_distance)
+    state = _Search(game, deal.opening, target, tactic, on_line, store, table, crowds, has_distance)
     pause = game.start(deal.seed, deal.number, order=deal.order)
     while True:
         answer = state.answer(pause, guesses)
@@ -128,10 +134,12 @@ class _Search:
         on_line: Bytes,
         store: Int64s,
         table: UInt32s,
+        crowds: UInt32s,
         has_distance: bool,
     ) -> None:
         self._game, self._opening, self._target, self._tactic = game, opening, target, tactic
-        self._on_line, self._store = on_line, store
+        self._on_line, self._store, self._crowds = on_line, store, crowds
+        clear(crowds[: CROWDS * (tactic.method == BEST_FIRST)])
         self._positions = Positions(store, table)
         self._frontier = Frontier(store, tactic.method == DEPTH_FIRST)
         self._asks_distance = has_distance and tactic.method == BEST_FIRST
@@ -211,7 +219,7 @@ class _Search:
         words = store[record + HEADER_WORDS : len(store) - self._frontier.size]
         key_size, size = self._game.save(words, tactic.guesses_alike)
         if rarely(not size):
-            return self._finish(GAVE_UP)
+            return self._finish(FULL)
         digest, parent = hash_of(words[:key_size]), header_of(store, self._record)
         depth, detour = parent[DEPTH] + 1, parent[DETOUR]
         if rarely(tactic.method == NEAR_LINE):
@@ -223,8 +231,10 @@ class _Search:
             return _DROP
         if rarely(depth > tactic.deepest):
             return self._finish(TOO_DEEP)
-        if rarely(positions.count >= tactic.limit) or rarely(not positions.add(digest, size)):
+        if rarely(positions.count >= tactic.limit):
             return self._finish(GAVE_UP)
+        if rarely(not positions.add(digest, size)):
+            return self._finish(FULL)
         header = header_of(store, record)
         header[PARENT], header[PICK] = self._record, self._pick + 1
         header[DEPTH], header[DETOUR] = depth, detour
@@ -240,10 +250,21 @@ class _Search:
         if self._tactic.method == NEAR_LINE:
             priority = header[DEPTH]
         elif distance is not None:
-            priority = distance + (header[HASH] & self._tactic.blur) + header[DEPTH] * _MOVE_MADE
+            blur = header[HASH] >> self._tactic.variant & self._tactic.blur
+            priority = distance + blur + header[DEPTH] * _MOVE_MADE + self._crowding(distance)
             priority = max(min(priority, _FARTHEST), -_FARTHEST)
         self._frontier.push(self._record, priority)
         return _DROP
+
+    def _crowding(self, distance: int) -> int:
+        """Counts a position, and returns its penalty for the many others that are like it.
+
+        Without this, a search tries every arrangement of the piles before a move that looks worse,
+        such as dealing from the stock.
+        """
+        place = self._game.cards_left * 1021 + (distance >> 3) & CROWDS - 1
+        self._crowds[place] = crowd = self._crowds[place] + 1
+        return crowd.bit_length() * self._tactic.crowding
 
     def _at_choice(self, choices: int) -> int:
         if rarely(self._is_measuring):

@@ -13,10 +13,11 @@ from longodds.compiler.kernels.games import NO_PICK, STOPPED, UNFINISHED, Judge
 from longodds.compiler.kernels.searched_games import PlainSearchedGame
 from longodds.compiler.native.search.game import NativeSearchedGame
 from longodds.compiler.native.steppable import GameKernel
+from longodds.compiler.remembering import Memo
 from longodds.engines.question import Question
 from longodds.engines.score_runs import runs_of
 from longodds.engines.solve.positions import HASH, HEADER_WORDS, PARENT, PICK
-from longodds.engines.solve.search_kernel import SearchedDeal, Tactic, Target, search
+from longodds.engines.solve.search_kernel import CROWDS, SearchedDeal, Tactic, Target, search
 from longodds.model.cards import Card
 from longodds.model.outcomes import MAX_SCORE
 from longodds.reference.referee import Referee
@@ -57,6 +58,7 @@ class SearchMemory:
         size = megabytes << 20
         slots = 1 << (size // 24).bit_length() - 1
         self.table = np.empty(slots, np.uint32)
+        self.crowds = np.empty(CROWDS, np.uint32)
         self.store = np.empty((size - 4 * slots) // 8, np.int64)
 
     def line_to(self, record: int, last_pick: int) -> Line:
@@ -87,6 +89,7 @@ class Search:
     ) -> None:
         setup, self._coding = question.setup, CardCode.of(program.faces, program.tells_copies_apart)
         numbers = CardNumbers(setup.pack, self._coding)
+        is_plain = not (setup.start or program.uses(ops.Finish))  # The code holds nothing else.
         self._kernel = GameKernel(
             search,
             lambda emitter, words: NativeSearchedGame(
@@ -94,6 +97,10 @@ class Search:
             ),
             lambda: PlainSearchedGame(Referee(setup), numbers, judge),
             question.step_limit,
+            (),
+            Memo(setup, "search", size, guesses, *sorted(program.switches.hints))
+            if is_plain
+            else None,
             has_distance=program.uses(ops.Distance) and not guesses,
             guesses=guesses,
         )
@@ -115,6 +122,7 @@ class Search:
             on_line=_flags_of(near) if near else [],
             store=memory.store,
             table=memory.table,
+            crowds=memory.crowds,
         )
         if end.status == STOPPED:
             raise Stopped

@@ -188,7 +188,7 @@ def facts(result: Result) -> list[tuple[str, str]]:
 
 
 def main_facts(result: Result) -> list[tuple[str, str]]:
-    """Returns the chance and the mean of each measure, or else the chances of the named outcomes."""
+    """Returns the chance and mean of each measure, or else the chances of the named outcomes."""
     lines = []
     for one in each_measure(result):
         if one.probability is not None:

@@ -21,6 +21,7 @@ from longodds.compiler.native.search.turns import Turns
 from longodds.compiler.native.snapshots import Merging, Snapshots
 from longodds.compiler.native.steppable import SteppableGame
 from longodds.compiler.native.workspace import HEAP_BYTES
+from longodds.compiler.orders.piles import interchangeable_piles
 from longodds.model.games import Setup
 
 _HINTS: dict[type, int] = {
@@ -50,7 +51,8 @@ class NativeSearchedGame(SteppableGame):
         super().__init__(emitter, words, program, setup, judge, size, saves=True)
         self._turns = Turns(program)
         guessed = frozenset(filter(holds_piles, self._turns.shapes) if guesses else ())
-        merging, heap = Merging(not self._turns.read_suits, guessed), self._ops.heap
+        proved = interchangeable_piles(program, self._turns.blocks)
+        merging, heap = Merging(not self._turns.read_suits, guessed, proved=proved), self._ops.heap
         record = snapshots.start_record(self.code, heap, heap)
         self._snapshots = Snapshots(self.code, self.layout, record, merging, self._ops.objects)
         self._assigned: list[Variable] = []  # These may have values, in the block being written.
@@ -86,6 +88,10 @@ class NativeSearchedGame(SteppableGame):
     @property
     def is_cluttered(self) -> Word:
         return self._ops.top.value - self._ops.heap > HEAP_BYTES // 64
+
+    @property
+    def cards_left(self) -> Word:
+        return self.table.deck.left
 
     def save(self, words: ArrayValue, guesses_alike: Word | bool) -> tuple[Word, Word]:
         code, saving, record = self.code, self._snapshots, self._snapshots.record
