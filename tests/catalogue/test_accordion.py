@@ -68,7 +68,9 @@ def test_both_fast_paths_equal_the_rule(prefer, reach, deck, seed, start):
         assert_native_equals_cpython(setup, backend, deals=70, seed=seed, start=start)
 
 
-def test_the_kernel_redraws_rejected_numbers_like_the_rule():
+@pytest.mark.parametrize("lanes", [32, 64])
+def test_the_kernel_redraws_rejected_numbers_like_the_rule(lanes, monkeypatch):
+    monkeypatch.setattr("longodds.catalogue.accordion.kernel.best_lanes", lambda: lanes)
     assert_native_equals_cpython(setup_of("accordion"), "vector", deals=2000)
 
 

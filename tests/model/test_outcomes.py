@@ -4,7 +4,10 @@ import csv
 import io
 import json
 import math
+import random
 import sys
+from collections import Counter
+from dataclasses import replace
 from fractions import Fraction
 
 import pytest
@@ -13,9 +16,11 @@ from marks import slow
 
 import longodds
 from longodds import Refusal, RuleError
-from longodds.model.outcomes import read_value
+from longodds.model.outcomes import cut_to_digits, read_value
+from longodds.results.ranking import ByDecimal
 from longodds.results.shown import as_csv
 from longodds.runtime import tally
+from longodds.runtime.float_counts import FloatCounts
 from longodds.runtime.tally import Tally
 
 HEAD = """
@@ -190,9 +195,50 @@ def test_many_scores_are_binned_alike_however_the_run_is_split(scale, monkeypatc
 )
 def test_the_quick_count_of_floats_equals_the_plain_one(number):
     quick, plain = Tally(games=3), Tally()
-    quick.report_float("", number, 7, 3)
+    quick.report_floats("", *FloatCounts.read([number], [3], [7]))
     plain.record(read_value(number), 7, 3)
     assert quick.settled() == plain
+
+
+def test_floats_are_rounded_and_cut_in_bulk_as_they_are_one_by_one():
+    dice = random.Random(1)
+    numbers = [dice.uniform(-1, 1) * 10 ** dice.randint(-14, 10) for _ in range(3000)]
+    numbers += [
+        float(f"{dice.randrange(10**11, 10**12)}5e{-dice.randint(2, 20)}") for _ in range(999)
+    ]
+    numbers += [
+        10.0**power * (1 + step * 1e-13) for power in range(-12, 11) for step in range(-9, 9)
+    ]
+    counts, _ = FloatCounts.read(numbers, [1] * len(numbers), range(len(numbers)))
+    plain = [read_value(number) for number in numbers]
+    assert Tally(floats=counts).settled().counts == Counter(plain)
+    for digits in (1, 4):
+        cut = Counter(cut_to_digits(score, digits) for score in plain)
+        assert Tally(floats=counts.cut(digits)).settled().counts == cut
+
+
+@pytest.mark.parametrize(
+    "returned",
+    [
+        "a / b",
+        "a / b if a > 9 else 0",
+        "a / b if a > 9 else 'low'",
+        "{'odd': a / -b, 'all': a > b}",
+    ],
+)
+def test_very_many_floats_give_the_answer_that_cpython_gives(returned):
+    rule = rule_of("a, b = deck.roll(400), deck.roll(400)", f"return {returned}")
+    fast, plain = (
+        replace(longodds.simulate(rule, games=3000, seed=1, threads=1, backend=one), backend=None)
+        for one in ("compiled", "python")
+    )
+    assert isinstance(fast.counts, ByDecimal) == ("low" not in returned)
+    assert (fast.counts, fast.examples) == (plain.counts, plain.examples)
+    assert (fast.best_first, fast.median, fast.mean) == (plain.best_first, plain.median, plain.mean)
+    assert fast.chance_of(1, 0.5, "none") == plain.chance_of(1, 0.5, "none")
+    assert str(fast) == str(plain)
+    for key in ("counts", "examples", "median"):
+        assert fast.to_json().get(key) == plain.to_json().get(key)
 
 
 def test_every_kind_of_outcome_resumes_from_a_checkpoint(write):

@@ -22,7 +22,6 @@ from longodds.engines.unshown import with_unshown
 from longodds.engines.vetting import why_unrepeatable
 from longodds.errors import LongoddsError, Refusal
 from longodds.model.games import Setup
-from longodds.model.outcomes import scores_among
 from longodds.model.players import PlayerKind
 from longodds.model.streams import MAX_SEED
 from longodds.reference.purity import has_evident_influence
@@ -158,7 +157,7 @@ def with_any_caution(result: Result) -> Result:
     if result.probability is not None or not _is_wider_than(result, _TOO_WIDE):
         return result
     assert isinstance(result.mean, Estimate) and result.counts
-    moments = Moments.of({one: result.counts[one] for one in scores_among(result.counts)})
+    moments = Moments.of(dict(zip(*result.ranking[:2], strict=True)))
     if result.mean.high - result.mean.low < 2 * _NARROW * moments.spread:
         return result  # The mean is simply very near to 0.
     remark = "The mean's interval is too wide to be of use. simulate with more --games narrows it."

@@ -1,6 +1,7 @@
 """Plays numbered deals with a compiled kernel, and hands to CPython any that it cannot finish."""
 
 import threading
+from collections import defaultdict
 from typing import NamedTuple
 
 import numpy as np
@@ -16,7 +17,7 @@ from longodds.compiler.kernels.games import (
 from longodds.compiler.llvm.jit import compile_module
 from longodds.compiler.native import reports
 from longodds.compiler.native.batches import LOWEST, MAX_BATCH, WINDOW, BatchKernel
-from longodds.compiler.native.reports import Report
+from longodds.compiler.native.reports import FloatReports, Report
 from longodds.compiler.native.workspace import MEGABYTES, Workspace
 from longodds.model.games import Setup
 from longodds.model.misplays import Misplay
@@ -24,7 +25,8 @@ from longodds.model.outcomes import LEFT_OUT, MAX_SCORE, Outcome, measures_of, r
 from longodds.model.players import Seat
 from longodds.reference.referee import Referee
 from longodds.reporting import notice
-from longodds.runtime.tally import SMALL_FLOAT, Tally
+from longodds.runtime.float_counts import SMALL_FLOAT, FloatCounts
+from longodds.runtime.tally import Tally
 from longodds.runtime.work import Listed
 from longodds.stopping import Stopped
 
@@ -39,11 +41,13 @@ class Played(NamedTuple):
         outcomes: Each game's score, or a code, or the number of its report's entry.
         counts: The count of each score in the kernel's window, and the first game that had it.
         entries: Each distinct report, with its count and its first game.
+        floats: The reports that were taken out of the entries to be counted in bulk, if any were.
     """
 
     outcomes: Words
     counts: Words
     entries: list[tuple[Report, int, int]]
+    floats: list[FloatReports]
 
 
 def is_deferred(outcome: int) -> bool:
@@ -67,7 +71,7 @@ class _Loaded:
         self.kernel, self._entry = kernel, compile_module(kernel.native.module)
         self._scratch = threading.local()
 
-    def run(self, seed: int, start: int, stop: int) -> Played | int:
+    def run(self, seed: int, start: int, stop: int, in_bulk: bool) -> Played | int:
         """Plays a batch.
 
         If it was stopped or ran out of memory, returns that error code instead.
@@ -85,8 +89,13 @@ class _Loaded:
         unplayed = self._entry(job.ctypes.data)
         if unplayed < 0:
             return unplayed
-        entries = list(reports.read_entries(words, native.host)) if self.kernel.reports else []
-        return Played(outcomes[: len(outcomes) - unplayed], counts, entries)
+        outcomes = outcomes[: len(outcomes) - unplayed]
+        if not self.kernel.reports:
+            return Played(outcomes, counts, [], [])
+        rows, floats = reports.entries_in(words), list[FloatReports]()
+        if in_bulk:
+            rows, floats = reports.take_floats(rows, native.host, SMALL_FLOAT)
+        return Played(outcomes, counts, list(reports.read_entries(rows, native.host)), floats)
 
 
 class CompiledRunner:
@@ -122,7 +131,7 @@ class CompiledRunner:
         tally = Tally()
         while tally.games < stop - start:
             first = start + tally.games
-            tally += self._tally(self.batch(seed, first, stop), seed, first)
+            tally += self._tally(self.batch(seed, first, stop, in_bulk=True), seed, first)
         return tally
 
     def listed(self, seed: int, start: int, stop: int) -> Listed:
@@ -147,13 +156,13 @@ class CompiledRunner:
                     outcomes.append(self._settle(code, seed, first))
         return Listed(tally, outcomes, np.concatenate(places))
 
-    def batch(self, seed: int, start: int, stop: int) -> Played:
+    def batch(self, seed: int, start: int, stop: int, in_bulk: bool = False) -> Played:
         """Plays at most `MAX_BATCH` deals, and perhaps fewer than were asked for.
 
         If a game runs out of memory, the kernel is replaced by one that collects its garbage.
         """
         loaded = self._loaded
-        played = loaded.run(seed, start, stop)
+        played = loaded.run(seed, start, stop, in_bulk)
         if isinstance(played, Played):
             return played
         if played != OUT_OF_MEMORY or not loaded.kernel.collecting:
@@ -161,13 +170,15 @@ class CompiledRunner:
         with self._upgrading:
             if self._loaded is loaded:
                 self._loaded = _Loaded(loaded.kernel.collecting())
-        return self.batch(seed, start, stop)
+        return self.batch(seed, start, stop, in_bulk)
 
     def _tally(self, played: Played, seed: int, first: int) -> Tally:
         tally, outcomes, (counts, firsts) = Tally(), played.outcomes, played.counts
         if self._loaded.kernel.reports:
             tally.games = int(np.count_nonzero(outcomes >= 0))
             self.count_reports(tally, played.entries, seed, first)
+            for name, numbers, games, firsts in played.floats:
+                tally.report_floats(name, *FloatCounts.read(numbers, games, first + firsts))
         else:
             for place in counts[:WINDOW].nonzero()[0].tolist():
                 tally.record(place + LOWEST, first + int(firsts[place]), int(counts[place]))
@@ -179,17 +190,21 @@ class CompiledRunner:
         self, tally: Tally, entries: list[tuple[Report, int, int]], seed: int, first: int
     ) -> None:
         """Adds the reports of a batch, whose first deal is `first`, to the tally."""
+        floats = defaultdict[str, list[tuple[float, int, int]]](list)
         for report, games, game in entries:
             name, number, _ = report
             try:
                 if games and isinstance(number, float) and abs(number) < SMALL_FLOAT:
-                    tally.report_float(name, number, first + game, games)
+                    tally.part(name)
+                    floats[name].append((number, games, first + game))
                 elif games:
                     ((name, value),) = measures_of(read_reports([report]))
                     tally.report(name, value, first + game, games)
             except Misplay:
                 self._settle(DEFERRED, seed, first + game)  # CPython names the line at fault.
                 raise
+        for name, rows in floats.items():
+            tally.report_floats(name, *FloatCounts.read(*zip(*rows, strict=True)))
 
     def _count_outliers(self, tally: Tally, outcomes: Words, seed: int, first: int) -> None:
         """Adds to the tally the games whose outcomes the kernel's window did not count."""

@@ -39,7 +39,7 @@ def sampled_mean(
     """Returns the mean of a measure, unless it has names, and any remarks on its interval."""
     part = tally.measure(name) if name else tally
     moments = part.score_moments()
-    if not moments or moments.games != part.counts.total():
+    if not moments or moments.games != part.ended:
         return None, ()
     estimate = mean_estimate(moments, anytime)
     extra = margins(setup, tally, name, estimate)

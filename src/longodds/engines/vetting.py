@@ -63,7 +63,7 @@ def winning_scores(setup: Setup, seen: Iterable[Value] = ()) -> frozenset[Value]
     it.
     """
     game = setup.game
-    if game.wins is not None or not set(seen) <= {0, 1}:
+    if game.wins is not None or any(value not in (0, 1) for value in seen):
         return game.wins
     # A built-in rule's annotation is checked, so it need not be compiled to find out.
     says_so = game.is_built_in and game.rule.__annotations__.get("return") is bool

@@ -3,9 +3,10 @@
 import math
 from collections.abc import Iterable, Mapping
 from dataclasses import fields, is_dataclass
-from decimal import Decimal
+from decimal import ROUND_DOWN, Context, Decimal
 from enum import Enum
 from fractions import Fraction
+from functools import cache
 from numbers import Integral, Rational, Real
 
 from longodds.errors import RuleError
@@ -14,7 +15,7 @@ from longodds.model.misplays import Misplay
 MAX_SCORE = 2**62
 MAX_MEASURES = 100
 FLOAT_DIGITS = 12
-_NOISE = 1e-14  # Sums of floats lose about this share by themselves.
+NOISE = 1e-14  # Sums of floats lose about this share by themselves.
 ROUNDING = (
     f"a float that the rule returns has more than {FLOAT_DIGITS} significant digits, and is "
     "rounded to that many; return a Fraction to keep it exact"
@@ -142,7 +143,17 @@ def _read_score(number: Real | Decimal) -> Score:
 def shortened(number: float) -> tuple[float, bool]:
     """Returns a float cut to the digits that are read, and whether that loses anything."""
     short = float(f"{number:.{FLOAT_DIGITS}g}")
-    return short, abs(short - number) > abs(number) * _NOISE
+    return short, abs(short - number) > abs(number) * NOISE
+
+
+def cut_to_digits(score: Score, digits: int) -> Score:
+    """Returns a score without any significant digits after the first so many."""
+    return plain(Fraction(_cutter(digits).divide(score.numerator, score.denominator)))
+
+
+@cache
+def _cutter(digits: int) -> Context:
+    return Context(prec=digits, rounding=ROUND_DOWN)
 
 
 def plain(score: Score) -> Score:

@@ -28,7 +28,7 @@ class Moments:
     highest: Score
 
     @classmethod
-    def of(cls, counts: Mapping[float | Score, int]) -> "Moments":
+    def of(cls, counts: Mapping[Score, int] | Mapping[float, int]) -> "Moments":
         """Returns the moments of these counts, which must have at least one score."""
         ratios = [
             (*(score if type(score) is int else float(score)).as_integer_ratio(), games)

@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
+from bisect import bisect_left
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from decimal import Decimal
 from fractions import Fraction
+from functools import cached_property
+from itertools import accumulate
 from typing import Any, NamedTuple, Self
 
 from longodds.errors import BadInput
@@ -14,7 +17,8 @@ from longodds.model.games import Setup, Winner
 from longodds.model.outcomes import Score, Value, plain_value, read_value, scores_among
 from longodds.model.players import PlayerKind
 from longodds.results.intervals import chance_estimate
-from longodds.results.quantities import Bounded, Quantity
+from longodds.results.quantities import Bounded, Estimate, Quantity
+from longodds.results.ranking import Ranking
 from longodds.results.shown import FORMAT, Tabular
 from longodds.results.splitting import Splitting
 from longodds.results.strategy import Advice, ChartCell, Strategy
@@ -201,14 +205,14 @@ class Result(_OfAnyKind, Tabular):
         word = self.measure or self.setup.game.score
         return "outcome" if word == "score" and self.has_names else word
 
-    @property
-    def _weights(self) -> Mapping[Value, Any]:
-        return self.counts or self.distribution or {}
+    @cached_property
+    def ranking(self) -> Ranking:
+        return Ranking.of(self.counts or self.distribution or {})
 
     @property
     def has_names(self) -> bool:
         """Returns whether any outcome is a name, as opposed to a score."""
-        return any(isinstance(value, str) for value in self._weights)
+        return bool(self.ranking.names)
 
     @property
     def best_first(self) -> list[Value]:
@@ -216,22 +220,30 @@ class Result(_OfAnyKind, Tabular):
 
         Any names follow them, with the wins first and then the commonest.
         """
-        weights, wins = self._weights, self.wins or ()
-        scores = sorted(scores_among(weights), reverse=not self.low_is_better)
-        names = [value for value in weights if isinstance(value, str)]
-        return [*scores, *sorted(names, key=lambda name: (name not in wins, -weights[name], name))]
+        return [*self.ranking.scores[:: 1 if self.low_is_better else -1], *self.names_in_order]
+
+    @property
+    def names_in_order(self) -> list[str]:
+        names, wins = self.ranking.names, self.wins or ()
+        return sorted(names, key=lambda name: (name not in wins, -names[name], name))
+
+    @property
+    def best_outcome(self) -> Value | None:
+        """Returns the first of `best_first`, or None if there is none."""
+        if scores := self.ranking.scores:
+            return scores[0 if self.low_is_better else -1]
+        return next(iter(self.names_in_order), None)
 
     @property
     def median(self) -> Score | None:
         """Returns the median score, or None if there are names or no distribution."""
-        weights = {} if self.has_names else self._weights
-        below = Fraction(self.tail or 0) * self.lists_highest
-        rest = (sum(map(Fraction, weights.values())) + Fraction(self.tail or 0)) / 2 - below
-        for score in sorted(scores_among(weights)) if rest > 0 else ():
-            rest -= Fraction(weights[score])
-            if rest <= 0:
-                return score
-        return None
+        scores, weights, names = self.ranking
+        if names or not scores:
+            return None
+        totals = list(accumulate(weights if self.counts else map(Fraction, weights)))
+        tail = Fraction(self.tail or 0)
+        rest = (totals[-1] + tail) / 2 - tail * self.lists_highest
+        return scores[bisect_left(totals, rest)] if 0 < rest <= totals[-1] else None
 
     @property
     def counted(self) -> int | None:
@@ -246,8 +258,7 @@ class Result(_OfAnyKind, Tabular):
         """
         values = {plain_value(read_value(score)) for score in scores}
         if self.counts is not None and self.counted:
-            found = sum(self.counts.get(value, 0) for value in values)
-            return chance_estimate(found, self.counted, self.unfinished, self.stopped != "games")
+            return self.share_of(sum(self.counts.get(value, 0) for value in values))
         if not self.distribution:
             raise BadInput("this needs the whole distribution of scores, which this answer lacks")
         listed = scores_among(self.distribution)
@@ -261,6 +272,10 @@ class Result(_OfAnyKind, Tabular):
         slack = max(one.high - one.value for one in self.distribution.values())  # type: ignore[union-attr]
         high = sum(one.high for one in chances) + slack * (len(values) > len(chances))
         return Bounded(sum(chances, Decimal(0)), sum(one.low for one in chances), min(high, 1))
+
+    def share_of(self, games: int) -> Estimate:
+        """Returns the chance of an event that happened in so many of the sampled games."""
+        return chance_estimate(games, self.counted or 0, self.unfinished, self.stopped != "games")
 
     def with_streak(self, played: Count | None, won: Count | None) -> Self:
         """Returns this result with a `streak`: the chance of at least `won` wins in `played` games.

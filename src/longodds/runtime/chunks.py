@@ -42,7 +42,7 @@ def _stretch(part: Tally) -> float:
 
     Each different score costs Python some time in every chunk, however many games share it.
     """
-    scores = sum(len(one.counts) + len(one.floats) for one in (part, *part.measures.values()))
+    scores = sum(one.different for one in (part, *part.measures.values()))
     return min(1 + scores / _SCORES_A_CHUNK, _MOST_STRETCH)
 
 

@@ -3,12 +3,11 @@
 from __future__ import annotations
 
 from collections import Counter
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from decimal import ROUND_DOWN, Context
 from fractions import Fraction
-from functools import cache
 from itertools import zip_longest
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from longodds.errors import Refusal
 from longodds.model.outcomes import (
@@ -17,19 +16,21 @@ from longodds.model.outcomes import (
     Rounded,
     Score,
     Value,
+    cut_to_digits,
     in_order,
     measures_of,
-    plain,
     plain_value,
-    read_value,
     scores_among,
-    shortened,
     unlike_measures,
 )
 from longodds.results.moments import Moments
+from longodds.results.ranking import ByDecimal, DecimalScores
+
+if TYPE_CHECKING:
+    from longodds.runtime.float_counts import FloatCounts
 
 MAX_SCORES = 200_000
-SMALL_FLOAT = 1e11  # Below this, a whole number of twelve digits is whole as a float too.
+_MANY_FLOATS = 1000  # A result with this many scores makes each Fraction only when it is read.
 PICKS, FALLBACKS = "picks", "fallbacks"  # These are the keys of lookahead's sums.
 BIN_DIGITS = 4  # Too many scores are cut to this many digits, and to fewer if need be.
 
@@ -44,8 +45,7 @@ class Tally:
     unfinished: int = 0
     first_unfinished: int | None = None
     left_out: int = 0  # A condition excluded this many games.
-    # Scores that came as floats wait here, with their games and lowest deal. A Fraction is slow.
-    floats: dict[float, tuple[int, int]] = field(default_factory=dict)
+    floats: FloatCounts | None = None  # Compiled games' floats wait here, as a Fraction is slow.
     has_rounded: bool = False
     # Scores are cut to this many digits, once there are too many to count apart.
     digits: int | None = None
@@ -75,18 +75,28 @@ class Tally:
 
     def report(self, name: str, value: Value, deal: int, games: int) -> None:
         """Counts one measure's value, for games that are already among `self.games`."""
-        tally = self._part(name)
+        tally = self.part(name)
         tally.has_bools |= bool(name) and isinstance(value, bool)
         self.has_rounded |= isinstance(value, Rounded)
         tally._count(plain_value(value), deal, games)
 
-    def report_float(self, name: str, value: float, deal: int, games: int) -> None:
-        """Does what `report` does, but more quickly, for a float below `SMALL_FLOAT`."""
-        short, is_rounded = shortened(value)
+    def report_floats(self, name: str, floats: FloatCounts, is_rounded: bool) -> None:
+        """Does what `report` does, for many scores at once."""
         self.has_rounded |= is_rounded
-        self._part(name)._count_float(short, deal, games)
+        self.part(name)._count_floats(floats)
 
-    def _part(self, name: str) -> Tally:
+    @property
+    def ended(self) -> int:
+        """Returns how many games have a score or a name here."""
+        return self.counts.total() + (self.floats.total() if self.floats else 0)
+
+    @property
+    def different(self) -> int:
+        """Returns about how many different outcomes there are. A few may be counted twice."""
+        return len(self.counts) + len(self.floats or ())
+
+    def part(self, name: str) -> Tally:
+        """Returns the tally in which a measure is counted. Measures keep the order of first use."""
         if name and name not in self.measures:
             self.measures[name] = Tally()
         return self.measures[name] if name else self
@@ -95,17 +105,28 @@ class Tally:
         self.counts[value] += games
         self.examples[value] = min(deal, self.examples.get(value, deal))
 
-    def _count_float(self, score: float, deal: int, games: int) -> None:
-        earlier, lowest = self.floats.get(score, (0, deal))
-        self.floats[score] = earlier + games, min(lowest, deal)
+    def _count_floats(self, floats: FloatCounts | None) -> None:
+        self.floats = self.floats + floats if self.floats and floats else self.floats or floats
 
     def settled(self) -> Tally:
         """Returns a copy in which the waiting floats have joined the `counts`."""
-        tally = replace(self, counts=self.counts.copy(), examples=dict(self.examples), floats={})
-        for score, (games, deal) in self.floats.items():
-            tally._count(plain_value(read_value(score)), deal, games)
+        tally = replace(self, counts=self.counts.copy(), examples=dict(self.examples), floats=None)
+        if floats := self.floats:
+            scores = DecimalScores(floats.scores.tolist())
+            for row in zip(scores, floats.deals.tolist(), floats.games.tolist(), strict=True):
+                tally._count(*row)
         tally.measures = {name: part.settled() for name, part in self.measures.items()}
         return tally
+
+    def _as_floats(self) -> FloatCounts | None:
+        """Returns all the outcomes as floats, if there are many and each is a short decimal."""
+        floats, others = self.floats, scores_among(self.counts)
+        if not floats or len(floats) < _MANY_FLOATS or len(others) < len(self.counts):
+            return None
+        if any(Fraction(repr(float(score))) != score for score in others):
+            return None
+        numbers = ([numbers[one] for one in others] for numbers in (self.counts, self.examples))
+        return floats + floats.of([*map(float, others)], *numbers) if others else floats
 
     def measure(self, name: str) -> Tally:
         """Returns the tally that a rule would have if it returned this measure alone."""
@@ -126,17 +147,29 @@ class Tally:
         """Returns the moments of those outcomes that are scores, or None if none is."""
         if self.moments:
             return self.moments
-        scores = Counter[float | Score]({one: games for one, (games, _) in self.floats.items()})
-        scores.update({score: self.counts[score] for score in scores_among(self.counts)})
-        return Moments.of(scores) if scores else None
+        scores = {score: self.counts[score] for score in scores_among(self.counts)}
+        parts = [Moments.of(scores)] if scores else []
+        parts += [self.floats.moments] if self.floats else []
+        return sum(parts[1:], parts[0]) if parts else None
 
     def fields(self) -> dict[str, Any]:
         """Returns the tally as fields of a `Result`."""
-        values = in_order(self.counts)
+        counts: Mapping[Value, int]
+        examples: Mapping[Value, int]
+        if floats := self._as_floats():
+            scores = DecimalScores(floats.scores.tolist())
+            counts, examples = (
+                ByDecimal(scores, row.tolist()) for row in (floats.games, floats.deals)
+            )
+        else:
+            tally = replace(self, measures={}).settled()
+            values = in_order(tally.counts)
+            counts = {value: tally.counts[value] for value in values}
+            examples = {value: tally.examples[value] for value in values}
         return {
             "games": self.games,
-            "counts": {value: self.counts[value] for value in values},
-            "examples": {value: self.examples[value] for value in values},
+            "counts": counts,
+            "examples": examples,
             "unfinished": self.unfinished,
             "first_unfinished": self.first_unfinished,
             "left_out": self.left_out,
@@ -158,7 +191,7 @@ class Tally:
         }
         ended = total.games - total.unfinished - total.left_out
         for name, part in total.measures.items():
-            if part.counts.total() + sum(games for games, _ in part.floats.values()) != ended:
+            if part.ended != ended:
                 raise unlike_measures(name)
         total.rows = [
             one + two for one, two in zip_longest(self.rows, other.rows, fillvalue=Tally())
@@ -170,21 +203,19 @@ class Tally:
 
     def _with_counts_of(self, other: Tally) -> Tally:
         total = replace(self, counts=self.counts.copy(), examples=dict(self.examples))
-        total.floats = dict(self.floats)
         total.has_bools |= other.has_bools
         digits = min(filter(None, (self.digits, other.digits)), default=None)
         if digits and digits != self.digits:
             total._bin(digits)
         for value, games in other.counts.items():
             total._count(_cut(value, digits), other.examples[value], games)
-        for score, (games, deal) in other.floats.items():
-            total._count_float(_cut_float(score, digits), deal, games)
+        total._count_floats(other.floats.cut(digits) if other.floats and digits else other.floats)
         if digits:
             ours, theirs = self.score_moments(), other.score_moments()
             total.moments = ours + theirs if ours and theirs else ours or theirs
-        if total.counts and len(total.counts) + len(total.floats) > MAX_SCORES:
+        if total.counts and total.different > MAX_SCORES:
             total = total.settled()  # A score may be both a count and a float.
-        while len(total.counts) + len(total.floats) > MAX_SCORES:
+        while total.different > MAX_SCORES:
             if total.digits == 1:
                 raise Refusal(f"the rule gave over {MAX_SCORES:,} different names; group them")
             total._bin(total.digits - 1 if total.digits else BIN_DIGITS)
@@ -199,21 +230,8 @@ class Tally:
         counts, examples, self.counts, self.examples = self.counts, self.examples, Counter(), {}
         for value, games in counts.items():
             self._count(_cut(value, digits), examples[value], games)
-        floats, self.floats = self.floats, {}
-        for score, (games, deal) in floats.items():
-            self._count_float(_cut_float(score, digits), deal, games)
+        self.floats = self.floats and self.floats.cut(digits)
 
 
 def _cut(value: Value, digits: int | None) -> Value:
-    if digits is None or isinstance(value, str):
-        return value
-    return plain(Fraction(_cutter(digits).divide(value.numerator, value.denominator)))
-
-
-def _cut_float(score: float, digits: int | None) -> float:
-    return score if digits is None else float(_cutter(digits).create_decimal(repr(score)))
-
-
-@cache
-def _cutter(digits: int) -> Context:
-    return Context(prec=digits, rounding=ROUND_DOWN)
+    return value if digits is None or isinstance(value, str) else cut_to_digits(value, digits)

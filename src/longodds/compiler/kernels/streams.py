@@ -58,7 +58,7 @@ class NativeStream(NativeObject):
     """
 
     def __init__(
-        self, code: Code, seed: Word, deal: Word, purpose: Word | int, prefetches: bool = False
+        self, code: Code, seed: Word, deal: Word, purpose: Word | int, *, prefetches: bool = False
     ) -> None:
         self._code, self._address = code, [code.slot(part) for part in (seed, deal, purpose)]
         self.batch = _batch(code)

@@ -184,8 +184,8 @@ class Objects:
             return
         # Moving a fixed number of items, into the slack if need be, saves a branch that cannot be
         # predicted. One wide move would have to wait for any narrow store just before it.
-        for at in range(_FEW_MOVED):
-            target[at] = source[at]
+        for moved in range(_FEW_MOVED):
+            target[moved] = source[moved]
         following -= _FEW_MOVED * min(self.item_size(shape), 8)
         with code.when(following > 0):
             code.copy(target.after(_FEW_MOVED), source.after(_FEW_MOVED), following)

@@ -25,6 +25,9 @@ _ENTRIES = _TABLE + (1 << _SLOT_BITS)
 WORDS = _ENTRIES + _MAX_ENTRIES * _ENTRY_WORDS
 _MIX = -0x61C8864680B583EB
 Report = tuple[str, object, int]
+Words = NDArray[np.int64]
+# This is a measure's name, its values, and for each of those the games and the first of them.
+FloatReports = tuple[str, NDArray[np.float64], Words, Words]
 
 
 class Reports:
@@ -84,12 +87,29 @@ def _find_entry(code: Code) -> None:
     code.give(number)
 
 
-def read_entries(words: NDArray[np.int64], host: HostCalls) -> Iterator[tuple[Report, int, int]]:
-    """Yields each report, with its number of games and the first of them.
+def entries_in(words: Words) -> Words:
+    """Returns a row for each entry. They must be read before the next batch overwrites any text."""
+    return words[_ENTRIES:].reshape(-1, _ENTRY_WORDS)[: words[_COUNT]]
 
-    It must be called before the next batch, which may overwrite the texts.
+
+def take_floats(entries: Words, host: HostCalls, below: float) -> tuple[Words, list[FloatReports]]:
+    """Takes out each measure's floats of less than this size, and returns the rest and those.
+
+    One of each measure is left, so that the rest still name the measures in order.
     """
-    entries = words[_ENTRIES:].reshape(-1, _ENTRY_WORDS)[: words[_COUNT]]
+    numbers, names, taken = entries[:, _BITS].view(np.float64), entries[:, _NAME], []
+    are_floats = (entries[:, _KIND] == KINDS.index(FLOAT)) & (entries[:, _GAMES] > 0)
+    are_left = np.ones(len(entries), np.bool_)
+    for name in np.unique(names[are_floats]).tolist():
+        rows = np.flatnonzero(are_floats & (names == name) & (abs(numbers) < below))[1:]
+        columns = numbers[rows], entries[rows, _GAMES], entries[rows, _FIRST]
+        taken += [(str(host.decode(TEXT, name)), *columns)] * bool(len(rows))
+        are_left[rows] = False
+    return entries[are_left], taken
+
+
+def read_entries(entries: Words, host: HostCalls) -> Iterator[tuple[Report, int, int]]:
+    """Yields each report, with its number of games and the first of them."""
     names = {name: str(host.decode(TEXT, name)) for name in set(entries[:, _NAME].tolist())}
     for name, kind, bits, divisor, games, first in entries.tolist():
         yield (names[name], host.decode(KINDS[kind], bits), divisor), games, first

@@ -150,7 +150,7 @@ class _Proof:
         loop = self._play.walks.loop_of(read)
         if not loop:
             raise _Unproved
-        numbering = {op.dest for op in loop.first.ops} & self._counters
+        numbering = self._counters.intersection(op.dest for op in loop.first.ops)
         self._check_loop(loop._replace(counters=loop.counters | numbering))
 
     def _check_loop(self, loop: Loop) -> None:

@@ -4,8 +4,8 @@
 reads its value. Each of these steps is a function of the card, and is worked out here for them all.
 """
 
-from collections.abc import Hashable
-from typing import NamedTuple
+from collections.abc import Mapping
+from typing import Any, NamedTuple
 
 from longodds.compiler.ir import ops
 from longodds.compiler.ir.ops import Block, Op, Part
@@ -23,7 +23,7 @@ class Tabulated(NamedTuple):
     """
 
     key: Value
-    results: dict[Hashable, Constant | None]
+    results: Mapping[Any, Constant | None]
     otherwise: Constant | None
 
 
@@ -53,12 +53,12 @@ def _starting(op: Op, program: Program) -> Tabulated | None:
     match op:
         case ops.Lookup(table):
             numbers = {key: Constant(number, INT) for key, number in table.items()}
-            return Tabulated(op.args[0], {**numbers}, _MISSING)
+            return Tabulated(op.args[0], numbers, _MISSING)
         case ops.ReadCard(part) if part is Part.NAME or (part is Part.RANK and faces.further_only):
             kind = TEXT if part is Part.NAME else INT
             places = ((row, suit) for suit in range(faces.pack.suits) for row in faces.rows)
             parts = {at: Constant(getattr(faces.card(*at), part.value), kind) for at in places}
-            return Tabulated(op.args[0], {**parts}, None)
+            return Tabulated(op.args[0], parts, None)
     return None
 
 

@@ -136,7 +136,7 @@ class _Differences:
         if mean := quantities.get("mean"):
             estimate = Estimate(float(mean.value), float(mean.low), float(mean.high))
             below, above, remarks = margins(
-                self._setup, self._tally.settled(), result.measure or "", estimate
+                self._setup, self._tally, result.measure or "", estimate
             )
             quantities["mean"] = ValueBounds(mean.value, mean.low - below, mean.high + above)
             self.remarks += remarks

@@ -217,7 +217,6 @@ class Job:
 
     def result(self, seed: int, tally: Tally, stopped: str) -> SampledResult:
         """Returns the result that this tally gives. `stopped` says what ended the run."""
-        tally = tally.settled()
         return headed_by_first(
             {
                 name: self._measured(seed, tally, stopped, name, is_first=not place)
@@ -230,11 +229,10 @@ class Job:
     ) -> SampledResult:
         """Returns the result for the measure with this name."""
         tally = whole.measure(name) if name else whole
-        wins, anytime = (
-            wins_of(self.setup, tally.counts, tally.has_bools, is_first),
-            stopped != "games",
-        )
-        counted, remarks = tally.games - tally.left_out, name_remarks(tally.counts, wins)
+        fields, anytime = tally.fields(), stopped != "games"
+        counts, counted = fields["counts"], tally.games - tally.left_out
+        wins = wins_of(self.setup, counts, tally.has_bools, is_first)
+        remarks = name_remarks(counts if isinstance(counts, dict) else (), wins)
         probability = mean = None
         if wins is not None and counted:
             if tally.digits and scores_among(wins):
@@ -242,11 +240,11 @@ class Job:
                     f"the rule gave over {MAX_SCORES:,} different scores, too many to pick out "
                     "the winning ones; round or group them"
                 )
-            won = sum(tally.counts[score] for score in wins & tally.counts.keys())
+            won = sum(counts.get(score, 0) for score in wins)
             probability = chance_estimate(won, counted, tally.unfinished, anytime)
-        is_yes_no = wins == TRUE_WINS and tally.counts.keys() <= {0, 1}
-        if is_yes_no and probability and tally.unfinished and tally.counts:
-            mean = replace(probability, value=tally.counts[1] / tally.counts.total())
+        is_yes_no = wins == TRUE_WINS and counts.keys() <= {0, 1}
+        if is_yes_no and probability and tally.unfinished and counts:
+            mean = replace(probability, value=counts.get(1, 0) / tally.ended)
         elif is_yes_no:
             mean = None if tally.unfinished else probability
         else:
@@ -264,7 +262,7 @@ class Job:
             given=(given := condition_estimate(self.setup, tally, anytime)),
             remarks=remarks + binning_remarks(tally) + condition_remarks(given),
             measure=name or None,
-            **tally.fields(),
+            **fields,
             seed=seed,
             stopped=stopped,
             low_is_better=is_first and self.question.aim.low_is_better,

@@ -85,9 +85,7 @@ class SolveJob:
                 )
             found["wins"] = TRUE_WINS
         elif tally.score_moments():
-            found["mean"], cautions = sampled_mean(
-                setup, tally.settled(), "", anytime * PRIOR_GAMES
-            )
+            found["mean"], cautions = sampled_mean(setup, tally, "", anytime * PRIOR_GAMES)
             found["remarks"] = cautions + binning_remarks(tally)
             found["low_is_better"] = self.question.aim.low_is_better
         if self._relies_on and (tally.counts[0] if self.wins is not None else tally.counts):

@@ -42,7 +42,7 @@ def chart(result: Result, titled: bool = True) -> Figure:
         has_curve = False
     elif result.unseen:
         panels.append((draw_moves, result))
-    elif result.best_first and not (report.is_yes_no(result) and has_curve):
+    elif result.best_outcome is not None and not (report.is_yes_no(result) and has_curve):
         panels += [(draw_scores, one) for one in report.each_measure(result)[:MAX_PANELS]]
     if has_curve:
         panels.append((draw_curve, result))

@@ -10,6 +10,7 @@ from longodds.model.games import Setup
 from longodds.model.options import as_data
 from longodds.model.outcomes import Value, in_order, json_value
 from longodds.results.quantities import WIDE, Bounded, Estimate, Quantity, as_decimal, digits
+from longodds.results.ranking import keyed_by_text
 from longodds.results.result import Result
 from longodds.results.shown import FORMAT, Json, as_json
 from longodds.results.splitting import Splitting
@@ -105,7 +106,7 @@ def _(replay: Replay) -> Json:
 def _by_outcome(result: Result, numbers: Mapping[Value, int] | None) -> Json | None:
     if numbers is None or (result.splitting and not numbers):
         return None
-    return {str(value): number for value, number in numbers.items()}
+    return keyed_by_text(numbers)
 
 
 def _splitting(splitting: Splitting) -> Json:

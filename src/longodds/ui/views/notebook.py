@@ -41,12 +41,12 @@ def _result(result: Result) -> str:
     ]
     if shares := report.further_table(result):
         parts.append(html_table([*map(escape, row)] for row in shares))
-    if result.best_first or curve(result):
+    if result.best_outcome is not None or curve(result):
         from longodds.ui.views.charts import chart
 
         parts.append(inline_svg(chart(result, titled=False)))
     for measure in report.each_measure(result):
-        if measure.best_first and not report.is_yes_no(measure):
+        if measure.best_outcome is not None and not report.is_yes_no(measure):
             parts.append(_every_score(measure))
     if result.explanation:
         parts.append("<pre>{}</pre>".format(escape("\n".join(result.explanation))))

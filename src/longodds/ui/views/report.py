@@ -142,7 +142,8 @@ def is_yes_no(result: Result) -> bool:
     return (
         result.wins == TRUE_WINS
         and (result.measure is not None or result.setup.game.score == "score")
-        and set(result.best_first) <= {0, 1}
+        and not result.has_names
+        and all(score in (0, 1) for score in result.ranking.scores)
     )
 
 
@@ -220,12 +221,12 @@ def _measure_facts(result: Result) -> list[tuple[str, str]]:
             if result.measure is None:
                 lines.append((f"Games per {event}", rounded(WIDE.divide(1, value), 3)))
                 lines.append(("Games for an even chance", rounded(games_for_even_chance(value))))
-        elif result.best_first and not (
+        elif (best := result.best_outcome) is not None and not (
             is_yes_no(result) or result.has_names or result.bounds or result.tail
         ):
             label = "Best" if is_ranked(result) else "Highest"
             label += " seen" if result.counts else " possible"
-            lines.append((label, score_text(result, result.best_first[0])))
+            lines.append((label, score_text(result, best)))
     if not is_yes_no(result):
         if result.mean is not None:
             lines.append((f"Mean {name}", mean_text(result, result.mean)))
@@ -255,10 +256,10 @@ def tail_words(result: Result) -> str:
 
 def has_too_few_games(result: Result) -> bool:
     """Returns whether the sample is so small that its mean's interval exceeds its scores' range."""
-    mean, scores = result.mean, scores_among(result.counts or ())
+    mean, scores = result.mean, result.ranking.scores if result.counts else ()
     if not isinstance(mean, Estimate) or not scores or (result.counted or 0) >= _FEW_GAMES:
         return False
-    return mean.high - mean.low > max(scores) - min(scores)
+    return mean.high - mean.low > scores[-1] - scores[0]
 
 
 def mean_text(result: Result, mean: Quantity) -> str:
@@ -379,7 +380,7 @@ def is_ranked(result: Result) -> bool:
 
 def _top_wins(result: Result) -> bool:
     wins = scores_among(result.setup.game.wins or ())
-    return bool(wins) and max(wins) >= max(scores_among(result.best_first), default=0)
+    return bool(wins) and max(wins) >= max(result.ranking.scores[-1:], default=0)
 
 
 def or_better(result: Result) -> str:

@@ -1,14 +1,17 @@
 """Groups a result's scores and named outcomes into the rows of a short table."""
 
+from bisect import bisect_left
 from collections.abc import Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from fractions import Fraction
+from functools import reduce
 from itertools import pairwise
+from typing import Any
 
 from longodds.model.outcomes import Score, Value, scores_among, value_text
 from longodds.results.numbers import one_in, percent, rounded
-from longodds.results.quantities import WIDE, as_decimal
+from longodds.results.quantities import WIDE, Quantity, as_decimal
 from longodds.results.result import Result
 
 MAX_ROWS = 64
@@ -22,10 +25,11 @@ class ScoreRow:
     for names.
     """
 
-    values: list[Value]
+    values: Sequence[Value]
     share: Decimal
     or_better: Decimal | None
     name: str = ""
+    games: int = 0  # Only a sampled result has any.
 
     @property
     def first(self) -> Value:
@@ -60,7 +64,7 @@ class ScoreRow:
         return percent(self.or_better, 3) + f" ({one_in(self.or_better)})" * (self.or_better <= 0.5)
 
     def wins(self, result: Result) -> bool:
-        return set(self.values) <= (result.wins or set())
+        return all(value in (result.wins or ()) for value in self.values)
 
 
 def shares(result: Result) -> dict[Value, Decimal]:
@@ -78,44 +82,66 @@ def share_above(result: Result) -> Decimal:
 
 def rows(result: Result) -> list[ScoreRow]:
     """Returns the rows for the scores, best first, and then those for any names."""
-    chances, words = shares(result), result.setup.game.wording.score_names
-    names: list[Value] = [value for value in chances if isinstance(value, str)]
-    listed = MAX_ROWS if len(names) <= MAX_ROWS else MAX_ROWS - 1
-    groups: list[Sequence[Value]] = [*_bands(scores_among(chances), chances)]
-    groups += [*([name] for name in names[:listed]), names[listed:]]
+    order, words = 1 if result.low_is_better else -1, result.setup.game.wording.score_names
+    scores, weights, named = result.ranking
+    scores, names = scores[::order], result.names_in_order
+    weights = [*weights[::order], *(named[name] for name in names)]
+    if not result.counts:
+        weights = [*map(as_decimal, weights)]
+    listed = len(names) if len(names) <= MAX_ROWS else MAX_ROWS - 1
+    starts = [
+        *_band_starts(scores, weights[: len(scores)]),
+        *range(len(scores), len(scores) + listed + 1),
+    ]
     table, total = [], share_above(result)
-    for group in filter(None, groups):
-        share = Decimal(0)
-        for value in group:
-            share = WIDE.add(share, chances[value])
-        total = WIDE.add(total, share)
-        or_better = None if isinstance(group[0], str) else min(total, Decimal(1))
-        table.append(
-            ScoreRow([*group], share, or_better, words.get(group[0], "") * (len(group) == 1))
+    for start, stop in pairwise(dict.fromkeys([*starts, len(weights)])):
+        is_named = start >= len(scores)
+        values = names[start - len(scores) : stop - len(scores)] if is_named else scores[start:stop]
+        games = sum(weights[start:stop]) if result.counts else 0
+        share = (
+            WIDE.divide(games, result.counted)
+            if games and result.counted
+            else reduce(WIDE.add, weights[start:stop], Decimal(0))
         )
+        total = WIDE.add(total, share)
+        or_better = None if is_named else min(total, Decimal(1))
+        name = words.get(values[0], "") * (len(values) == 1)
+        table.append(ScoreRow(values, share, or_better, name, games))
     if table and not result.unfinished and not names and (share_above(result) or not result.tail):
         table[-1].or_better = Decimal(1)
     return table
 
 
-def _bands(scores: list[Score], chances: dict[Value, Decimal]) -> list[list[Score]]:
-    """Groups the scores to keep the table short, by joining the far tails and then neighbours."""
+def chance_of_rows(result: Result, some: Sequence[ScoreRow]) -> Quantity:
+    """Returns the chance of an outcome in any of these rows."""
+    if result.counts:
+        return result.share_of(sum(row.games for row in some))
+    return result.chance_of(*(value for row in some for value in row.values))
+
+
+def _band_starts(scores: Sequence[Score], weights: Sequence[Any]) -> list[int]:
+    """Returns where each row starts. A long table joins the far tails, and then neighbours."""
     if len(scores) <= MAX_ROWS:
-        return [[score] for score in scores]
-    faint = max(chances[score] for score in scores) / 10**6
-    likely = [at for at, score in enumerate(scores) if chances[score] > faint]
-    body = scores[likely[0] : likely[-1] + 1]
-    bands: dict[Score, list[Score]] = {}
-    span, most = max(body) - min(body), MAX_ROWS // 2
-    width = span // most + 1 if all(isinstance(one, int) for one in body) else Fraction(span, most)
-    for score in body:
-        band = (
-            score
-            if len(body) < MAX_ROWS - 1
-            else min(abs(Fraction(score - body[0])) // width, most - 1)
-        )
-        bands.setdefault(band, []).append(score)
-    return [scores[: likely[0]], *bands.values(), scores[likely[-1] + 1 :]]
+        return [*range(len(scores))]
+    faint = max(weights) / 10**6
+    likely = [at for at, weight in enumerate(weights) if weight > faint]
+    first, end = likely[0], likely[-1] + 1
+    if end - first < MAX_ROWS - 1:
+        return [0, *range(first, end + 1)]
+    best, most = scores[first], MAX_ROWS // 2
+
+    def distance(score: Score) -> Fraction:
+        return abs(Fraction(score - best))
+
+    span = distance(scores[end - 1])
+    is_whole = all(isinstance(one, int) for one in scores[first:end])
+    width = span // most + 1 if is_whole else span / most
+    edges = (band * width for band in range(most))
+    return [
+        0,
+        *(bisect_left(scores, edge, first, end, key=distance) for edge in edges),
+        end,
+    ]
 
 
 def step(table: list[ScoreRow]) -> Score:

@@ -24,8 +24,10 @@ def replays(result: Result) -> list[tuple[str, str]]:
         ]
     lines = []
     if result.examples:
-        winning = [score for score in result.best_first if score in (result.wins or ())]
-        score = [*winning, *result.best_first][0]
+        score = result.best_outcome
+        if wins := result.wins:
+            score = next((one for one in result.best_first if one in wins), score)
+        assert score is not None
         lines.append((f"{verb.capitalize()} {_what(result, score)}", result.examples[score]))
     if result.first_unfinished is not None:
         label = "Solve an undecided deal" if verb == "solve" else "Replay an unfinished game"

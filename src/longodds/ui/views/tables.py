@@ -12,7 +12,7 @@ from longodds.results.quantities import WIDE, Bounded, Estimate, as_decimal, dig
 from longodds.results.result import Result
 from longodds.results.shown import Cells, as_csv, as_latex, as_table
 from longodds.ui.views import rarity, report
-from longodds.ui.views.score_rows import rows, share_above, shares
+from longodds.ui.views.score_rows import chance_of_rows, rows, share_above, shares
 
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 _MOVE_COLUMNS = ("move", "winnable", "low", "high", "seed")
@@ -30,7 +30,7 @@ def _(result: Result) -> list[Cells]:
         return _move_cells(result)
     if result.splitting and not result.counts:
         return rarity.tail_cells(result, result.splitting)
-    if not result.best_first:  # A formula for a very large deck gives no distribution.
+    if result.best_outcome is None:  # A formula for a very large deck gives no distribution.
         return [{"probability": result.probability, "mean": result.mean}]
     return _score_cells(result)
 
@@ -46,7 +46,7 @@ def _(result: Result) -> str:
 
 @as_latex.register
 def _(result: Result) -> str:
-    if not result.best_first:
+    if result.best_outcome is None:
         facts = [[escaped(cell) for cell in fact] for fact in report.facts(result)]
         return write_latex("ll", [facts], report.method_text(result))
     last = (
@@ -56,7 +56,7 @@ def _(result: Result) -> str:
     for measure in report.each_measure(result):
         body = []
         for row in rows(measure):
-            chance, label = measure.chance_of(*row.values), escaped(row.label)
+            chance, label = chance_of_rows(measure, [row]), escaped(row.label)
             if report.is_yes_no(measure):
                 label = "yes" if row.first else "no"
             body.append([label, escaped(percent(row.share, 4)), _latex_detail(chance, percent)])

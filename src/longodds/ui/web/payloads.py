@@ -128,7 +128,8 @@ def _label(result: Result, row: score_rows.ScoreRow) -> str:
 
 def _scores(result: Result) -> Json:
     examples, bars = result.examples or {}, score_rows.drawn_rows(result)
-    is_whole = all(isinstance(value, int) for value in result.best_first)
+    is_whole = all(isinstance(value, int) for value in result.ranking.scores)
+    is_whole &= not result.has_names
     is_named = result.has_names or report.is_yes_no(result)
     rows = [
         {
@@ -174,14 +175,14 @@ def _events(result: Result) -> list[Json]:
             continue
         so_good = []
         for row in score_rows.rows(one):
-            so_good += row.values
+            so_good.append(row)
             if row.or_better is None:
-                label, values = row.label, row.values
+                label, rows = row.label, [row]
             else:
-                label, values = value_text(row.values[-1]), so_good
+                label, rows = value_text(row.values[-1]), so_good
                 label += " or lower" if one.low_is_better else " or higher"
             label = f"{one.score_name}: {label}"
-            events[label] = label, one.chance_of(*values), result
+            events[label] = label, score_rows.chance_of_rows(one, rows), result
     return [
         {
             "key": key,
