@@ -4,6 +4,7 @@ A small space is explored in Python, so that it need not wait for the compiler. 
 `native_building.py` explores it again in native code.
 """
 
+import sys
 from abc import ABC, abstractmethod
 from array import array
 from collections import deque
@@ -105,8 +106,11 @@ class ModelBuilder(ABC):
             # end.
             links = self._first[self._layer_end]
             last = self._targets[max(links - _LAST_LINKS, 0) : links]
-            self._layer_end = max(max(last, default=0), self._layer_end) + 1
-            self._forecast.note_layer(self._layer_end)
+            if (reached := max(last, default=0)) < self._layer_end:
+                self._layer_end = sys.maxsize  # The states have stopped multiplying.
+            else:
+                self._layer_end = reached + 1
+                self._forecast.note_layer(self._layer_end)
 
     def steps(self) -> Iterator[Self]:
         """Explores to the end, and yields itself after each step."""
