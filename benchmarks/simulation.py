@@ -32,6 +32,14 @@ def running_points(deck):
     return total
 
 
+def quotient(deck):
+    return deck.roll(400) / deck.roll(400)
+
+
+def product(deck):
+    return deck.roll(400) * deck.roll(400)
+
+
 class ShuffledDeck:
     """What a one-off simulator would use."""
 
@@ -108,6 +116,8 @@ def main():
         simulating(running_points, 10_000_000),
     )
     report("Bridge points from a list of cards", f"{hand / total:.2f}x a running total")
+    floats, wholes = rates(*(simulating(rule, 2_000_000) for rule in (quotient, product)), rounds=3)
+    report("The quotient of two d400", f"{floats / wholes:.2f}x the speed of their product")
     on_two_cores("vector kernel", "accordion", 60_000_000)
     on_two_cores("--backend python", war, 8000, backend="python")
     (small, *_), (large, time, _) = (

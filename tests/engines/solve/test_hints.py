@@ -1,7 +1,7 @@
 """True hints to the solver change no answer, and `check` catches a false one."""
 
 import pytest
-from helpers import define, setup_of
+from helpers import DATA, define, setup_of
 
 import longodds
 from longodds import RuleError
@@ -109,3 +109,19 @@ def test_lookahead_searches_an_open_deal_from_wherever_it_is_seated():
     for first in (0, 1):
         game = longodds.replay(lock, suits=1, ranks=9, seed=1, choices=[first], player="lookahead")
         assert game.won
+
+
+FREECELL = (DATA / "drafts" / "freecell.py").read_text(encoding="utf-8")
+
+
+@pytest.mark.slow
+@pytest.mark.optimised
+def test_a_poor_distance_costs_little():
+    def solved(hint):
+        rule = define(FREECELL.replace("len(moves))", f"len(moves){hint})"), "freecell")
+        solver = CompiledSolver(Question(setup_of(rule), Aim(1, frozenset({1}))), Limits(), 52)
+        return [solver.solve(1, deal, with_moves=False) for deal in range(12)]
+
+    for plain, misled in zip(solved(""), solved(", distance=sum(home)"), strict=True):
+        assert plain.verdict == misled.verdict == "won"
+        assert misled.positions < 3 * plain.positions + 100_000

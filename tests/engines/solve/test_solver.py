@@ -4,7 +4,7 @@ import os
 import shlex
 
 import pytest
-from helpers import assert_agrees, define, setup_of
+from helpers import DATA, assert_agrees, define, setup_of
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from marks import slow
@@ -14,8 +14,11 @@ import longodds
 from longodds import RuleError
 from longodds.engines.aims import Aim
 from longodds.engines.question import Question
+from longodds.engines.solve import compiled_solver
 from longodds.engines.solve.compiled_solver import CompiledSolver
+from longodds.engines.solve.portfolio import PlannedSearch
 from longodds.engines.solve.rule_solver import ReplaySolver
+from longodds.engines.solve.search_kernel import BEST_FIRST, Tactic
 from longodds.engines.solve.solver import Limits
 
 
@@ -156,3 +159,30 @@ def test_false_for_a_bust_does_not_make_a_score_game_a_yes_or_no_game():
         return total
 
     assert longodds.solve(target, cards="A♥ 2♣ 3♥ 4♣ 5♥ 6♣ 7♥ 8♣").deals[0].score == 36
+
+
+@pytest.mark.slow
+@pytest.mark.optimised
+def test_spider_is_won_though_dealing_a_row_looks_worse():
+    spider = f"{DATA / 'questions' / 'patience.py'}:spider"
+    result = longodds.solve(spider, games=30, seed=5, max_positions="1M")
+    assert result.counts[1] >= 29
+
+
+def test_a_search_that_fills_its_memory_tries_other_orders(monkeypatch):
+    def verdicts():
+        limits = Limits(positions=400_000, megabytes=1)
+        solver = CompiledSolver(question, limits, 52)
+        return [solver.solve(1, deal, with_moves=False).verdict for deal in range(40)]
+
+    question = Question.of(setup_of("freecell", {"cells": 3}))
+    whole = PlannedSearch(False, Tactic(BEST_FIRST, 400_000), is_whole=True)
+    monkeypatch.setattr(compiled_solver, "planned_searches", lambda *_: iter([whole]))
+    retried = verdicts()
+    monkeypatch.setattr(compiled_solver, "retries", lambda *_: iter([]))
+    assert retried.count("undecided") < verdicts().count("undecided")
+
+
+def test_many_deals_give_the_same_lines_on_any_number_of_threads():
+    one, two = (longodds.solve("freecell", microsoft="1..6", threads=n).deals for n in (1, 2))
+    assert one == two and [deal.microsoft for deal in two] == [*range(1, 7)]
