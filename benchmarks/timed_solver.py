@@ -16,7 +16,8 @@ def main(game, positions, with_moves=False):
     setup = built_in(game).setup()
     solver = SolveJob(Question.of(setup), Limits(int(positions))).runner()
     cards = {card.name: card for card in setup.pack.cards}
-    for deal in range(5):  # This leaves nothing to compile.
+    getattr(solver, "prepare", lambda: None)()  # This and the loop leave nothing to compile.
+    for deal in range(5):
         solver.solve(0, deal)
     for line in sys.stdin:
         order = [cards[name] for name in line.split()]

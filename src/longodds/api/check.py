@@ -7,7 +7,7 @@ from longodds.engines.check.checker import Checker
 from longodds.engines.check.findings import Checks
 from longodds.engines.vetting import give_notices
 from longodds.inputs import Count
-from longodds.model.games import DeckList
+from longodds.model.games import DeckList, Groups
 
 
 @with_shared_arguments
@@ -21,6 +21,7 @@ def check(
     packs: Count | None = None,
     deck: DeckList | None = None,
     jokers: Count | None = None,
+    group: Groups | None = None,
 ) -> Checks:
     """Compares the engines with one another on a game, and sees whether it can be won at all.
 
@@ -41,7 +42,7 @@ def check(
         RuleError: The rule failed on some deal.
     """
     setup, start = (
-        find_game(game).setup(options, ranks, suits, packs, deck, jokers),
+        find_game(game).setup(options, ranks, suits, packs, deck, jokers, group),
         read_seed(seed) or 0,
     )
     give_notices(setup)

@@ -29,14 +29,14 @@ from longodds.compiler.pipeline import may_choose
 from longodds.engines.aims import NoWorth
 from longodds.engines.compare.pairing import Paired, PairedResult
 from longodds.engines.compare.room import find_room
-from longodds.engines.compare.rows import ComparisonRow, Over, read_rows
+from longodds.engines.compare.rows import ComparisonRow, Over, each_card_rows, read_rows
 from longodds.engines.exact.formula import Wants
 from longodds.engines.simulate.job import Job
 from longodds.engines.unshown import with_unshown
 from longodds.engines.vetting import give_notices, winning_scores
 from longodds.errors import BadInput, Refusal
 from longodds.inputs import Count, FilePath
-from longodds.model.games import DeckList, Setup
+from longodds.model.games import DeckList, Groups, Setup
 from longodds.model.options import as_data
 from longodds.model.players import PlayerKind
 from longodds.reporting import Once, listening, notice, progress
@@ -64,12 +64,14 @@ def compare(
     over: Over | None = None,
     target: float | str | None = None,
     room: str | None = None,
+    each_card: bool = False,
     options: Options | None = None,
     ranks: Count | None = None,
     suits: Count | None = None,
     packs: Count | None = None,
     deck: DeckList | None = None,
     jokers: Count | None = None,
+    group: Groups | None = None,
     player: Who | None = None,
     effort: Count | None = None,
     minimize: bool = False,
@@ -94,10 +96,13 @@ def compare(
             9]}. The name is an option, a card of a deck list, or one of ranks, suits, packs,
             jokers, deck, player and effort. A list of two such, or a dict with two names, makes a
             grid.
-        target: The row that is nearest to this chance or mean is marked, as in "30%" or 2.5.
+        target: The row that is nearest to this chance or mean is marked, as in "30%" or 2.5. In
+            a grid, one is marked in each series.
         room: This names the card that makes room when another's count changes, so that the deck
             keeps its size. By default that is the card called Other, or else the cards that the
             rule does not tell apart.
+        each_card: If this is true, the first row is the whole deck, and each other has one copy
+            fewer of one named card. Those rows are ranked, with the best card to cut first.
         player: This says who makes the choices, as for `simulate`. By default each row has best
             play if that can be counted, and otherwise the player that `odds` would pick.
         games: This is the number of deals on which each simulated row is played. With neither this
@@ -112,7 +117,14 @@ def compare(
         RuleError: A rule failed on some deal.
         Refusal: A row is past a limit, or the checkpoint is from another run.
     """
-    table = {"ranks": ranks, "suits": suits, "packs": packs, "deck": deck, "jokers": jokers}
+    table: dict[str, Any] = {
+        "ranks": ranks,
+        "suits": suits,
+        "packs": packs,
+        "deck": deck,
+        "jokers": jokers,
+        "group": group,
+    }
     sampling = read_sampling(
         games=games,
         seconds=seconds,
@@ -125,7 +137,12 @@ def compare(
     stored: StoredJobs = (read_checkpoint(checkpoint) or {}).get("jobs", [])
     with listening(Once()):
         compared, makes_room = [*map(find_game, (game, *others))], partial(_room, room, stored)
-        found = read_rows(compared, over, options or {}, table, player, makes_room)
+        if each_card and (others or over is not None or room is not None):
+            raise BadInput("each_card makes its own rows, so give one game, and no over or room")
+        if each_card:
+            found = each_card_rows(compared[0].setup(options, **table), player)
+        else:
+            found = read_rows(compared, over, options or {}, table, player, makes_room)
         if room is not None and not found.whole_decks:
             raise BadInput("room is for a comparison over the count of a card, as in Land=20..28")
         for setup in found.whole_decks or [row.setup for row in found.rows]:
@@ -157,7 +174,7 @@ def compare(
     differences = [
         _less(value, values[0], gap) for value, (_, gap) in zip(values, answers, strict=True)
     ]
-    return Comparison(
+    comparison = Comparison(
         axes=found.axes,
         coordinates=tuple(row.labels for row in found.rows),
         related=tuple(row for row, _ in answers),
@@ -166,6 +183,10 @@ def compare(
         target=wanted,
         remarks=(*found.remarks, *_player_remarks(rows, plans, answers)),
     )
+    if not each_card:
+        return comparison
+    aim = rows[0].question.aim
+    return comparison.ranked(1 if by_wins and aim.wins else aim.sign)
 
 
 def _read_target(target: float | str | None) -> float | None:

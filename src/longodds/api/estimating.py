@@ -35,7 +35,7 @@ from longodds.runtime.tally import Tally
 from longodds.stopping import for_at_most, time_limit
 
 _USUAL_SECONDS = 8
-_LEAST_SECONDS = 2.5  # By default a simulation gets so long, however long counting took.
+_LEAST_SECONDS = 1.5  # By default a simulation gets so long, however long counting took.
 _SECONDS_TO_FINISH = 0.5
 _SIMULATION_SHARE = 0.8  # Of any time that the user gives, the rest is kept for splitting.
 _FIRST_SECONDS = 0.12
@@ -129,7 +129,8 @@ def by_simulation(
         result = (timed if allowance.is_given else sampling).run(job, seconds)
         so_far(lambda: result)
         result = _prolonged(result, job, sampling, allowance.for_simulation())
-        result = sharpened(result, job, sampling.threads)
+        if not sampling.breakdown:  # Splitting gives only the one chance.
+            result = sharpened(result, job, sampling.threads)
     if pending and job.strategy:
         result = pending.added_to(result, job.strategy.advice(pending.observations))
     if is_bound:

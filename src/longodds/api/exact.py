@@ -10,11 +10,13 @@ from longodds.api.arguments import (
     keeps_to_seconds,
     read_choices,
 )
+from longodds.api.breakdowns import with_breakdown
 from longodds.api.charts import Charting
 from longodds.api.formulas import by_formula
 from longodds.api.games import GameName, find_game
 from longodds.api.question import Who, player_kind, read_question, with_shared_arguments
 from longodds.collector import no_collection
+from longodds.engines.breakdown import Breakdown
 from longodds.engines.exact import sizing
 from longodds.engines.exact.budget import Budget, Countable, OverBudget
 from longodds.engines.exact.engine import count
@@ -25,7 +27,7 @@ from longodds.engines.unshown import with_unshown
 from longodds.engines.vetting import give_notices
 from longodds.errors import BadInput, Refusal
 from longodds.inputs import Count, FilePath, positive, whole
-from longodds.model.games import DeckList, Setup
+from longodds.model.games import DeckList, Groups, Setup
 from longodds.model.players import PlayerKind
 from longodds.quotas import own_megabytes
 from longodds.reporting import notice
@@ -45,11 +47,14 @@ def exact(
     packs: Count | None = None,
     deck: DeckList | None = None,
     jokers: Count | None = None,
+    group: Groups | None = None,
     player: Who | None = None,
     minimize: bool = False,
     approximate: bool = False,
     distribution: bool = False,
     explain: bool = False,
+    by: str | None = None,
+    ratio: str | tuple[str, str] | None = None,
     strategy: bool = False,
     save_policy: FilePath | None = None,
     after: Seen | None = None,
@@ -93,7 +98,7 @@ def exact(
         Refusal: There is no exact answer within the limits. The message says why, and names a
             smaller deck that fits if it found one.
     """
-    setup = find_game(game).setup(options, ranks, suits, packs, deck, jokers)
+    setup = find_game(game).setup(options, ranks, suits, packs, deck, jokers, group)
     give_notices(setup)
     megabytes = whole(max_memory, "max_memory", 1)
     limits = positive(seconds, "seconds"), whole(max_states, "max_states", 1), megabytes
@@ -113,12 +118,15 @@ def exact(
         setup, player=player, minimize=minimize, max_steps=max_steps, after=after, choices=made
     )
     question = request.or_played_by(setup.game.variants.default_player or PlayerKind.BEST)
+    breakdown = Breakdown.read(question.setup, by, ratio)
+    result: Result | None
     result = by_formula(question.setup, Wants(distribution, explain, approximate), played, won)
     if result is None:
         # A program that already holds much data of its own is not charged for that.
         budget = replace(budget, is_for_process=is_command() or own_megabytes() < megabytes / 2)
         result = count_or_advise(question, budget)
         result = with_unshown(result, result.strategy, question.aim)
+    result = with_breakdown(result, question, breakdown)
     if request.pending:
         result = with_exact_advice(result, question, request.pending, budget)
     asked = after is None and (ask is not None or choices is not None)

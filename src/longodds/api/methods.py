@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from longodds.api.breakdowns import with_breakdown
 from longodds.api.charts import Charting
 from longodds.api.counting import BRIEF, counted_briefly
 from longodds.api.estimating import (
@@ -15,6 +16,7 @@ from longodds.api.question import (
     Request,
     Sampling,
 )
+from longodds.engines.exact.breakdown import NoGroups
 from longodds.engines.exact.budget import Budget
 from longodds.engines.simulate.job import Overview
 from longodds.engines.unshown import with_unshown
@@ -63,14 +65,19 @@ def _by_counting_or_simulation(
     request: Request, sampling: Sampling, charting: Charting, allowance: Allowance
 ) -> Result:
     """Returns the counted answer with any advice, or else an estimate that says why not."""
-    budget = replace(BRIEF.times(allowance.scale), may_approximate=True)
+    asked, question = sampling.breakdown, request.or_played_by(PlayerKind.BEST)
+    budget = replace(BRIEF.times(allowance.scale), may_approximate=not (asked and asked.by))
     with time_limit(seconds_left() * _COUNTING_SHARE):
         result = counted_briefly(request, budget)
     if charting and isinstance(result, Result) and result.play == "best" and not result.strategy:
         result = f"{result.bounds} bounds give no chart"
+    if isinstance(result, Result):
+        try:
+            result = with_breakdown(result, question, asked)
+        except NoGroups as refusal:
+            result = str(refusal)
     if isinstance(result, str):
         return replace(by_simulation(request, sampling, charting, allowance), not_counted=result)
-    question = request.or_played_by(PlayerKind.BEST)
     result = charting.of_result(result, question, budget).added_to(result)
     result = with_unshown(result, result.strategy, request.question.aim)
     if request.pending:

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Sequence
+from dataclasses import replace
 
 from longodds.api.after import Seen
 from longodds.api.arguments import Options, keeps_to_seconds
@@ -13,10 +14,11 @@ from longodds.api.question import (
     read_sampling,
     with_shared_arguments,
 )
+from longodds.engines.breakdown import Breakdown
 from longodds.engines.exact.formula import Wants
 from longodds.engines.vetting import give_notices
 from longodds.inputs import Count, FilePath, positive
-from longodds.model.games import DeckList
+from longodds.model.games import DeckList, Groups
 from longodds.results.result import Result
 from longodds.startup import command_seconds
 
@@ -32,11 +34,14 @@ def odds(
     packs: Count | None = None,
     deck: DeckList | None = None,
     jokers: Count | None = None,
+    group: Groups | None = None,
     player: Who | None = None,
     effort: Count | None = None,
     minimize: bool = False,
     distribution: bool = False,
     explain: bool = False,
+    by: str | None = None,
+    ratio: str | tuple[str, str] | None = None,
     strategy: bool = False,
     save_policy: FilePath | None = None,
     after: Seen | None = None,
@@ -79,7 +84,7 @@ def odds(
         Refusal: The question is past a limit, or the rule has a hidden source of chance.
     """
     began = time.monotonic() - command_seconds()
-    setup = find_game(game).setup(options, ranks, suits, packs, deck, jokers)
+    setup = find_game(game).setup(options, ranks, suits, packs, deck, jokers, group)
     give_notices(setup)
     sampling = read_sampling(games=games, seed=seed, threads=threads)
     request = read_question(
@@ -92,6 +97,7 @@ def odds(
         choices=choices,
         may_look_ahead=True,
     )
+    sampling = replace(sampling, breakdown=Breakdown.read(request.setup, by, ratio))
     wants = Wants(distribution, explain, approximation=True)
     wants_chart = strategy or save_policy is not None
     if wants_chart or not (result := by_formula(request.setup, wants, played, won)):

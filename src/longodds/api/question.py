@@ -17,6 +17,9 @@ Args:
         Bolt, 56 Other", a dict of counts, or the `pathlib.Path` of a deck list.
     jokers: This is the number of jokers in each pack. The default is the game's own, which is
         usually 0.
+    group: This treats several named cards of a deck list as one, as in "Land=Mountain,Forest".
+        Several groups are a list of such texts, or a dict such as {"Land": ["Mountain",
+        "Forest"]}. A group has the attributes that all its cards share.
     player: This says who makes the choices. "first" always takes the first option, and "random"
         takes any. "best" plays perfectly without seeing a hidden card, and must be counted.
         "lookahead" takes what does best in trial games. "learned" learns a table from each view
@@ -41,6 +44,10 @@ Args:
     max_steps: A game counts as unfinished after this many passes of its loops. The default starts
         at 100,000 or more. A simulation raises the default for as long as the games that reach it
         keep finishing, but never raises a limit that you give.
+    by: This names one of the measures that the rule returns. The result's `groups` then has the
+        other measures for each of its values, of which there may be 1,000.
+    ratio: This names two measures, as in "gain/stake". The result's `ratio` is then the mean of
+        the first over the mean of the second.
     distribution: If this is true, a formula gives the chance of every score, even at a size where
         it would otherwise leave those out.
     explain: If this is true, a game that has a formula shows its working in the result's
@@ -72,11 +79,12 @@ import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from types import FunctionType
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from longodds.api.after import PendingChoice, Seen, under_way
 from longodds.api.arguments import optional, read_seed
 from longodds.compiler.pipeline import offers_choices
+from longodds.engines.breakdown import Breakdown
 from longodds.engines.question import Question
 from longodds.errors import BadInput, nearest
 from longodds.inputs import Count, FilePath
@@ -89,6 +97,9 @@ from longodds.results.sampled import SampledResult
 from longodds.runtime.goals import Goal
 from longodds.runtime.threads import MAX_THREADS
 from longodds.runtime.work import Work
+
+if TYPE_CHECKING:
+    from longodds.runtime.each_game import GameRows
 
 # This is a player's name, a policy, or a policy's address.
 Who = str | Callable[[Any, Any], object]
@@ -222,25 +233,35 @@ def _could_be_policy(thing: object, rule: FunctionType) -> bool:
 
 @dataclass(frozen=True)
 class Sampling:
-    """A `Sampling` says which numbered deals a run plays, when it stops, and where it runs."""
+    """A `Sampling` says which numbered deals a run plays, when it stops, and where it runs.
+
+    A simulation may also be given a `breakdown` to work out, and `rows` in which to list its games.
+    """
 
     goal: Goal
     seed: int | None
     threads: int | None
     checkpoint: FilePath | None = None
     cluster: Any = None
+    breakdown: Breakdown | None = None
+    rows: "GameRows | None" = None
 
     def run(self, work: Work, patience: float | None = None) -> SampledResult:
         """Runs the work. If the user set no goal, it takes at most `patience` seconds."""
         from longodds.runtime.run import run  # A formula has no need of this.
 
-        return run(
-            work, self.goal, self.seed, self.threads, patience, self.checkpoint, self.cluster
-        )
+        if self.breakdown or self.rows is not None:
+            from longodds.engines.simulate.breakdown import BrokenDown
+            from longodds.engines.simulate.job import Job
+
+            assert isinstance(work, Job)
+            work = BrokenDown(work, self.breakdown or Breakdown(), self.rows is not None)
+        where = self.checkpoint, self.cluster, self.rows
+        return run(work, self.goal, self.seed, self.threads, patience, *where)
 
     def again(self, games: int, seed: int) -> "Sampling":
         """Returns a run of exactly these deals on the same workers, which keeps no checkpoint."""
-        return replace(self, goal=Goal(games), seed=seed, checkpoint=None)
+        return replace(self, goal=Goal(games), seed=seed, checkpoint=None, rows=None)
 
 
 def read_sampling(

@@ -18,7 +18,7 @@ from longodds.engines.unshown import with_unshown
 from longodds.engines.vetting import give_notices
 from longodds.errors import BadInput, Refusal
 from longodds.inputs import Count, FilePath
-from longodds.model.games import DeckList, Winner
+from longodds.model.games import DeckList, Groups, Winner
 from longodds.model.misplays import Misplay
 from longodds.model.outcomes import Score, Value, plain_value, read_value
 from longodds.model.players import PlayerKind
@@ -52,6 +52,7 @@ def rare(
     packs: Count | None = None,
     deck: DeckList | None = None,
     jokers: Count | None = None,
+    group: Groups | None = None,
     played: Count | None = None,
     won: Count | None = None,
     max_steps: Count | None = None,
@@ -86,7 +87,7 @@ def rare(
     """
     from longodds.engines.rare.engine import FULL, Splitter
 
-    setup = find_game(game).setup(options, ranks, suits, packs, deck, jokers)
+    setup = find_game(game).setup(options, ranks, suits, packs, deck, jokers, group)
     give_notices(setup)
     event = _read_event(at_least, at_most, outcome)
     sampling = read_sampling(precision=precision, seconds=seconds, seed=seed, threads=threads)

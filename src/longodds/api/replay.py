@@ -16,7 +16,7 @@ from longodds.engines.replay.watch import watch_game
 from longodds.engines.vetting import give_notices
 from longodds.errors import BadInput
 from longodds.inputs import Count, FilePath
-from longodds.model.games import DeckList
+from longodds.model.games import DeckList, Groups
 from longodds.model.players import PlayerKind
 
 
@@ -40,6 +40,7 @@ def replay(
     packs: Count | None = None,
     deck: DeckList | None = None,
     jokers: Count | None = None,
+    group: Groups | None = None,
     max_steps: Count | None = None,
 ) -> Replay:
     """Plays one game in CPython, and returns it step by step.
@@ -63,7 +64,7 @@ def replay(
         RuleError: The rule failed on this deal.
         Refusal: Best play was asked for, and cannot be counted.
     """
-    setup = find_game(game).setup(options, ranks, suits, packs, deck, jokers)
+    setup = find_game(game).setup(options, ranks, suits, packs, deck, jokers, group)
     give_notices(setup, silences_print=False)
     start, number, order, _ = DealArguments(seed, deal, cards, file, microsoft).only_deal(setup)
     picks = read_choices(choices)

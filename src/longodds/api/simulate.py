@@ -2,6 +2,9 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import replace
+from os import PathLike
+from pathlib import Path
 from typing import Any
 
 from longodds.api.after import PendingChoice, Seen
@@ -22,19 +25,24 @@ from longodds.api.question import (
     with_shared_arguments,
 )
 from longodds.compiler.pipeline import analyse, analyse_briefly
+from longodds.engines.breakdown import Breakdown
 from longodds.engines.question import Question
 from longodds.engines.simulate.job import BACKENDS, Job
 from longodds.engines.unshown import with_unshown
 from longodds.engines.vetting import give_notices
-from longodds.errors import Refusal
+from longodds.errors import BadInput, Refusal
 from longodds.inputs import Count, FilePath
 from longodds.model.cards import so_many
-from longodds.model.games import DeckList, Setup
+from longodds.model.games import DeckList, Groups, Setup
 from longodds.model.players import PlayerKind
+from longodds.outputs import check_writable, drafting
 from longodds.reporting import notice
 from longodds.results.result import Result, read_streak
+from longodds.results.sampled import SampledResult
 from longodds.results.strategy import Advice
 from longodds.runtime.checkpoint import is_outdated, read_checkpoint
+from longodds.runtime.each_game import MAX_ROWS, EachGame, EachGameFile
+from longodds.runtime.goals import Goal
 from longodds.runtime.work import Work
 from longodds.stopping import seconds_left, time_limit
 
@@ -54,6 +62,9 @@ def simulate(
     player: Who | None = None,
     effort: Count | None = None,
     minimize: bool = False,
+    by: str | None = None,
+    ratio: str | tuple[str, str] | None = None,
+    each_game: bool | FilePath = False,
     strategy: bool = False,
     save_policy: FilePath | None = None,
     options: Options | None = None,
@@ -62,6 +73,7 @@ def simulate(
     packs: Count | None = None,
     deck: DeckList | None = None,
     jokers: Count | None = None,
+    group: Groups | None = None,
     after: Seen | None = None,
     choices: str | Sequence[int] | None = None,
     played: Count | None = None,
@@ -83,6 +95,8 @@ def simulate(
         games: This is the number of games to play. If nothing else ends the run, the default is a
             million for a compiled rule, 20,000 in CPython, 10 million for a vector kernel and 100
             million on a GPU. Lookahead then stops after 30 seconds.
+        each_game: If this is true, the result's `each_game` has a row for each game, and there may
+            be 10 million. If it is a path, any number of rows go to that CSV file instead.
         backend: This insists on one way to play: "python" for CPython, "compiled" for native code,
             or "vector" for a built-in game's tuned kernel. The default is the fastest that can play
             the game.
@@ -100,7 +114,9 @@ def simulate(
     on_gpu = one_of(device, "device", ("cpu", "gpu")) == "gpu"
     if on_gpu and cluster is not None:
         raise Refusal("a cluster's workers use their CPUs; leave out --device or --cluster")
-    setup = find_game(game).setup(options, ranks, suits, packs, deck, jokers)
+    if on_gpu and (by, ratio, each_game) != (None, None, False):
+        raise Refusal("a GPU counts each measure apart, so by, ratio and each_game need the CPU")
+    setup = find_game(game).setup(options, ranks, suits, packs, deck, jokers, group)
     if backend == "python" and player_kind(player) is not PlayerKind.BEST:
         analyse_briefly(setup)
     elif backend == "compiled" or on_gpu:  # These insist on compiling, however long that takes.
@@ -128,14 +144,16 @@ def simulate(
     )
     (charting := Charting(strategy, save_policy)).check_player(request.question.player)
     question, pending = or_first(request), request.pending
+    sampling = replace(sampling, breakdown=Breakdown.read(request.setup, by, ratio))
+    sampling = _with_room_for_rows(sampling, each_game)
     effort_used = request.effort or learned_effort(read_checkpoint(checkpoint) or {})
-    may_count = bool(charting) or _may_count(question, checkpoint)
+    may_count = bool(charting) or _may_count(question, sampling)
     job = prepare_job(question, effort_used, backend, may_count, sampling.threads)
     charted = charting.of_job(job, sampling.threads)
     patience = LOOKAHEAD_SECONDS if job.question.player is PlayerKind.LOOKAHEAD else None
     runs = 1 + (pending.offer.choices if pending and not job.strategy else 0)
     with time_limit(seconds_left() / runs):  # Each option is then played as often.
-        result = sampling.run(_placed(job, on_gpu), patience)
+        result = _run_and_list(sampling, _placed(job, on_gpu), patience, each_game)
     if pending and job.strategy:
         result = pending.added_to(result, job.strategy.advice(pending.observations))
     elif pending and result.stopped != "interrupt":
@@ -146,14 +164,52 @@ def simulate(
     return charted.added_to(result).with_streak(played, won)
 
 
-def _may_count(question: Question, checkpoint: FilePath | None) -> bool:
+def _with_room_for_rows(sampling: Sampling, each_game: bool | FilePath) -> Sampling:
+    """Refuses rows that could not be kept, and ends an open run before it has too many."""
+    goal = sampling.goal
+    if not isinstance(each_game, bool | str | PathLike):
+        raise BadInput("each_game is True, False or the path of a CSV file")
+    if not isinstance(each_game, bool):
+        if Path(each_game).suffix.lower() == ".py":
+            raise BadInput(f"each_game would write over {each_game}; name a CSV file")
+        if sampling.checkpoint and Path(sampling.checkpoint).resolve() == Path(each_game).resolve():
+            raise BadInput("each_game and checkpoint need a file each")
+        check_writable(each_game)
+    if each_game is not True or goal == Goal():
+        return sampling
+    if (goal.games or 0) > MAX_ROWS:
+        raise Refusal(
+            f"each_game=True keeps at most {MAX_ROWS:,} rows in memory. Give it the path of a CSV "
+            "file, which takes any number"
+        )
+    return replace(sampling, goal=replace(goal, games=goal.games or MAX_ROWS))
+
+
+def _run_and_list(
+    sampling: Sampling, work: Work, patience: float | None, each_game: bool | FilePath
+) -> SampledResult:
+    """Runs the work, and lists each game in the result or in a file, if that is asked for."""
+    if each_game is False:
+        return sampling.run(work, patience)
+    if each_game is True:
+        rows = EachGame()
+        return replace(replace(sampling, rows=rows).run(work, patience), each_game=rows)
+    with drafting(each_game) as draft:
+        written = EachGameFile(draft)
+        result = replace(sampling, rows=written).run(work, patience)
+        written.finish()
+    return result
+
+
+def _may_count(question: Question, sampling: Sampling) -> bool:
     """Returns whether counted best play is of any use to a run with this checkpoint.
 
     It is not if the file takes no more games, or if its lookahead played by trials and so must go
     on so.
     """
+    checkpoint, keys = sampling.checkpoint, (sampling.breakdown or Breakdown()).keys
     if question.player is PlayerKind.BEST:
-        return not is_outdated(checkpoint, question.setup.game, Job(question).identity())
+        return not is_outdated(checkpoint, question.setup.game, Job(question).identity() | keys)
     return bool((read_checkpoint(checkpoint) or {}).get("counted", True))
 
 

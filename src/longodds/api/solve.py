@@ -21,7 +21,7 @@ from longodds.engines.solve.solver import DEFAULT_MEGABYTES, Limits, Solver, Tun
 from longodds.engines.vetting import give_notices
 from longodds.errors import BadInput
 from longodds.inputs import Count, FilePath
-from longodds.model.games import DeckList
+from longodds.model.games import DeckList, Groups
 from longodds.model.layouts.spread import Spread
 from longodds.model.scripts import TypedDeal
 from longodds.model.spelling import read_games
@@ -54,6 +54,7 @@ def solve(
     packs: Count | None = None,
     deck: DeckList | None = None,
     jokers: Count | None = None,
+    group: Groups | None = None,
     minimize: bool = False,
     max_positions: Count | None = None,
     max_memory: Count | None = None,
@@ -99,7 +100,7 @@ def solve(
     """
     found = find_game(game)
     setup = found.setup(
-        {**found.variants.solving, **(options or {})}, ranks, suits, packs, deck, jokers
+        {**found.variants.solving, **(options or {})}, ranks, suits, packs, deck, jokers, group
     )
     give_notices(setup)
     positions = optional(max_positions, "max_positions", 1, 10**12)

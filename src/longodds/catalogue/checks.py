@@ -4,9 +4,12 @@ A function that is named for a game checks a setup and returns it. One whose nam
 checks a short list of typed cards. Each raises `BadInput`.
 """
 
+from dataclasses import replace
+
 from longodds.catalogue.blackjack import MOST_HANDS
-from longodds.errors import BadInput
+from longodds.errors import BadInput, nearest
 from longodds.inputs import whole
+from longodds.model.card_groups import grouped, spelt_as_in
 from longodds.model.cards import Card, Pack
 from longodds.model.games import Setup
 
@@ -122,8 +125,12 @@ def mulligan(setup: Setup) -> Setup:
     """Requires cards called Land, and a deck that lasts for the hand and the turns."""
     for option in ("lands", "spells", "turns"):
         whole(setup.options[option], option)
-    if "Land" not in setup.pack.rank_of:
-        raise BadInput('the deck needs cards called Land, as in "24 Land, 36 Spell"')
+    if not (land := spelt_as_in(setup.pack.rank_of, "Land")):
+        raise BadInput(
+            'the deck needs cards called Land, as in "24 Land, 36 Spell". Say which of your cards '
+            'are lands, as in --group "Land=Mountain,Forest"'
+        )
+    setup = replace(setup, pack=grouped(setup.pack, {"Land": [land]}, ["Land"]))
     mulligan_cards(setup, list(setup.pack.cards))
     return setup
 
@@ -164,12 +171,13 @@ def opening_hand(setup: Setup) -> Setup:
     """Requires a deck that can fill the hand, and that has both of the wanted cards."""
     need_cards("the hand takes", whole(setup.options["hand"], "hand", 1), setup.pack.size)
     names = [card.name for card in dict.fromkeys(setup.pack.cards)]
+    options = dict(setup.options)
     for option in ("first", "second"):
-        if setup.options[option] not in names:
-            raise BadInput(
-                f"{option} is {setup.options[option]}, but the deck holds {', '.join(names[:12])}"
-            )
-    return setup
+        if not (name := spelt_as_in(names, typed := options[option])):
+            hint = nearest(typed, names) or f" It holds {', '.join(names[:12])}"
+            raise BadInput(f"{option} is {typed}, but the deck has no such card.{hint}")
+        options[option] = name
+    return replace(setup, options=options)
 
 
 def opening_hand_cards(setup: Setup, cards: list[Card]) -> None:

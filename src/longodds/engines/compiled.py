@@ -21,13 +21,21 @@ from longodds.compiler.native.reports import FloatReports, Report
 from longodds.compiler.native.workspace import MEGABYTES, Workspace
 from longodds.model.games import Setup
 from longodds.model.misplays import Misplay
-from longodds.model.outcomes import LEFT_OUT, MAX_SCORE, Outcome, measures_of, read_reports
+from longodds.model.outcomes import (
+    LEFT_OUT,
+    MAX_MEASURES,
+    MAX_SCORE,
+    Outcome,
+    first_value,
+    measures_of,
+    read_reports,
+)
 from longodds.model.players import Seat
 from longodds.reference.referee import Referee
 from longodds.reporting import notice
 from longodds.runtime.float_counts import SMALL_FLOAT, FloatCounts
+from longodds.runtime.listed import Cell, Column, Listed
 from longodds.runtime.tally import Tally
-from longodds.runtime.work import Listed
 from longodds.stopping import Stopped
 
 Words = NDArray[np.int64]
@@ -42,12 +50,14 @@ class Played(NamedTuple):
         counts: The count of each score in the kernel's window, and the first game that had it.
         entries: Each distinct report, with its count and its first game.
         floats: The reports that were taken out of the entries to be counted in bulk, if any were.
+        log: Otherwise, the numbers of the entries that each game reported in turn.
     """
 
     outcomes: Words
     counts: Words
     entries: list[tuple[Report, int, int]]
     floats: list[FloatReports]
+    log: NDArray[np.int32]
 
 
 def is_deferred(outcome: int) -> bool:
@@ -62,6 +72,34 @@ def settled(outcome: int) -> Outcome | None:
 
 def _are_deferred(outcomes: Words) -> NDArray[np.bool_]:
     return (outcomes >= DEFERRED) & (outcomes < -MAX_SCORE)
+
+
+def _score_column(scores: Words) -> Column:
+    low, high = int(scores.min()), int(scores.max())
+    if high - low > WINDOW:
+        distinct, places = np.unique(scores, return_inverse=True)
+        return Column(distinct.tolist(), places.astype(np.int32))
+    return Column([*range(low, high + 1)], (scores - low).astype(np.int32))
+
+
+def _reported_columns(played: Played) -> dict[str, Column]:
+    """Returns each measure of the games that ended in native code."""
+    cells: dict[str, list[Cell]] = {}
+    measures, places = np.zeros((2, len(played.entries)), np.int32)
+    numbers: dict[str, int] = {}
+    for entry, ((name, value, divisor), games, _) in enumerate(played.entries):
+        if games:
+            own = cells.setdefault(name, [])
+            measures[entry], places[entry] = numbers.setdefault(name, len(numbers)), len(own)
+            own.append(
+                value
+                if isinstance(value, float)
+                else first_value(read_reports([(name, value, divisor)]))
+            )
+    logged = measures[played.log]
+    return {
+        name: Column(cells[name], places[played.log[logged == at]]) for name, at in numbers.items()
+    }
 
 
 class _Loaded:
@@ -83,6 +121,10 @@ class _Loaded:
         outcomes = self._scratch.outcomes[: stop - start]
         counts = np.zeros((2, WINDOW + 1), np.int64)
         words = np.zeros(reports.WORDS * self.kernel.reports, np.int64)
+        log = np.empty(0, np.int32)
+        if self.kernel.reports and not in_bulk:
+            log = np.empty(len(outcomes) * MAX_MEASURES, np.int32)
+            words[reports.LOG] = log.ctypes.data
         data = self.kernel.data.buffer_info()[0] if self.kernel.data else 0
         addresses = [outcomes.ctypes.data, counts.ctypes.data, self._scratch.workspace.address]
         job = np.array([seed, start, len(outcomes), *addresses, data, words.ctypes.data], np.uint64)
@@ -91,11 +133,13 @@ class _Loaded:
             return unplayed
         outcomes = outcomes[: len(outcomes) - unplayed]
         if not self.kernel.reports:
-            return Played(outcomes, counts, [], [])
+            return Played(outcomes, counts, [], [], log)
         rows, floats = reports.entries_in(words), list[FloatReports]()
         if in_bulk:
             rows, floats = reports.take_floats(rows, native.host, SMALL_FLOAT)
-        return Played(outcomes, counts, list(reports.read_entries(rows, native.host)), floats)
+        else:
+            log = log[: (words[reports.LOG] - log.ctypes.data) // log.itemsize]
+        return Played(outcomes, counts, list(reports.read_entries(rows, native.host)), floats, log)
 
 
 class CompiledRunner:
@@ -115,8 +159,8 @@ class CompiledRunner:
     def scores(self, seed: int, start: int, stop: int) -> list[Outcome | None]:
         """Returns the outcome of each deal in order, or None for an unfinished one."""
         if not self._loaded.kernel.reports:
-            listed = self.listed(seed, start, stop)
-            return [listed.outcomes[place] for place in listed.places]
+            column = self.listed(seed, start, stop)[1].column("")
+            return [column.values[place] for place in column.places]
         scores: list[Outcome | None] = []
         for deal in range(start, stop):
             played = self.batch(seed, deal, deal + 1)
@@ -134,27 +178,41 @@ class CompiledRunner:
             tally += self._tally(self.batch(seed, first, stop, in_bulk=True), seed, first)
         return tally
 
-    def listed(self, seed: int, start: int, stop: int) -> Listed:
-        """Plays the deals from `start` up to `stop`, and returns their outcomes and their tally."""
-        tally, places = Tally(), []
-        outcomes: list[Outcome | None] = []
+    def listed(self, seed: int, start: int, stop: int) -> tuple[Tally, Listed]:
+        """Plays the deals from `start` up to `stop`, and returns their tally and their outcomes."""
+        tally, parts = Tally(), []
         while tally.games < stop - start:
             first = start + tally.games
             played = self.batch(seed, first, stop)
             tally += self._tally(played, seed, first)
-            # Each game that is left to CPython gets a code of its own.
-            deferred = _are_deferred(played.outcomes)
-            codes = np.where(deferred, MAX_SCORE + 1 + np.arange(len(deferred)), played.outcomes)
-            distinct, inverse = np.unique(codes, return_inverse=True)
-            places.append(inverse + len(outcomes))
-            for code in distinct.tolist():
-                if code > MAX_SCORE:
-                    outcomes.append(self._settle(DEFERRED, seed, first + code - MAX_SCORE - 1))
-                elif code >= 0 and played.entries:
-                    outcomes.append(read_reports([played.entries[code][0]]))
-                else:
-                    outcomes.append(self._settle(code, seed, first))
-        return Listed(tally, outcomes, np.concatenate(places))
+            parts.append(self._listed(played, seed, first))
+        return tally, Listed.joined(parts)
+
+    def _listed(self, played: Played, seed: int, first: int) -> Listed:
+        """Returns a batch's outcomes. Its tally has shown that all have the same measures."""
+        outcomes = played.outcomes
+        has_ended = outcomes >= -MAX_SCORE
+        if self._loaded.kernel.reports:
+            ended = _reported_columns(played)
+        else:
+            ended = {"": _score_column(outcomes[has_ended])} if has_ended.any() else {}
+        if has_ended.all():
+            return Listed(first, ended)
+        rest = np.flatnonzero(~has_ended)
+        codes = np.where(_are_deferred(outcomes[rest]), rest, outcomes[rest])
+        distinct, places = np.unique(codes, return_inverse=True)
+        settled_ones = [
+            settled(code) if code < 0 else self._settle(DEFERRED, seed, first + code)
+            for code in distinct.tolist()
+        ]
+        others, columns = Listed.of(first, settled_ones), {}
+        for name in ended or others.columns:
+            own, other = ended.get(name), others.column(name)
+            cells, joined = own.cells if own else [], np.empty(len(outcomes), np.int32)
+            joined[has_ended] = own.places if own else 0
+            joined[rest] = other.places[places] + len(cells)
+            columns[name] = Column(cells + other.cells, joined)
+        return Listed(first, columns)
 
     def batch(self, seed: int, start: int, stop: int, in_bulk: bool = False) -> Played:
         """Plays at most `MAX_BATCH` deals, and perhaps fewer than were asked for.

@@ -4,6 +4,7 @@ Those are the scores of unfinished games, and any prize or penalty that no game 
 """
 
 import math
+from fractions import Fraction
 from typing import NamedTuple
 
 from longodds.compiler.ir.program import Program
@@ -11,10 +12,11 @@ from longodds.compiler.passes.ranges import ValueRange, score_bounds
 from longodds.compiler.pipeline import analyse
 from longodds.engines.jackpots import BOUNDLESS, score_extremes
 from longodds.model.games import Setup
-from longodds.results.intervals import UNSEEN, chance_estimate, mean_estimate, mean_warnings
+from longodds.results.intervals import UNSEEN, around, chance_estimate, mean_estimate, mean_warnings
 from longodds.results.moments import Moments
 from longodds.results.numbers import rounded
 from longodds.results.quantities import Estimate
+from longodds.results.ranking import Ranking
 from longodds.runtime.tally import Tally
 
 _MATTERS = 0.5  # A margin below this share of the half-width would hardly change the coverage.
@@ -44,6 +46,35 @@ def sampled_mean(
     estimate = mean_estimate(moments, anytime)
     extra = margins(setup, tally, name, estimate)
     return extra.around(estimate), (*mean_warnings(moments), *extra.remarks)
+
+
+def sampled_variance(tally: Tally, ranking: Ranking, mean: Estimate, anytime: int) -> Estimate:
+    """Returns the variance of some scores, which is the mean of their squared deviations.
+
+    Whatever far scores the interval of their `mean` allows for, this one allows for too.
+    """
+    moments = tally.score_moments()
+    assert moments
+    games, middle = moments.games, Fraction(moments.total, moments.games)
+    variance = (moments.squares - games * middle**2) / max(games - 1, 1)
+    centre, size = float(middle), float(variance)
+    pairs = zip(ranking.floats, ranking.weights, strict=True)
+    squares = sum(((score - centre) ** 2 - size) ** 2 * count for score, count in pairs)
+    spread = max(moments.highest - middle, middle - moments.lowest) ** 2
+    plain, found = (
+        mean_estimate(moments, anytime),
+        around(variance, squares, games, spread, anytime),
+    )
+    margin = max(plain.low - mean.low, mean.high - plain.high, 0)
+    # A margin of m stands for a chance of UNSEEN / games of a score that is m * games / UNSEEN
+    # away.
+    return Estimate(found.value, max(found.low, 0), found.high + margin**2 * games / UNSEEN)
+
+
+def variance_of_chance(chance: Estimate) -> Estimate:
+    """Returns the variance of an outcome that is 1 with this chance, and otherwise 0."""
+    value, *ends = (one * (1 - one) for one in (chance.value, chance.low, chance.high))
+    return Estimate(value, min(ends), 0.25 if chance.low <= 0.5 <= chance.high else max(ends))
 
 
 def margins(setup: Setup, tally: Tally, name: str, estimate: Estimate) -> Margins:

@@ -170,7 +170,8 @@ class Pack:
     @property
     def has_copies(self) -> bool:
         """Returns whether two of its cards are equal. Even then, each is an object of its own."""
-        return self.size > self.ranks * self.suits + bool(self.jokers)
+        most = max((count for _, count in self.names), default=1)
+        return max(most, self.jokers) * self.packs > 1
 
     @property
     def shape(self) -> dict[str, object]:

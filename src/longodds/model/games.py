@@ -14,7 +14,9 @@ from typing import Any, TypeVar, overload
 
 from longodds.errors import BadInput
 from longodds.inputs import Count, whole
-from longodds.model.cards import JOKER, MAX_CARDS, Attributes, Card, Pack, ShortPack
+from longodds.model.card_groups import Groups as Groups
+from longodds.model.card_groups import grouped, spelt_as_in
+from longodds.model.cards import JOKER, MAX_CARDS, Card, Pack, ShortPack
 from longodds.model.deck_list import DeckList as DeckList
 from longodds.model.deck_list import read_deck_list
 from longodds.model.misplays import Misplay
@@ -153,6 +155,7 @@ class Game:
         packs: Count | None = None,
         deck: DeckList | None = None,
         jokers: Count | None = None,
+        group: Groups | None = None,
     ) -> Setup:
         """Checks the arguments for the deck and the options, and returns the game with those."""
         if not isinstance(options, Mapping | None):
@@ -171,8 +174,9 @@ class Game:
         copies = whole(self.packs if packs is None else packs, "packs", 1)
         if deck is not None and (ranks is not None or suits is not None):
             raise BadInput("a deck list takes the place of ranks and suits; give one or other")
+        own = self._own_pack() if deck is not None or group is not None else None
         if deck is not None:
-            pack = _described(read_deck_list(deck, copies, self.rule), self.deck)
+            pack = _described(read_deck_list(deck, copies, self.rule), own)
         elif self.deck is not None and ranks is None and suits is None:
             pack = read_deck_list(self.deck, copies, self.rule)
         else:
@@ -181,6 +185,11 @@ class Game:
             else:
                 count = whole(self.ranks if ranks is None else ranks, "ranks", 1)
             pack = Pack(count, whole(self.suits if suits is None else suits, "suits", 1), copies)
+        if group is not None:
+            pack = _described(grouped(pack, group, own.rank_of if own else ()), own)
+        for name, value in values.items():  # An option that names a card may be in any case.
+            if isinstance(value, str) and self.defaults[name] in (own or pack).rank_of:
+                values[name] = spelt_as_in(pack.rank_of, value) or value
         wild = whole(self.jokers if jokers is None else jokers, "jokers", 0, MAX_CARDS)
         if wild and not self.variants.takes_jokers:
             raise BadInput(f"{self.name} has no rule for jokers; copy its rule, and give it one")
@@ -190,6 +199,12 @@ class Game:
         game = replace(self, extras=()) if wild else self
         setup = Setup(game._holding(values), replace(pack, jokers=wild), values)
         return self.variants.prepare(setup) if self.variants.prepare else setup
+
+    def _own_pack(self) -> Pack | None:
+        """Returns the game's own deck list, which may not be the one that is played, or None."""
+        with listening(Silence()), suppress(BadInput):
+            return None if self.deck is None else read_deck_list(self.deck)
+        return None
 
     def _holding(self, options: Mapping[str, Option]) -> Game:
         """Returns the game with any functions among the options as its rule's defaults.
@@ -219,14 +234,11 @@ class Game:
         return replace(self, rule=copy, declared=self.defaults)
 
 
-def _described(pack: Pack, own: DeckList | None) -> Pack:
+def _described(pack: Pack, own: Pack | None) -> Pack:
     """Returns the pack with the attributes that the game's own deck list gives to its names."""
     if own is None:
         return pack
-    known: dict[str, Attributes] = {}
-    # The game's own list is not the one that is played.
-    with listening(Silence()), suppress(BadInput):
-        known = {name.casefold(): one for name, one in read_deck_list(own).attributes.items()}
+    known = {name.casefold(): one for name, one in own.attributes.items()}
     merged = {
         name: {**known.get(name.casefold(), {}), **pack.attributes.get(name, {})}
         for name in pack.rank_of

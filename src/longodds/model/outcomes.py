@@ -9,11 +9,12 @@ from fractions import Fraction
 from functools import cache
 from numbers import Integral, Rational, Real
 
-from longodds.errors import RuleError
+from longodds.errors import Refusal, RuleError
 from longodds.model.misplays import Misplay
 
 MAX_SCORE = 2**62
 MAX_MEASURES = 100
+MAX_GROUPS = 1000  # The games may be split by a measure that has this many values.
 FLOAT_DIGITS = 12
 NOISE = 1e-14  # Sums of floats lose about this share by themselves.
 ROUNDING = (
@@ -186,6 +187,14 @@ def unlike_measures(name: str) -> RuleError:
     return RuleError(
         f"every game must return the same measures, but only some return {name!r}. "
         "Give it a value in the others too"
+    )
+
+
+def too_many_groups() -> Refusal:
+    """Returns the refusal to split the games by a measure that has too many values."""
+    return Refusal(
+        f"the measure that by names has over {MAX_GROUPS:,} different values, which is too many "
+        "groups. Return it rounded too, as in total // 10, and split by that"
     )
 
 

@@ -16,7 +16,7 @@ _FLOAT_DIGITS = decimal.Context(prec=15)
 class Estimate:
     """An `Estimate` is a sampled value with its 95% interval.
 
-    `float(estimate)` gives the value, and a format such as `f"{estimate:.1%}"` shows it.
+    `float` and `round` give the value, and a format such as `f"{estimate:.1%}"` shows it.
 
     Attributes:
         value: This is the value that the sample gave.
@@ -35,6 +35,9 @@ class Estimate:
     def finite(self) -> dict[str, float]:
         """Returns the value and the two ends by name, leaving out an end that is not known."""
         return {name: part for name, part in vars(self).items() if math.isfinite(part)}
+
+    def __round__(self, digits: int | None = None) -> float:
+        return round(self.value, digits)
 
     def __format__(self, spec: str) -> str:
         return format(self.value, spec) if spec else str(self)

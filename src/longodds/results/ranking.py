@@ -78,6 +78,11 @@ class Ranking(NamedTuple):
     weights: Sequence[Any]
     names: Mapping[str, Any]
 
+    @property
+    def floats(self) -> list[float]:
+        scores = self.scores
+        return scores.floats if isinstance(scores, DecimalScores) else [*map(float, scores)]
+
     @classmethod
     def of(cls, weights: Mapping[Value, Any]) -> Ranking:
         """Returns the ranking of outcomes that each have a count or a chance."""

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from bisect import bisect_left
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from decimal import Decimal
 from fractions import Fraction
 from functools import cached_property
@@ -50,7 +50,7 @@ class _OfAnyKind:
     In the others they read as None, or as empty.
     """
 
-    variance: Fraction | Decimal | None = None
+    variance: Quantity | None = None
     distribution: Mapping[Value, Fraction | Bounded] | None = None
     tail: Fraction | Bounded | None = None
     lists_highest: bool = False
@@ -98,7 +98,7 @@ class Result(_OfAnyKind, Tabular):
         low_is_better: This is true if a low score is better than a high one.
         probability: This is the chance of a win.
         mean: This is the mean score.
-        variance: In an exact answer, this is the variance of the score.
+        variance: This is the variance of the score.
         distribution: In an exact answer, this maps each score or name to its chance.
         tail: If the scores have no bound, this is the chance of all those that `distribution`
             leaves out. The mean and variance still cover every game.
@@ -124,6 +124,16 @@ class Result(_OfAnyKind, Tabular):
         given: This is the chance that the rule's condition holds.
         measures: This maps the name of each measure to its own result, if the rule returns several.
         measure: This is the name of the measure that this result describes.
+        by: This is the name of the measure that `groups` are split by.
+        groups: This maps each value of that measure to a result for the other measures, whose
+            `given` is the chance of that value.
+        within: In a group's result, this is the name of that measure and the group's value.
+        replay: In a group's result, these are the arguments with which `replay` shows one of its
+            games.
+        ratio: This is the mean of one measure over the mean of another, unless that is 0.
+        ratio_of: These are the names of those two measures.
+        each_game: If it was asked for, this is a sequence with a dict for each game, and its
+            `to_pandas()` is a data frame.
         streak: If `played` was given, this has `played`, `won`, and the `chance` of at least that
             many wins.
         advice: For a game under way, this has the best `choice`, the `means` after each option, and
@@ -171,6 +181,13 @@ class Result(_OfAnyKind, Tabular):
     shows_strategy: bool = False
     chart: tuple[ChartCell, ...] = ()
     axes: tuple[str, ...] = ()
+    by: str | None = None
+    groups: Mapping[Value, Result] | None = None
+    within: tuple[str, Value] | None = None
+    replay: Mapping[str, Any] | None = None
+    ratio: Quantity | None = None
+    ratio_of: tuple[str, str] | None = None
+    each_game: Any = field(default=None, compare=False)
 
     @property
     def format(self) -> int:

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from longodds.model.outcomes import Value
+from longodds.results.quantities import Estimate
 from longodds.results.result import Result
 from longodds.results.splitting import Splitting
 
@@ -22,6 +23,7 @@ class SampledResult(Result):
     counts: Mapping[Value, int]
     examples: Mapping[Value, int]
     stopped: str
+    variance: Estimate | None = None
     is_outdated: bool = False
     backend: str | None = None
     unfinished: int = 0

@@ -99,10 +99,7 @@ class Tabular(Shown):
         Raises:
             Refusal: pandas is not installed.
         """
-        try:
-            pandas = import_module("pandas")
-        except ImportError:
-            raise Refusal("to_pandas needs pandas: pip install pandas") from None
+        pandas = load_pandas()
         _load_views()
         rows = [{name: _for_pandas(cell) for name, cell in row.items()} for row in as_table(self)]
         return pandas.DataFrame(rows)
@@ -111,6 +108,14 @@ class Tabular(Shown):
         """Returns the table as a LaTeX `tabular`, which needs no package."""
         _load_views()
         return as_latex(self)
+
+
+def load_pandas() -> Any:
+    """Returns the pandas module, or raises `Refusal` if it is not installed."""
+    try:
+        return import_module("pandas")
+    except ImportError:
+        raise Refusal("to_pandas needs pandas: pip install pandas") from None
 
 
 def _load_views() -> None:

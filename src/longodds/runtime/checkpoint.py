@@ -23,6 +23,7 @@ KIND = "longodds checkpoint"
 SAVE_SECONDS = 2
 # The same command may differ in these between releases.
 _METHOD_KEYS = "revision", "counted", "guided"
+_OPTIONAL_KEYS = "by", "ratio"  # A run that lacks one of these would lose what the file has of it.
 
 
 class RunState(NamedTuple):
@@ -52,7 +53,11 @@ class Checkpoint:
         if (stored := read_checkpoint(self._path)) is None:
             return None
         stored = migrated(stored, self._game, self._identity)
-        wanted = self._identity | ({} if seed is None else {"seed": seed})
+        wanted = (
+            dict.fromkeys(_OPTIONAL_KEYS)
+            | self._identity
+            | ({} if seed is None else {"seed": seed})
+        )
         theirs = _without_method(stored)
         for key, value in _without_method(wanted).items():
             if theirs.get(key) != value:

@@ -6,7 +6,7 @@ import time
 from contextlib import AbstractContextManager, ExitStack, closing
 from dataclasses import replace
 from functools import partial
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from longodds.debug import timing
 from longodds.errors import Refusal
@@ -25,6 +25,9 @@ from longodds.runtime.tally import Tally
 from longodds.runtime.threads import thread_workers, wide_worker
 from longodds.runtime.work import Runner, WideRunner, Work
 from longodds.stopping import seconds_left
+
+if TYPE_CHECKING:
+    from longodds.runtime.each_game import GameRows
 
 DEFAULT_GAMES = {"gpu": 100_000_000, "vector": 10_000_000, "compiled": 1_000_000, "python": 20_000}
 FIRST_GAME_SECONDS = 10  # A default time limit waits this long for the first game.
@@ -45,10 +48,13 @@ def run(
     patience: float | None = None,
     checkpoint: FilePath | None = None,
     cluster: Any = None,
+    rows: "GameRows | None" = None,
 ) -> SampledResult:
     """Plays deals 0, 1, 2... until the goal is reached, or the command's time limit passes.
 
     With no goal, it plays the back end's default number of games, for at most `patience` seconds.
+    `rows` take each game that the work lists. A checkpoint has no such list, so its games are then
+    played again, and it is left as it is until the run has passed them.
     """
     with ExitStack() as stack:
         store = (
@@ -65,9 +71,13 @@ def run(
             raise Refusal(
                 f"{checkpoint} already holds {resumed:,} games; ask for that many or more"
             )
+        if saved.is_outdated and rows is not None:
+            raise Refusal(
+                "the checkpoint's player has since changed, so its games cannot be listed"
+            )
         if saved.is_outdated:
             return _as_stored(work, saved, goal)
-        playing = _Run(work, saved, store)
+        playing = _Run(work, saved, store, rows)
         try:
             playing.play(goal, patience, threads, cluster)
         except KeyboardInterrupt:
@@ -76,13 +86,16 @@ def run(
         finally:
             if store and playing.saved.tally.games > resumed:
                 store.save_if_due(playing.saved, now=True)
+    playing.write_rows()
     start, tally, stopped = playing.saved.seed, playing.saved.tally, playing.stopped
     if stopped == "games" and goal.half_width:
         stopped = "limit"  # The interval was watched throughout, so it must be anytime-valid.
     result = playing.work.result(start, tally, stopped or "interrupt")
     if any(one.has_rounded for one in (tally, *tally.rows)):
         notice(ROUNDING)
-    return replace(result, backend=playing.backend, resumed_games=resumed if store else None)
+    return replace(
+        result, backend=playing.backend, resumed_games=resumed * (rows is None) if store else None
+    )
 
 
 def _as_stored(work: Work, saved: RunState, goal: Goal) -> SampledResult:
@@ -98,11 +111,24 @@ def _as_stored(work: Work, saved: RunState, goal: Goal) -> SampledResult:
 class _Run:
     """A `_Run` plays the games, and holds a state that stays consistent if Ctrl-C is pressed."""
 
-    def __init__(self, work: Work, saved: RunState, store: Checkpoint | None) -> None:
-        self._given, self.saved, self._store = work, saved, store
+    def __init__(
+        self, work: Work, saved: RunState, store: Checkpoint | None, rows: "GameRows | None"
+    ) -> None:
+        self._given, self._store, self._rows = work, store, rows
+        self.saved = self._resumable(saved)
         self._resumed = saved.tally
         self.stopped: str | None = None
         self.backend: str | None = None
+
+    def _resumable(self, state: RunState) -> RunState:
+        """Returns the state to play on from. Rows can be taken only from the first game on."""
+        return state if self._rows is None else state._replace(tally=Tally())
+
+    def write_rows(self) -> None:
+        """Hands on the games that have been listed since the last call."""
+        while self._rows is not None and (waiting := self.saved.tally.listed):
+            self._rows.take(waiting[0])
+            del waiting[0]
 
     @property
     def work(self) -> Work:
@@ -144,13 +170,14 @@ class _Run:
                 if cut_off(tally) == cut_off(sound.tally):
                     sound = self.saved
                 elif factor := self._higher_factor(before, tally):
-                    self.saved = sound._replace(step_factor=factor)
+                    self.saved = self._resumable(sound)._replace(step_factor=factor)
                     return
+                self.write_rows()
                 seconds = time.monotonic() - began
                 self.stopped = goal.reached(tally, seconds, partial(_judged_estimate, work, seed))
                 if self.stopped:
                     return
-                if self._store:
+                if self._store and tally.games >= self._resumed.games:
                     self._store.save_if_due(self.saved)
                 if tally.games:
                     _report(goal, tally, seconds)
@@ -186,7 +213,7 @@ def _judged_estimate(work: Work, seed: int, tally: Tally) -> Estimate | None:
     It leaves out the width that unfinished games add, which more games cannot shrink.
     """
     result = work.result(seed, replace(tally, unfinished=0), "precision")
-    quantity = result.probability or result.mean
+    quantity = result.ratio or result.probability or result.mean
     if quantity is None and result.counts:  # The outcomes are names, none of which wins.
         quantity = result.chance_of(result.best_first[0])
     return quantity if isinstance(quantity, Estimate) else None

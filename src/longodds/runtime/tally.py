@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 from longodds.errors import Refusal
 from longodds.model.outcomes import (
+    MAX_GROUPS,
     LeftOut,
     Outcome,
     Rounded,
@@ -21,6 +22,7 @@ from longodds.model.outcomes import (
     measures_of,
     plain_value,
     scores_among,
+    too_many_groups,
     unlike_measures,
 )
 from longodds.results.moments import Moments
@@ -28,6 +30,7 @@ from longodds.results.ranking import ByDecimal, DecimalScores
 
 if TYPE_CHECKING:
     from longodds.runtime.float_counts import FloatCounts
+    from longodds.runtime.listed import Listed
 
 MAX_SCORES = 200_000
 _MANY_FLOATS = 1000  # A result with this many scores makes each Fraction only when it is read.
@@ -57,6 +60,10 @@ class Tally:
     # Lookahead sums its picks, and those at which it fell back on simple play.
     rows: list[Tally] = field(default_factory=list)
     sums: dict[str, Score] = field(default_factory=dict)
+    # A breakdown has a tally of the games with each value of one measure.
+    groups: dict[Value, Tally] = field(default_factory=dict)
+    # Each game's outcome waits here, if it is wanted, until the run has written it out.
+    listed: list[Listed] = field(default_factory=list, compare=False)
 
     def record(self, outcome: Outcome | None, deal: int, games: int = 1) -> None:
         """Counts games with this outcome, of which `deal` is the first. None is unfinished."""
@@ -189,17 +196,25 @@ class Tally:
             )
             for name in self.measures | other.measures
         }
-        ended = total.games - total.unfinished - total.left_out
-        for name, part in total.measures.items():
-            if part.ended != ended:
-                raise unlike_measures(name)
         total.rows = [
             one + two for one, two in zip_longest(self.rows, other.rows, fillvalue=Tally())
         ]
         total.sums = {
             key: self.sums.get(key, 0) + other.sums.get(key, 0) for key in self.sums | other.sums
         }
-        return total
+        total.groups, total.listed = self.groups | other.groups, self.listed + other.listed
+        for value in self.groups.keys() & other.groups.keys():
+            total.groups[value] = self.groups[value] + other.groups[value]
+        if len(total.groups) > MAX_GROUPS:
+            raise too_many_groups()
+        return total.checked()
+
+    def checked(self) -> Tally:
+        """Returns this tally, or raises `RuleError` if its games return different measures."""
+        for name, part in self.measures.items():
+            if part.ended != self.games - self.unfinished - self.left_out:
+                raise unlike_measures(name)
+        return self
 
     def _with_counts_of(self, other: Tally) -> Tally:
         total = replace(self, counts=self.counts.copy(), examples=dict(self.examples))

@@ -30,6 +30,10 @@ def to_data(tally: Tally) -> Data:
         "moments": tally.moments and [str(part) for part in astuple(tally.moments)],
         "measures": [[name, to_data(part)] for name, part in tally.measures.items()],
         "rows": [to_data(row) for row in tally.rows],
+        "groups": [
+            [isinstance(value, str), str(value), group.games, to_data(group)]
+            for value, group in tally.groups.items()
+        ],
         "sums": {key: str(total) for key, total in tally.sums.items()},
     }
     return data | {key: value for key, value in more.items() if value}
@@ -51,6 +55,10 @@ def from_data(data: Data, games: int) -> Tally:
         moments=moments and Moments(int(moments[0]), *map(_score, moments[1:])),
         measures={name: from_data(part, 0) for name, part in data.get("measures", ())},
         rows=[from_data(row, games) for row in data.get("rows", ())],
+        groups={
+            text if is_name else _score(text): from_data(group, size)
+            for is_name, text, size, group in data.get("groups", ())
+        },
         sums={key: _score(total) for key, total in data.get("sums", {}).items()},
         **{key: data[key] for key in _PLAIN if key in data},
     )

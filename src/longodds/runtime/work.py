@@ -1,7 +1,6 @@
 """Defines what the runtime needs from an engine: some work, and a runner that does it to deals."""
 
-from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any, NamedTuple, Protocol, runtime_checkable
+from typing import TYPE_CHECKING, Any, Protocol, runtime_checkable
 
 from longodds.model.games import Setup
 from longodds.model.options import as_data
@@ -14,15 +13,7 @@ from longodds.runtime.tally import FALLBACKS, PICKS, Tally
 from longodds.stopping import current_flag
 
 if TYPE_CHECKING:
-    from numpy.typing import NDArray
-
-
-class Listed(NamedTuple):
-    """A `Listed` holds each deal's outcome, as its place in `outcomes`, along with their tally."""
-
-    tally: Tally
-    outcomes: Sequence[Outcome | None]  # An outcome with several measures may keep only the first.
-    places: "Sequence[int] | NDArray[Any]"
+    from longodds.runtime.listed import Listed
 
 
 class Runner(Protocol):
@@ -97,16 +88,14 @@ class PythonRunner:
                 self._play_one(seed, deal, tally)
         return tally
 
-    def listed(self, seed: int, start: int, stop: int) -> Listed:
+    def listed(self, seed: int, start: int, stop: int) -> "tuple[Tally, Listed]":
         """Plays the deals as `play` does, but also returns each one's outcome."""
+        from longodds.runtime.listed import Listed
+
         tally = Tally()
-        known: dict[Outcome | None, int] = {}
-        places = []
         with self._referee.seated():
-            for deal in range(start, stop):
-                outcome = self._play_one(seed, deal, tally)
-                places.append(known.setdefault(outcome, len(known)))
-        return Listed(tally, list(known), places)
+            outcomes = [self._play_one(seed, deal, tally) for deal in range(start, stop)]
+        return tally.checked(), Listed.of(start, outcomes)
 
     def _play_one(self, seed: int, deal: int, tally: Tally) -> Outcome | None:
         current_flag().check()

@@ -20,7 +20,8 @@ from longodds.model.outcomes import MAX_MEASURES
 KINDS = (BOOL, INT, FLOAT, TEXT)
 _NAME, _KIND, _BITS, _DIVISOR, _GAMES, _FIRST, _ENTRY_WORDS = range(7)
 _MAX_ENTRIES, _SLOT_BITS = 1 << 17, 18
-_COUNT, _TABLE = range(2)
+# If `LOG` is set to an address, each game that ends lists its entries there, as 32-bit numbers.
+_COUNT, LOG, _TABLE = range(3)
 _ENTRIES = _TABLE + (1 << _SLOT_BITS)
 WORDS = _ENTRIES + _MAX_ENTRIES * _ENTRY_WORDS
 _MIX = -0x61C8864680B583EB
@@ -61,6 +62,10 @@ class Reports:
             with code.when(entry[_GAMES].equals(0), rarely=True):
                 entry[_FIRST] = self._game
             entry[_GAMES] += 1
+            log = self._words[LOG]
+            with code.when(log.differs(0)):
+                log.memory("i32")[0] = self._made[place].to("i32")
+                self._words[LOG] = log + 4
         return self._made[0]
 
 

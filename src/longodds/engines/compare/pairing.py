@@ -25,12 +25,13 @@ from longodds.results.quantities import Estimate
 from longodds.results.result import Result
 from longodds.results.sampled import SampledResult
 from longodds.runtime.tally import Tally
-from longodds.runtime.work import Listed, PythonRunner, setup_identity
+from longodds.runtime.work import PythonRunner, setup_identity
 
 if TYPE_CHECKING:
     from longodds.engines.compiled import CompiledRunner
 
 Terms = tuple[Score, int]  # These are x and c.
+Row = tuple[Any, list[Terms]]  # The array has the place of each game among the terms.
 
 
 @dataclass(frozen=True, repr=False, kw_only=True)
@@ -164,12 +165,13 @@ class PairedRunner:
         for first in range(start, stop, MAX_BATCH):
             last = min(first + MAX_BATCH, stop)
             part, sums = Tally(games=last - first), Counter[str]()
-            base: tuple[Listed, list[Terms]] | None = None
+            base: Row | None = None
             for row, (runner, wins) in enumerate(zip(self._runners, self._wins, strict=True)):
-                listed = runner.listed(seed, first, last)
-                own = listed, [_terms(outcome, wins) for outcome in listed.outcomes]
+                counted, listed = runner.listed(seed, first, last)
+                column = listed.column(_first(counted))
+                own = column.places, [_terms(value, wins) for value in column.values]
                 base = base or own
-                part.rows.append(listed.tally)
+                part.rows.append(counted)
                 sums.update(_products(row, own, row, own))
                 sums.update(_products(0, base, row, own) if row else {})
             tally += replace(part, sums=dict(sums))
@@ -192,14 +194,12 @@ def _terms(outcome: Outcome | None, wins: frozenset[Value] | None) -> Terms:
     return (0, 0) if isinstance(value, str) else (summable(plain(value)), 1)
 
 
-def _products(
-    one: int, ours: tuple[Listed, list[Terms]], other: int, theirs: tuple[Listed, list[Terms]]
-) -> dict[str, Any]:
+def _products(one: int, ours: Row, other: int, theirs: Row) -> dict[str, Any]:
     """Returns the sums of the products of two rows' terms, over the same deals."""
     import numpy as np
 
     width = len(theirs[1])
-    pairs = np.asarray(ours[0].places) * width + np.asarray(theirs[0].places)
+    pairs = ours[0].astype(np.int64) * width + theirs[0]
     codes, counts = np.unique(pairs, return_counts=True)
     sums: dict[str, Score] = dict.fromkeys(("xx", "xc", "cx", "cc"), 0)
     for code, games in zip(codes.tolist(), counts.tolist(), strict=True):

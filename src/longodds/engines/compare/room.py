@@ -10,6 +10,7 @@ from random import Random
 from typing import Any
 
 from longodds.errors import BadInput, RuleError, nearest
+from longodds.model.card_groups import spelt_as_in
 from longodds.model.cards import Card, Pack
 from longodds.model.deck import Deck
 from longodds.model.games import Setup
@@ -24,7 +25,7 @@ _TRIAL_DEALS, _MOST_SECONDS = 200, 3
 
 def card_named(pack: Pack, name: str) -> str | None:
     """Returns the name as the deck list spells it, or None if it has no such card."""
-    return next((one for one in pack.rank_of if one.casefold() == name.casefold()), None)
+    return spelt_as_in(pack.rank_of, name)
 
 
 def find_room(setup: Setup, varied: Collection[str], named: str | None) -> list[str]:

@@ -3,7 +3,7 @@
 import math
 import re
 from collections.abc import Callable, Collection, Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import islice, product
 from pathlib import Path
 from typing import Any
@@ -94,6 +94,29 @@ def read_rows(
                 found.rows.append(maker.row(labels, values, player))
             except LongoddsError as error:
                 raise type(error)(f"in the row for {', '.join(labels)}: {error}") from None
+    return found
+
+
+def each_card_rows(setup: Setup, player: Any) -> Rows:
+    """Returns a row for the whole deck, and one for each named card with one copy of it fewer."""
+    pack = setup.pack
+    if not pack.names:
+        raise BadInput("each_card is for a deck list of named cards; give one with --deck")
+    if len(pack.names) >= MAX_ROWS:
+        raise BadInput(
+            f"a comparison is past the limit of {MAX_ROWS} rows; use --group to join cards"
+        )
+    if pack.size == 1:
+        raise BadInput("each_card needs a deck of at least two cards")
+    found = Rows(
+        ("one fewer",), [ComparisonRow(("whole deck",), setup, player)], whole_decks=[setup]
+    )
+    for card in pack.rank_of:
+        # A card keeps its name in the list even with no copies, so that the others keep their
+        # ranks.
+        names = tuple((name, count * pack.packs - (name == card)) for name, count in pack.names)
+        smaller = replace(pack, names=names, packs=1, jokers=pack.jokers * pack.packs)
+        found.rows.append(ComparisonRow((card,), replace(setup, pack=smaller), player))
     return found
 
 

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from decimal import Decimal
 from fractions import Fraction
 from typing import Any
@@ -44,6 +44,8 @@ class ExactResult(Result):
     symmetry: str | None = None
     figures: tuple[Figure, ...] = ()
     explanation: tuple[str, ...] = ()
+    # A count of several measures has the chance of each combination of them.
+    outcomes: Mapping[Outcome, Fraction] = field(default_factory=dict, compare=False)
 
 
 def exact_result(
@@ -114,4 +116,5 @@ def counted_result(
             known = known | {"low_is_better": False, "strategy": None, "remarks": ()}
         remarks = (*known.get("remarks", ()), *name_remarks(chances, wins))
         measures[name] = exact_result(setup, "exact", chances, **known | own | {"remarks": remarks})
-    return headed_by_first(measures)
+    result = headed_by_first(measures)
+    return replace(result, outcomes=outcomes) if result.measures else result

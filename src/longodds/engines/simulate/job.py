@@ -13,7 +13,7 @@ from longodds.compiler.pipeline import analyse, lower, may_choose
 from longodds.engines.exact.budget import Budget
 from longodds.engines.exact.engine import count
 from longodds.engines.learning.table import SHOWS_OFFERS, LearnedTable, showing_program
-from longodds.engines.means import sampled_mean
+from longodds.engines.means import sampled_mean, sampled_variance, variance_of_chance
 from longodds.engines.measures import (
     binning_remarks,
     condition_estimate,
@@ -33,6 +33,7 @@ from longodds.reference.referee import Referee
 from longodds.reporting import notice, notices_are_heard
 from longodds.results.intervals import PRIOR_GAMES, PRIOR_SLOW_GAMES, chance_estimate
 from longodds.results.numbers import percent
+from longodds.results.ranking import Ranking
 from longodds.results.result import TRUE_WINS, Result
 from longodds.results.sampled import SampledResult
 from longodds.results.strategy import Strategy
@@ -250,6 +251,11 @@ class Job:
         else:
             mean, cautions = sampled_mean(self.setup, whole, name, anytime * self.prior_games)
             remarks += cautions
+        variance = None
+        if mean and is_yes_no:
+            variance = variance_of_chance(mean)
+        elif mean:
+            variance = sampled_variance(tally, Ranking.of(counts), mean, anytime * self.prior_games)
         if is_first:
             remarks += self._player_remarks(whole)
         return SampledResult(
@@ -259,6 +265,7 @@ class Job:
             wins=wins,
             probability=probability,
             mean=mean,
+            variance=variance,
             given=(given := condition_estimate(self.setup, tally, anytime)),
             remarks=remarks + binning_remarks(tally) + condition_remarks(given),
             measure=name or None,

@@ -53,6 +53,11 @@ FLAGS: dict[str, tuple[str | None, str]] = {
     "packs": ("N", "packs shuffled together"),
     "deck": ("LIST", 'named cards, as "4 Bolt, 56 Other", or a file that lists them'),
     "jokers": ("N", "jokers in each pack"),
+    "group": ("NAME=CARDS", 'treat several cards as one, as "Land=Mountain,Forest"; repeatable'),
+    "by": ("MEASURE", "give the other measures for each value of this one"),
+    "ratio": ("A/B", "give the mean of measure A over the mean of B"),
+    "each_game": ("FILE.csv", "write a row for each game, with its deal and its measures"),
+    "each_card": (None, "a row for each named card, with one copy of it fewer"),
     "after": ("SEEN", 'the odds from there: the cards and rolls seen, as "4S 9H d6=4"'),
     "over": ("NAME=VALUES", "a row for each value, as Land=20..28; twice for a grid"),
     "room": ("CARD", "the card that makes room when another's count changes"),
@@ -90,7 +95,7 @@ _OWN_HELP = {
     ("rare", "precision"): "stop at this half-width, as a share of the chance: 10%% or 0.1",
     ("rare", "player"): "first, random, best, learned, or a policy as rules.py:name",
 }
-_REPEATABLE = ("allow_host", "over")
+_REPEATABLE = ("allow_host", "over", "group")
 _ABOUT = "The odds of one-player card games, from a plain Python function."
 _GAME_HELP = "a built-in name, rules.py or rules.py:function"
 _OPTIONS_HELP = (
@@ -254,7 +259,9 @@ def _without_own_options(words: list[str], known: list[str], games: _Games) -> l
 
 def _games_first(words: list[str], known: list[str]) -> list[str]:
     """Moves the games in front of the flags, since argparse takes a list from only one place."""
-    takes_value = {flag for flag in known if flag not in ("--json", "--minimize", "--help")}
+    takes_value = {
+        flag for flag in known if flag not in ("--json", "--minimize", "--each-card", "--help")
+    }
     pairs = list(zip(["", *words], words, strict=False))
     games = [
         at

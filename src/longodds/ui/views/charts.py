@@ -3,12 +3,13 @@
 import io
 import textwrap
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import AutoLocator, MaxNLocator, PercentFormatter
+from matplotlib.ticker import AutoLocator, MaxNLocator, PercentFormatter, ScalarFormatter
 
 from longodds.errors import BadInput
 from longodds.inputs import FilePath
@@ -16,7 +17,7 @@ from longodds.outputs import write_output
 from longodds.results.numbers import one_in, rounded
 from longodds.results.quantities import Estimate
 from longodds.results.result import Result
-from longodds.ui.views import rarity, report, score_rows
+from longodds.ui.views import groups, rarity, report, score_rows
 from longodds.ui.views.curve import curve
 
 FELT, RED, GREY = "#2a7f62", "#c8402f", "#6b7280"
@@ -40,6 +41,10 @@ def chart(result: Result, titled: bool = True) -> Figure:
     if result.splitting and len(result.splitting.tail) > 1:
         panels.append((draw_tail, result))
         has_curve = False
+    elif result.groups:
+        panels += [
+            (partial(draw_groups, one), result) for one in groups.figures(result)[:MAX_PANELS]
+        ]
     elif result.unseen:
         panels.append((draw_moves, result))
     elif result.best_outcome is not None and not (report.is_yes_no(result) and has_curve):
@@ -50,7 +55,8 @@ def chart(result: Result, titled: bool = True) -> Figure:
         raise BadInput("there is nothing to chart: this answer has no win and no distribution")
     across, down = min(len(panels), 2), (len(panels) + 1) // 2
     figure = Figure(figsize=(2 + 4.6 * across, 1 + 3.4 * down), layout="constrained")
-    lines = report.heading(result.setup), report.method_text(result)
+    lines = [report.heading(result.setup), report.method_text(result)]
+    lines += map(": ".join, report.ratio_facts(result))
     title = "\n".join(textwrap.fill(line, 20 + 50 * across) for line in lines)
     if titled:
         figure.suptitle(title, fontsize=10.5, parse_math=False)
@@ -67,6 +73,26 @@ def panel(figure: Figure, count: int = 1, place: int = 1, down: int = 1) -> Axes
     axes.grid(axis="y", alpha=0.25)
     axes.set_axisbelow(True)
     return axes
+
+
+def draw_groups(column: groups.GroupColumn, axes: Axes, result: Result) -> None:
+    """Draws a bar for one figure of each group, with its interval if it is sampled."""
+    labels = [groups.label(result, value) for value in groups.in_order(result)]
+    shown = {at: figure for at, figure in enumerate(column.figures) if figure is not None}
+    axes.bar([*shown], [*map(float, shown.values())], color=FELT)
+    for at, figure in shown.items():
+        if isinstance(figure, Estimate) and len(figure.finite) == 3:
+            axes.vlines(at, figure.low, figure.high, color="black")
+    ticks = range(0, len(labels), len(labels) // 25 + 1)
+    words = [textwrap.shorten(labels[at], 30, placeholder="...") for at in ticks]
+    slant: dict[str, Any] = {"rotation": 40, "ha": "right"} if sum(map(len, words)) > 36 else {}
+    axes.set_xticks(ticks, words, parse_math=False, **slant)
+    if not column.is_chance:
+        axes.yaxis.set_major_formatter(ScalarFormatter(useOffset=False))
+    axes.set_xlabel(report.capital(result.by or ""), parse_math=False)
+    axes.set_title(
+        column.heading + ", with 95% intervals" * bool(result.games), fontsize=10, parse_math=False
+    )
 
 
 def draw_moves(axes: Axes, result: Result) -> None:

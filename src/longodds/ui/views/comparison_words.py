@@ -9,7 +9,7 @@ def heading(comparison: Comparison) -> str:
     """Returns the games' titles, with whatever deck and options all the rows share."""
     setups = [row.setup for row in comparison.related]
     first, *others = map(report.setup_words, setups)
-    shared = [word for word in first if all(word in other for other in others)]
+    shared = [word for word in first if comparison.is_ranked or all(word in one for one in others)]
     titles = " and ".join(dict.fromkeys(setup.game.title for setup in setups))
     return titles + f": {', '.join(shared)}" * bool(shared)
 
@@ -55,6 +55,10 @@ def remarks(comparison: Comparison) -> list[str]:
         lines.append(
             "A difference from the first row is found deal by deal, so luck largely cancels."
         )
+    if comparison.is_ranked:
+        lines.append("Each row has one copy fewer of its card. The best card to cut comes first.")
+        if any(comparison.within_noise):
+            lines.append("A difference that is within noise may be 0. More --games would tell.")
     if any(row.has_names and row.wins is None for row in comparison.related):
         lines.append("Names have no mean. Say which win, with @longodds.game(wins=...).")
     said = [report.remarks(row) for row in comparison.related]

@@ -48,6 +48,8 @@ def in_words(comparison: Comparison) -> list[list[str]]:
     table = [[report.capital(comparison.over), what_is_compared(comparison), interval]]
     table[0] += ["Difference", interval, "Condition holds", "Play", " "]
     plays = [(row.effort and row.player) or row.play for row in comparison.related]
+    nearest = comparison.nearest_in_series
+    noisy = [is_noisy and comparison.is_ranked for is_noisy in comparison.within_noise]
     for at, (row, value) in enumerate(zip(comparison.related, comparison.values, strict=True)):
         table.append(
             [
@@ -56,7 +58,9 @@ def in_words(comparison: Comparison) -> list[list[str]]:
                 *cells(comparison.differences[at] if at else None, signed=True),
                 "" if row.given is None else _share(row.given),
                 plays[at] * (len(set(plays)) > 1),
-                "nearest to the target" * (at == comparison.nearest),
+                ", ".join(
+                    ["nearest to the target"] * (at in nearest) + ["within noise"] * noisy[at]
+                ),
             ]
         )
     if not any(value is not None for value in comparison.values):
@@ -117,25 +121,29 @@ def _(comparison: Comparison) -> Json:
         differences=[*map(quantity, comparison.differences)],
         target=comparison.target,
         nearest=comparison.nearest,
+        nearest_in_series=comparison.nearest_in_series * (len(comparison.axes) > 1) or None,
+        within_noise=list(comparison.within_noise) if comparison.is_ranked else None,
         remarks=remarks(comparison) or None,
     )
 
 
 @as_table.register
 def _(comparison: Comparison) -> list[Cells]:
-    table = []
+    table, nearest, noisy = [], comparison.nearest_in_series, comparison.within_noise
     for at, row in enumerate(comparison.related):
         label, value = comparison.labels[at], comparison.values[at]
-        cells: Cells = {"row": _number_if_one(label), "method": row.method, "play": row.play}
+        cells: Cells = {"row": _number_if_one(label)}
+        if len(comparison.axes) > 1:
+            pairs = zip(comparison.axes, comparison.coordinates[at], strict=True)
+            cells |= {f"over_{axis}": _number_if_one(part) for axis, part in pairs}
+        cells |= {"method": row.method, "play": row.play}
         cells |= _spread("chance" if comparison.by_wins else "mean", "", value)
         ratio = value.as_integer_ratio() if isinstance(value, Fraction) else (None, None)
         cells |= dict(zip(("numerator", "denominator"), ratio, strict=True))
         cells |= _spread("difference", "difference_", comparison.differences[at])
         cells |= {"games": row.games, "seed": row.seed}
-        table.append(
-            cells
-            | ({} if comparison.target is None else {"nearest": int(at == comparison.nearest)})
-        )
+        cells |= {"within_noise": int(noisy[at])} if comparison.is_ranked else {}
+        table.append(cells | ({} if comparison.target is None else {"nearest": int(at in nearest)}))
     return table
 
 

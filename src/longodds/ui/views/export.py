@@ -37,6 +37,9 @@ def _(result: Result) -> Json:
         variance=quantity(result.variance),
         median=None if result.median is None else json_value(result.median),
         given=quantity(result.given),
+        ratio=quantity(result.ratio),
+        ratio_of=result.ratio_of and list(result.ratio_of),
+        replay=result.replay and {key: result.replay[key] for key in ("seed", "deal")},
         streak=streak
         and {"played": streak.played, "won": streak.won, "chance": quantity(streak.chance)},
         figures={figure.key: quantity(figure.value) for figure in result.figures} or None,
@@ -74,6 +77,8 @@ def _(result: Result) -> Json:
         explanation=list(result.explanation) or None,
         remarks=remarks or None,
         measures=result.measures and {name: as_json(one) for name, one in result.measures.items()},
+        by=result.by,
+        groups=result.groups and {str(value): as_json(one) for value, one in result.groups.items()},
         related=[as_json(other) for other in result.related] or None,
     )
 

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from longodds.results.numbers import fraction_text, percent
 from longodds.results.result import Result
 from longodds.results.shown import as_html
-from longodds.ui.views import report
+from longodds.ui.views import groups, report
 from longodds.ui.views.curve import curve
 from longodds.ui.views.score_rows import rows
 from longodds.ui.views.strategies import strategy_table
@@ -24,7 +24,11 @@ _CELL = "text-align:left;padding:2px 12px 2px 0"
 @as_html.register
 def _result(result: Result) -> str:
     measures = report.each_measure(result)
-    exact = [n for one in measures for n in (one.probability, one.mean, one.variance, one.given)]
+    exact = [
+        n
+        for one in measures
+        for n in (one.probability, one.mean, one.variance, one.given, one.ratio)
+    ]
     typeset = {
         fraction_text(n): _fraction(n)
         for n in exact
@@ -41,6 +45,9 @@ def _result(result: Result) -> str:
     ]
     if shares := report.further_table(result):
         parts.append(html_table([*map(escape, row)] for row in shares))
+    if result.groups:
+        lines = zip(*groups.in_words(result), strict=True)
+        parts.append(html_table([*map(escape, line)] for line in lines))
     if result.best_outcome is not None or curve(result):
         from longodds.ui.views.charts import chart
 
@@ -53,7 +60,10 @@ def _result(result: Result) -> str:
     rows, notes = strategy_table(result)
     if rows:
         parts.append(html_table([*map(escape, row)] for row in rows))
-    parts += [f"<p>{escape(remark)}</p>" for remark in (*notes, *report.remarks(result))]
+    parts += [
+        f"<p>{escape(remark)}</p>"
+        for remark in (*notes, *groups.remarks(result), *report.remarks(result))
+    ]
     parts += [
         f"<p>{escape(label)}: <code>{escape(text)}</code></p>" for label, text in replays(result)
     ]

@@ -105,6 +105,8 @@ def play_text(result: Result) -> str:
         return f"Fixed play by the policy {result.player}."
     if is_by_own_policy(result):
         return f"Fixed play by {result.setup.game.wording.policy}."
+    if result.play == "best" and result.within:
+        return f"Best play, seeing {_what_is_seen(result.setup)}."
     if result.play == "best":
         aim = f"{'lowest' if result.low_is_better else 'highest'} mean {result.score_name}"
         if result.setup.game.wins or (is_yes_no(result) and not result.low_is_better):
@@ -156,11 +158,12 @@ def facts(result: Result) -> list[tuple[str, str]]:
     """Returns the result's main figures, each as a label and a text."""
     game, chance = result.setup.game, result.probability
     lines = [line for measure in each_measure(result) for line in _measure_facts(measure)]
+    lines += ratio_facts(result)
     if result.given is not None:
         text = chance_text(result.given)
         if isinstance(result.given, Fraction) and 0 < result.given < 1:
             text += f" = {fraction_text(result.given)}"
-        lines.append(("The condition holds", text))
+        lines.append((capital(_condition(result)), text))
     lines += [(figure.label, number_text(figure.value)) for figure in result.figures]
     if result.states is not None:
         lines.append(("States", f"{result.states:,}"))
@@ -193,24 +196,51 @@ def main_facts(result: Result) -> list[tuple[str, str]]:
     lines = []
     for one in each_measure(result):
         if one.probability is not None:
-            lines.append((_chance_label(one), _chance_line(one, one.probability)))
+            lines.append((chance_label(one), _chance_line(one, one.probability)))
         if one.mean is not None and not is_yes_no(one):
             lines.append((f"Mean {one.score_name}", mean_text(one, one.mean)))
+    lines += ratio_facts(result)
     names = [] if lines else result.best_first
     return lines + [(f"Chance of {name}", chance_text(result.chance_of(name))) for name in names]
+
+
+def ratio_label(result: Result) -> str:
+    """Returns the heading for a result's ratio, as in "Ratio gain/stake"."""
+    return f"Ratio {'/'.join(result.ratio_of or ())}"
+
+
+def ratio_facts(result: Result) -> list[tuple[str, str]]:
+    """Returns the label and the text of a result's ratio, if it was asked for."""
+    if not result.ratio_of:
+        return []
+    if (ratio := result.ratio) is None:
+        return [(ratio_label(result), f"none, since the mean of {result.ratio_of[1]} is 0")]
+    share = f" ({'-' * (float(ratio) < 0)}{percent(abs(float(ratio)), 3)})"
+    return [(ratio_label(result), number_text(ratio) + share * (0 < abs(float(ratio)) < 1))]
+
+
+def _condition(result: Result) -> str:
+    if result.within is None:
+        return "the condition holds"
+    return f"{result.within[0]} is {value_text(result.within[1])}"
+
+
+def is_constant(result: Result) -> bool:
+    """Returns whether every game that counts had the same outcome."""
+    return len(result.counts or result.distribution or ()) == 1
 
 
 def _measure_facts(result: Result) -> list[tuple[str, str]]:
     chance, name, lines = result.probability, result.score_name, []
     if result.splitting and isinstance(chance, Estimate):
         event = rarity.event_text(result, result.splitting)
-        label = f"Chance of {event}" if event else _chance_label(result)
+        label = f"Chance of {event}" if event else chance_label(result)
         lines.append((label, rarity.chance_text(chance)))
         if chance.high < 1:
             lines.append(("Wait at a game a minute", rarity.wait_text(chance)))
     elif chance is not None:
         lines += [
-            (_chance_label(other), _chance_line(other, other.probability))
+            (chance_label(other), _chance_line(other, other.probability))
             for other in sorted((*result.related, result), key=lambda one: one.play == "open")
             if other.probability is not None
         ]
@@ -235,8 +265,13 @@ def _measure_facts(result: Result) -> list[tuple[str, str]]:
             for other in result.related
             if other.mean is not None and other.play == "open"
         ]
-        if result.variance is not None:
-            lines.append(("Variance", number_text(result.variance)))
+        if result.variance is not None and not has_too_few_games(result):
+            lines.append(
+                (
+                    f"Variance of {name}" if result.measure and result.games else "Variance",
+                    number_text(result.variance),
+                )
+            )
         if result.median is not None:
             lines.append((f"Median {name}{scope(result)}", value_text(result.median)))
         if result.tail is not None and result.distribution:
@@ -346,7 +381,7 @@ def _chance_line(result: Result, chance: Quantity) -> str:
     return chance_text(chance)
 
 
-def _chance_label(result: Result) -> str:
+def chance_label(result: Result) -> str:
     game = result.setup.game
     if result.unseen:
         return "Winnable arrangements"
@@ -403,7 +438,7 @@ def remarks(result: Result) -> list[str]:
         lines.append(f"The condition {never}, so there are no odds to give.")
     elif result.given is not None:
         counted = "" if result.counted is None or result.splitting else f"{result.counted:,} "
-        lines.append(f"The odds are of the {counted}games in which the condition holds.")
+        lines.append(f"The odds are of the {counted}games in which {_condition(result)}.")
     if result.tail is not None and not result.distribution:
         lines.append("The score has no bound either way, so no score's own chance is listed.")
     if result.not_counted:
@@ -427,7 +462,7 @@ def remarks(result: Result) -> list[str]:
         lines.append(
             f"No {event} was seen. It may be rare, or the rules as written may never allow one."
         )
-    lines += [f"{_chance_label(other)}: {method_text(other)}" for other in result.related]
+    lines += [f"{chance_label(other)}: {method_text(other)}" for other in result.related]
     if result.unfinished and result.method == "solver" and result.probability is None:
         lines.append("Undecided deals widen the interval. --max-positions sets the limit.")
     elif result.unfinished and result.method == "solver":

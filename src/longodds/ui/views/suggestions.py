@@ -10,11 +10,16 @@ from longodds.model.options import spell
 from longodds.model.outcomes import Value
 from longodds.results.result import Result
 from longodds.results.sampled import SampledResult
+from longodds.ui.views import groups
 from longodds.ui.views.report import is_ranked, is_yes_no, of_measure
 
 
 def replays(result: Result) -> list[tuple[str, str]]:
     """Returns labelled commands that replay a win or else the best game, and any unfinished one."""
+    for value in groups.in_order(result) if result.groups else ():
+        if arguments := (result.groups or {})[value].replay:
+            label = f"Replay a game in which {result.by} is {groups.label(result, value)}"
+            return [(label, command("replay", result.setup, arguments))]
     if not isinstance(result, SampledResult) or result.unseen:
         return []
     verb = "solve" if result.method == "solver" else "replay"

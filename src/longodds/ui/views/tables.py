@@ -1,20 +1,16 @@
 """Writes a result's table as CSV, pandas or LaTeX. docs/reference/results.md describes them."""
 
-import csv
-import io
 from collections.abc import Callable, Iterable, Sequence
-from decimal import Decimal
 from fractions import Fraction
 
-from longodds.model.outcomes import value_text
+from longodds.results.csv_text import csv_lines
 from longodds.results.numbers import fraction_text, interval_text, percent
-from longodds.results.quantities import WIDE, Bounded, Estimate, as_decimal, digits
+from longodds.results.quantities import WIDE, Bounded, Estimate, as_decimal
 from longodds.results.result import Result
 from longodds.results.shown import Cells, as_csv, as_latex, as_table
-from longodds.ui.views import rarity, report
+from longodds.ui.views import groups, rarity, report
 from longodds.ui.views.score_rows import chance_of_rows, rows, share_above, shares
 
-_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 _MOVE_COLUMNS = ("move", "winnable", "low", "high", "seed")
 _LATEX = str.maketrans(
     {sign: "\\" + sign for sign in "&%$#_{}"}
@@ -26,6 +22,8 @@ _LATEX = str.maketrans(
 
 @as_table.register
 def _(result: Result) -> list[Cells]:
+    if result.groups:
+        return groups.cells(result)
     if result.unseen:
         return _move_cells(result)
     if result.splitting and not result.counts:
@@ -37,6 +35,8 @@ def _(result: Result) -> list[Cells]:
 
 @as_csv.register
 def _(result: Result) -> str:
+    if result.groups:
+        return write_csv(groups.COLUMNS + groups.COLUMNS_OF_FIGURE, groups.cells(result))
     if result.unseen:
         return write_csv(_MOVE_COLUMNS, _move_cells(result))
     if result.splitting and not result.counts:
@@ -46,6 +46,11 @@ def _(result: Result) -> str:
 
 @as_latex.register
 def _(result: Result) -> str:
+    if result.groups:
+        head, *lines = (
+            [*map(escaped, line)] for line in zip(*groups.in_words(result), strict=True)
+        )
+        return write_latex("l" * len(head), [[head], lines], report.method_text(result))
     if result.best_outcome is None:
         facts = [[escaped(cell) for cell in fact] for fact in report.facts(result)]
         return write_latex("ll", [facts], report.method_text(result))
@@ -68,7 +73,11 @@ def _columns(result: Result) -> list[str]:
     sampled = ["games", "low", "high", "seed", "example_deal"]
     counted = ["low", "high"] if result.bounds else ["numerator", "denominator"]
     extra = sampled if result.counts is not None else counted
-    return ["measure"] * bool(result.measures) + ["score", "chance", "this_good_or_better", *extra]
+    return (
+        ["measure"] * bool(result.measures)
+        + ["score", "chance", "this_good_or_better", *extra]
+        + ["ratio"] * bool(result.ratio_of)
+    )
 
 
 def _score_cells(result: Result) -> list[Cells]:
@@ -86,8 +95,21 @@ def _score_cells(result: Result) -> list[Cells]:
                 cells += chance.low, chance.high
             elif isinstance(chance, Fraction):
                 cells += chance.as_integer_ratio()
+            cells += [None] * bool(result.ratio_of)
             table.append(dict(zip(_columns(result), cells, strict=True)))
-    return table
+    return table + [_ratio_cells(result)] * bool(result.ratio_of)
+
+
+def _ratio_cells(result: Result) -> Cells:
+    cells: Cells = {
+        "measure": "/".join(result.ratio_of or ()),
+        "games": result.counted,
+        "seed": result.seed,
+    }
+    cells |= zip(("ratio", "low", "high"), groups.with_ends(result.ratio), strict=True)
+    if isinstance(result.ratio, Fraction):
+        cells["numerator"], cells["denominator"] = result.ratio.as_integer_ratio()
+    return {column: cells.get(column) for column in _columns(result)}
 
 
 def _move_cells(result: Result) -> list[Cells]:
@@ -102,23 +124,7 @@ def _move_cells(result: Result) -> list[Cells]:
 
 def write_csv(columns: Sequence[str], table: Iterable[Cells]) -> str:
     """Returns the rows as CSV text, under a line with the names of the columns."""
-    text = io.StringIO()
-    writer = csv.writer(text, lineterminator="\n")
-    writer.writerow(map(_csv_cell, columns))
-    writer.writerows(map(_csv_cell, cells.values()) for cells in table)
-    return text.getvalue()
-
-
-def _csv_cell(cell: object) -> object:
-    """Returns a cell for CSV. An apostrophe keeps a spreadsheet from running a name."""
-    if isinstance(cell, str):
-        cell = cell.replace("\r\n", "\n").replace("\r", "\n")
-        return "'" * cell.lstrip(" \n").startswith(_FORMULA_STARTS) + cell
-    if isinstance(cell, Decimal):
-        return f"{cell:.12g}"
-    if isinstance(cell, Fraction):
-        return value_text(cell).replace(",", "")
-    return digits(cell) if isinstance(cell, int) else cell
+    return csv_lines([columns, *(cells.values() for cells in table)])
 
 
 def escaped(text: str) -> str:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from longodds.results.numbers import percent
 from longodds.results.result import Result
 from longodds.results.shown import as_glance, as_text
-from longodds.ui.views import report, score_rows
+from longodds.ui.views import groups, report, score_rows
 from longodds.ui.views.strategies import strategy_table
 from longodds.ui.views.suggestions import replays
 
@@ -21,12 +21,12 @@ def _(result: Result) -> str:
         f"{report.heading(result.setup)}\n{report.method_text(result)}",
         columns(report.facts(result)),
         columns(report.further_table(result)),
-        *(_score_table(one) for one in report.each_measure(result) if not report.is_yes_no(one)),
+        *_tables(result),
         "\n".join(["Working", *(f"  {line}" for line in result.explanation)])
         if result.explanation
         else "",
         _strategy_table(result),
-        "\n".join(report.remarks(result)),
+        "\n".join(groups.remarks(result) + report.remarks(result)),
         "\n".join(f"{label}: {command}" for label, command in replays(result)),
     ]
     return "\n\n".join(filter(None, parts))
@@ -58,6 +58,21 @@ def columns(rows: Sequence[Sequence[str]], right: int = 0) -> str:
         ).rstrip()
         for row in rows
     )
+
+
+def _tables(result: Result) -> list[str]:
+    """Returns a table of scores for each measure, or else the groups in tables that fit a page."""
+    if not result.groups:
+        return [
+            _score_table(one) for one in report.each_measure(result) if not report.is_yes_no(one)
+        ]
+    first, *others = groups.in_words(result)
+    tables = [[first]]
+    for column in others:
+        width = sum(max(map(len, one)) + 2 for one in (*tables[-1], column))
+        tables += [[first]] * (width > _CHART_WIDTH and len(tables[-1]) > 1)
+        tables[-1].append(column)
+    return [columns([*zip(*table, strict=True)]) for table in tables]
 
 
 def _strategy_table(result: Result) -> str:
