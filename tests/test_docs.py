@@ -26,6 +26,8 @@ SLOW_PAGES = [
         "guide/4-decks.md",
         "guide/5-solving.md",
         "guide/7-casino.md",
+        "guide/8-designer.md",
+        "guide/9-deck-builder.md",
         "reference/commands.md",
         "reference/games.md",
     )
@@ -45,6 +47,8 @@ def test_examples(page, cli, write, monkeypatch, tmp_path):
     for kind, block in re.findall(r"^```(\w+)\n(.*?)^```", read(page), re.DOTALL | re.MULTILINE):
         if kind == "python":
             write(block, block.split()[1])
+        elif kind == "decklist":
+            write(block, "deck.txt")
         elif kind == "console":
             for command, shown in re.findall(
                 r"^\$ longodds (.*)\n((?:[^$].*\n)*)", block, re.MULTILINE

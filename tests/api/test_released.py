@@ -65,7 +65,9 @@ def test_a_released_command_prints_the_same(command, cli):
     if command == "games --json":  # which lists later games after these
         run.json["games"] = [*map(as_released, run.json["games"], released["games"])]
     if isinstance(released, str):
-        assert run.out == released
+        is_new = "Variance " not in released  # Simulations did not give one.
+        lines = run.out.splitlines(keepends=True)
+        assert "".join(one for one in lines if not (is_new and "Variance " in one)) == released
     else:
         released = {key: released[key] for key in released.keys() - METHOD_KEYS}
         if released.get("unfinished") and "mean" in released:  # which now widen its interval

@@ -164,7 +164,10 @@ def compare(
         results = [None if isinstance(plan, Job) else plan for plan in plans]
         sampled: list[tuple[Result, Estimate | None]] = []
         if jobs := tuple(plan for plan in plans if isinstance(plan, Job)):
-            option = next((one for one in found.axes[::-1] if one != "game"), "").replace("-", "_")
+            varied = (one.replace("-", "_") for one in found.axes[::-1])
+            option = next(
+                (one for one in varied if type(jobs[0].setup.options.get(one)) is int), ""
+            )
             sampling = replace(sampling, goal=_suited(sampling.goal, jobs))
             paired = sampling.run(Paired(jobs, by_wins, option), _SIMULATION_SECONDS)
             assert isinstance(paired, PairedResult)

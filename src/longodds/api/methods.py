@@ -66,7 +66,7 @@ def _by_counting_or_simulation(
 ) -> Result:
     """Returns the counted answer with any advice, or else an estimate that says why not."""
     asked, question = sampling.breakdown, request.or_played_by(PlayerKind.BEST)
-    budget = replace(BRIEF.times(allowance.scale), may_approximate=not (asked and asked.by))
+    budget = replace(BRIEF.times(allowance.scale), may_approximate=True)
     with time_limit(seconds_left() * _COUNTING_SHARE):
         result = counted_briefly(request, budget)
     if charting and isinstance(result, Result) and result.play == "best" and not result.strategy:

@@ -7,9 +7,10 @@ from typing import IO, Any, Protocol
 import numpy as np
 from numpy.typing import NDArray
 
-from longodds.model.outcomes import LeftOut, shortened
+from longodds.model.outcomes import FLOAT_DIGITS, LeftOut, shortened
 from longodds.results.csv_text import csv_lines
 from longodds.results.shown import load_pandas
+from longodds.runtime.float_counts import SMALL_FLOAT
 from longodds.runtime.listed import Cell, Column, Listed
 
 MAX_ROWS = 10_000_000  # No more than this many are kept in memory.
@@ -132,16 +133,17 @@ class EachGameFile:
             self._file.write(lines.tobytes().translate(None, bytes([_GAP])))
 
 
+def _text(cell: Cell) -> str:
+    if type(cell) is float and abs(cell) < SMALL_FLOAT:
+        return f",{cell + 0.0:.{FLOAT_DIGITS}g}"
+    if isinstance(cell, str):
+        return csv_lines([[None, cell]])[:-1]
+    return "," if (plain := _plain(cell)) is None else f",{plain}"
+
+
 def _texts(column: Column) -> NDArray[np.void]:
     """Returns the padded text of each cell, with the comma that comes before it."""
-    texts = [
-        (
-            csv_lines([[None, cell]])[:-1]
-            if isinstance(cell, str)
-            else f",{'' if cell is None else cell}"
-        ).encode(errors="backslashreplace")
-        for cell in map(_plain, column.cells)
-    ]
+    texts = [_text(cell).encode(errors="backslashreplace") for cell in column.cells]
     width = max(map(len, texts))
     return np.frombuffer(b"".join(text.ljust(width, bytes([_GAP])) for text in texts), f"V{width}")
 

@@ -89,7 +89,7 @@ def test_bars_in_an_old_code_page(monkeypatch, platform, bar):
 @pytest.mark.parametrize(
     "module, mishap, status, line",
     [
-        ("longodds.api.simulate", "press()", 130, "stopped before"),
+        ("longodds.engines.simulate.job", "press()", 130, "stopped before"),
         ("longodds.ui.cli.flags", "press()", 130, "stopped before"),
         ("llvmlite", "press()", 130, "stopped before"),
         ("llvmlite", "press_and_disguise()", 130, "stopped before"),
@@ -101,7 +101,7 @@ def test_bars_in_an_old_code_page(monkeypatch, platform, bar):
             "stopped",
         ),
         ("longodds.ui.cli.output", "raise MemoryError", 2, "error: out of memory"),
-        ("longodds.api.simulate", "raise MemoryError", 2, "error: out of memory"),
+        ("longodds.engines.simulate.job", "raise MemoryError", 2, "error: out of memory"),
     ],
 )
 @pytest.mark.parametrize("program", [["-m", "longodds"], ["bin/longodds"]])

@@ -198,7 +198,7 @@ class _RowMaker:
             player = player if "player" in values else PlayerKind.LOOKAHEAD.value
             effort = rest.pop("effort")
         if rest:
-            table["deck"] = self._deck(setup, rest)
+            table |= {"deck": self._deck(setup, rest), "group": None}
             setup = game.setup(options, **table)
         return ComparisonRow(labels, setup, player, effort)
 

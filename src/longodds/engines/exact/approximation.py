@@ -64,7 +64,7 @@ def with_bounds(result: ExactResult, errors: Errors, bounds: str, **known: Any) 
             **fields | known,
         )
     bounded: ExactResult = headed_by_first(measures)
-    return bounded
+    return replace(bounded, outcomes=result.outcomes)
 
 
 def _quantities(name: str, result: Any, errors: Errors) -> dict[str, ValueBounds]:
@@ -165,6 +165,32 @@ class Accounted:
                 quantities[field] = one_side(
                     ours, direction, theirs.high if direction > 0 else theirs.low
                 )
+        return quantities
+
+
+class WithinGroup:
+    """These are the `Errors` of a group of the games in an approximation, the `whole`.
+
+    The share that is unaccounted for is as much of the group as the bounds on its `chance` allow.
+    """
+
+    def __init__(self, whole: ExactResult, chance: Bounded, program: Program) -> None:
+        self._whole, self._program = whole, program
+        self._share = 1 - Fraction(chance.low) / Fraction(chance.high)
+
+    def score_range(self, result: ExactResult) -> tuple[End, End]:
+        if self._whole.bounds == "remainder":
+            proved = score_bounds(self._program, result.measure or "")
+            return _end(proved.low), _end(proved.high)
+        scores = (self._whole.measures or {})[result.measure or ""].ranking.scores
+        return Fraction(scores[0]), Fraction(scores[-1])
+
+    def bound(self, mean: Mean) -> ValueBounds:
+        return _mixed(ValueBounds.exactly(mean.value), self._share, mean.lowest, mean.highest)
+
+    def refined(
+        self, result: ExactResult, quantities: dict[str, ValueBounds]
+    ) -> dict[str, ValueBounds]:
         return quantities
 
 

@@ -6,7 +6,9 @@ from dataclasses import replace
 from fractions import Fraction
 from typing import Any
 
+from longodds.compiler.pipeline import lower
 from longodds.engines.breakdown import Breakdown
+from longodds.engines.exact.approximation import WithinGroup, with_bounds
 from longodds.engines.exact.result import ExactResult, counted_result
 from longodds.engines.question import Question
 from longodds.errors import Refusal
@@ -37,8 +39,10 @@ def broken_down(result: Result, question: Question, asked: Breakdown) -> Result:
     result = _with_ratio(result, asked)
     if asked.by is None:
         return result
-    if not isinstance(result, ExactResult) or result.bounds or result.tail is not None:
-        raise NoGroups("the groups of --by need the exact chance of every outcome")
+    if not isinstance(result, ExactResult) or result.bounds == "tested" or result.tail is not None:
+        raise NoGroups(
+            "--by needs the chance of each whole outcome, which this count did not prove"
+        )
     split: defaultdict[Value, dict[Outcome, Fraction]] = defaultdict(dict)
     for outcome, chance in result.outcomes.items():
         if isinstance(outcome, Measures) and chance:
@@ -52,6 +56,8 @@ def broken_down(result: Result, question: Question, asked: Breakdown) -> Result:
                 question, split[value], has_choices, sum(split[value].values(), Fraction(0))
             )
         given = measures[asked.by].chance_of(value)
+        if isinstance(given, Bounded) and result.bounds:
+            own = with_bounds(own, WithinGroup(result, given, lower(result.setup)), result.bounds)
         groups[value] = asked.group(_with_ratio(own, asked), value, given)
     return replace(result, by=asked.by, groups=groups)
 

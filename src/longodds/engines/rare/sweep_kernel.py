@@ -29,8 +29,11 @@ class Stage(NamedTuple):
     cut: float
 
 
-class Ranking(NamedTuple):
-    """A `Ranking` gives each game a level. A game with the outcome `sought` has an infinite one."""
+class LevelFunction(NamedTuple):
+    """A `LevelFunction` gives each game a level.
+
+    A game with the outcome `sought` has an infinite one.
+    """
 
     guide: int  # A number past the last `Guide` names a gauge.
     sought: int
@@ -68,7 +71,7 @@ def sweep(
     starts: Bytes,
     cut: float,
     stage: Stage,
-    ranking: Ranking,
+    level_function: LevelFunction,
     most_work: int,
     memory: SweepMemory,
     referee: Callable[[], int],
@@ -81,7 +84,7 @@ def sweep(
     `referee` plays the present tape in CPython, for a game that compiled code cannot finish. Unless
     the game `collects` its garbage, one that runs out of memory ends the sweep.
     """
-    state = _Sweep(game, Dice(dice), ranking, memory, shape)
+    state = _Sweep(game, Dice(dice), level_function, memory, shape)
     start_count = len(starts) // shape.size
     first_start = state.dice.below(start_count)
     for chain in range(stage.chains):
@@ -114,9 +117,14 @@ def sweep(
 
 class _Sweep:
     def __init__(
-        self, game: GuidedGame, dice: Dice, ranking: Ranking, memory: SweepMemory, shape: TapeShape
+        self,
+        game: GuidedGame,
+        dice: Dice,
+        level_function: LevelFunction,
+        memory: SweepMemory,
+        shape: TapeShape,
     ) -> None:
-        self._game, self.dice, self._ranking, self._memory = game, dice, ranking, memory
+        self._game, self.dice, self._ranking, self._memory = game, dice, level_function, memory
         self._tape = Tape(memory.tape, shape)
         self.change = Change(self._tape, dice)
         self.used: Int64s = scratch(Int64s, shape.parts)  # This is for the last game played.

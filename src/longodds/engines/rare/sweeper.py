@@ -25,7 +25,14 @@ from longodds.engines.rare.conditions import Condition, Conditions
 from longodds.engines.rare.gauges import gauge_count
 from longodds.engines.rare.guided_game import Instruments, NativeGuidedGame
 from longodds.engines.rare.guides import WON, Guide, PlainGuidedGame, gap_of
-from longodds.engines.rare.sweep_kernel import DONE, Ranking, Stage, SweepCounts, SweepMemory, sweep
+from longodds.engines.rare.sweep_kernel import (
+    DONE,
+    LevelFunction,
+    Stage,
+    SweepCounts,
+    SweepMemory,
+    sweep,
+)
 from longodds.engines.rare.tapes import Tape, TapeShape
 from longodds.engines.rare.witness import TapeGame, play_tape
 from longodds.engines.simulate.job import Job
@@ -265,7 +272,7 @@ class Sweeper:
             starts=[] if starts is None else starts,
             cut=cut,
             stage=stage,
-            ranking=Ranking(guide, sought, Conditions(way.wanted, way.barred)),
+            level_function=LevelFunction(guide, sought, Conditions(way.wanted, way.barred)),
             most_work=most_work,
             memory=SweepMemory(tape, kept, levels, gauges, stride, refereed_gap),
             referee=referee,

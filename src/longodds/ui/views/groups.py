@@ -1,6 +1,7 @@
 """Lays out a result's groups, with the main figure of each of their measures."""
 
 from collections.abc import Callable
+from decimal import Decimal
 from typing import NamedTuple
 
 from longodds.model.outcomes import Value, value_text
@@ -34,11 +35,10 @@ def _split_measure(result: Result) -> Result:
 
 
 def label(result: Result, value: Value) -> str:
-    return (
-        ("yes" if value else "no")
-        if report.is_yes_no(_split_measure(result))
-        else value_text(value)
-    )
+    """Returns the name of the group in which the splitting measure has this value."""
+    if report.is_yes_no(_split_measure(result)):
+        return "yes" if value else "no"
+    return value_text(value)
 
 
 def figures(result: Result) -> list[GroupColumn]:
@@ -90,8 +90,8 @@ def _text(number: Quantity | None, is_chance: bool) -> str:
         return ""
     show: Callable[[Quantity | float, int], str] = percent if is_chance else rounded
     if not isinstance(number, Estimate):
-        return show(number, 4)
-    places = min(places_for(number), 3 if is_chance else 4)
+        return "about " * isinstance(number, Decimal) + show(number, 4)
+    places = min(places_for(number), 3 if is_chance else 4) if number.value else 2
     return f"{show(number, places)} ({interval_text(number, lambda end: show(end, places))})"
 
 

@@ -268,7 +268,7 @@ def _measure_facts(result: Result) -> list[tuple[str, str]]:
         if result.variance is not None and not has_too_few_games(result):
             lines.append(
                 (
-                    f"Variance of {name}" if result.measure and result.games else "Variance",
+                    f"Variance of {name}" if result.measure else "Variance",
                     number_text(result.variance),
                 )
             )
@@ -382,6 +382,7 @@ def _chance_line(result: Result, chance: Quantity) -> str:
 
 
 def chance_label(result: Result) -> str:
+    """Returns the words that name the answer's chance, such as "Chance of a win"."""
     game = result.setup.game
     if result.unseen:
         return "Winnable arrangements"
