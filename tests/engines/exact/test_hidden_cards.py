@@ -212,3 +212,19 @@ def test_a_notice_says_when_too_many_peeks_leave_no_advice(capsys):
 def test_a_die_whose_size_gives_a_card_away_is_named_in_the_answer():
     result = longodds.exact(guess(more="deck.roll(1 + card.red)"))
     assert result.probability == 1 and "how many sides a die has" in result.remarks[0]
+
+
+@pytest.mark.slow
+def test_many_cards_before_the_first_choice_do_not_empty_the_deck():
+    rule = define("""
+    def rule(deck, player):
+        secret = deck.draw(face_down=True)
+        piles = [[deck.draw(face_down=True), deck.draw(), deck.draw()] for _ in range(3)]
+        card = player.choose([pile[-1] for pile in piles])
+        for pile in piles:
+            if pile[-1] is card:
+                pile.pop()
+                deck.turn(pile[-1])
+        return card.rank > deck.turn(secret).rank
+    """)
+    assert longodds.odds(rule, ranks=3, games=100, seed=1).probability.low > 0

@@ -103,6 +103,8 @@ class Beliefs:
             except (RuleError, Refusal, Unsupported) as error:
                 if not self.are_shared or isinstance(error, OverBudget):
                     raise
+                if left == self._plenty < self._size:  # It may only have run short of cards.
+                    raise too_few_cards(self._plenty) from None
                 reason = "A member of a belief fails, but perhaps only with cards that are gone."
                 raise Refine(reason, Reduction.SHARED_BELIEFS) from None
         return belief.moves_at[left]

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from random import Random
 from statistics import median_low
 
+from longodds.compiler.masked.plan import Reduction
 from longodds.compiler.masked.symmetry import RANK
 from longodds.compiler.passes.cards_left import cards_left_threshold
 from longodds.engines.exact.budget import Meter
@@ -45,7 +46,9 @@ class MaskedSpace(Space):
         )
         size, enough = self.symmetry.pack.size, edges.program.cached(cards_left_threshold)
         self.plenty = int(min(max(2 * enough + 2, edges.plan.plenty), size))
-        self.plenty = size if edges.program.puts_back else self.plenty
+        is_unshared = edges.watches and not edges.plan.uses(Reduction.SHARED_BELIEFS)
+        if edges.program.puts_back or is_unshared:  # Each size of deck then has its own moves.
+            self.plenty = size
         self._moves = Moves(edges, question, meter)
         self.beliefs = Beliefs(edges, self._moves, meter, self.plenty) if edges.watches else None
         self.start = (self.beliefs or self._moves).root, size, self.decks.full
