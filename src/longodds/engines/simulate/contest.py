@@ -19,7 +19,8 @@ _FEW_WINS = 10
 def beats(lookahead: Job, learned: Job) -> bool:
     """Returns whether lookahead is clearly the stronger.
 
-    If neither is, the table is the better to report, since it can play far more games.
+    If neither is, the table is the better to report, since it can play far more games. But a table
+    with no views knows only the options, and so any lead is enough to beat it.
     """
     referee, aim = Referee(learned.setup, learned.step_limit), learned.question.aim
     pairs: list[tuple[Outcome | None, Outcome | None]] = []
@@ -32,7 +33,7 @@ def beats(lookahead: Job, learned: Job) -> bool:
             )
             pairs.append((ours, theirs))
         lead = _lead(pairs, aim)
-    return lead > _AHEAD
+    return lead > (_AHEAD if learned.table and learned.table.has_views else 0)
 
 
 def _lead(pairs: list[tuple[Outcome | None, Outcome | None]], aim: Aim) -> float:
