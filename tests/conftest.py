@@ -49,6 +49,46 @@ def columns(deck, player):
         waste.append(piles[choice].pop() if choice < 3 else deck.draw())
     return sum(card.red for card in waste)
 
+def blind(deck, player):
+    row, piles = deck.deal(3, face_down=True), [[deck.draw()], [deck.draw()]]
+    card = deck.turn(row.pop(player.choose(3)))
+    piles[card.red].append(card)
+    return len(piles[0])
+
+def compass(deck, player):
+    piles, kept = {"north": deck.deal(2), "south": deck.deal(2)}, []
+    kept.append(piles[player.choose(list(piles))].pop())
+    return kept[0].rank
+
+def parking(deck, player):
+    columns, cells = [deck.deal(2) for _ in range(2)], []
+    while len(cells) < 2:
+        cells.append(columns[player.choose(2)].pop())
+    return cells[0].rank
+
+def endless(deck):
+    card = deck.draw()
+    while card.rank:
+        for _ in range(3):
+            pass
+    return True
+
+def waiting(deck):
+    rolls = 1
+    while deck.roll(6) < 6:
+        rolls += 1
+    return rolls
+
+def squared(deck):
+    tosses = 1
+    while deck.roll(2) == 1:
+        tosses += 1
+    return tosses * tosses
+
+def bet(deck):
+    stake = 1 + deck.draw().red
+    return {"gain": stake if deck.draw().rank > 7 else -stake, "stake": stake}
+
 def hand(deck):
     cards = deck.deal(3)
     reds = sum(card.red for card in cards)

@@ -1,6 +1,7 @@
 """Defines the errors that users see. Every message is written for the user and names the cause."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from difflib import get_close_matches
 
 
@@ -8,8 +9,12 @@ class LongoddsError(Exception):
     """`LongoddsError` is the base of every error that longodds raises on purpose.
 
     Its message is written for the user, and names the cause. The command line prints it and exits
-    with status 2.
+    with status 2. `about` names the arguments or options that may be at fault, likeliest first.
     """
+
+    def __init__(self, message: object = "", *, about: Iterable[str] = ()) -> None:
+        super().__init__(message)
+        self.about = tuple(about)
 
 
 class BadInput(LongoddsError, ValueError):
@@ -31,6 +36,16 @@ class Refusal(LongoddsError):
 
     The message names the cause, and often something that would work instead.
     """
+
+
+@contextmanager
+def blaming(*arguments: str) -> Iterator[None]:
+    """Adds these arguments to those that any bad input or refusal inside the block is about."""
+    try:
+        yield
+    except (BadInput, Refusal) as error:
+        error.about += arguments
+        raise
 
 
 def nearest(word: str, known: Iterable[str], prefix: str = "") -> str:

@@ -33,12 +33,13 @@ def whole(value: object, name: str, least: int = 0, most: int | None = None) -> 
             top, bottom = Decimal(typed[1].replace(",", "")).as_integer_ratio()
             top *= _SCALES[typed[2]]
         if top % bottom:
-            raise BadInput(f"{name} must be a whole number, such as 12, 1e6 or 700M, not {value!r}")
+            cause = f"{name} must be a whole number, such as 12, 1e6 or 700M, not {value!r}"
+            raise BadInput(cause, about=[name])
         number = top // bottom
     if number < least:
-        raise BadInput(f"{name} must be at least {least:,}, not {value}")
+        raise BadInput(f"{name} must be at least {least:,}, not {value}", about=[name])
     if most is not None and number > most:
-        raise BadInput(f"{name} is past the limit of {most:,}")
+        raise BadInput(f"{name} is past the limit of {most:,}", about=[name])
     return number
 
 
@@ -49,7 +50,7 @@ def positive(value: object, name: str) -> float:
     except ValueError:
         number = math.nan
     if not 0 < number < math.inf:
-        raise BadInput(f"{name} must be a number above 0, not {value!r}")
+        raise BadInput(f"{name} must be a number above 0, not {value!r}", about=[name])
     return number
 
 

@@ -136,3 +136,10 @@ def test_a_large_grid_is_a_heat_map():
     rule = define("def rule(deck, *, a=1, b=1):\n    return deck.roll(a) + b")
     (image,) = comparison_chart(longodds.compare(rule, over=["a=1..7", "b=1,2"])).axes[0].images
     assert image.get_array().tolist() == [[(a + 1) / 2 + b for b in (1, 2)] for a in range(1, 8)]
+
+
+def test_a_name_with_a_comma_is_one_value_of_a_comparison():
+    deck = "4 Jace, the Sculptor\n6 Opt\n30 Island"
+    over, options = "first=jace,the sculptor, Opt", {"second": "Island"}
+    found = longodds.compare("opening-hand", deck=deck, over=over, options=options)
+    assert [row.setup.options["first"] for row in found.related] == ["Jace, the Sculptor", "Opt"]

@@ -55,7 +55,10 @@ def without_new_keys(answer, released):
 def as_released(game, released):
     """A game may gain options, and a sentence about them."""
     options = {name: game["options"][name] for name in released["options"]}
-    return game | {"options": options, "rules": game["rules"][: len(released["rules"])]}
+    # Klondike's words once went on to describe the computer's policy, and not the rules.
+    rules = released["rules"] if game["name"] == "klondike" else game["rules"]
+    assert game["rules"][:70] == rules[:70]
+    return game | {"options": options, "rules": rules[: len(released["rules"])]}
 
 
 @pytest.mark.parametrize("command", slow_among(UNCHANGED, *SLOW))

@@ -222,7 +222,7 @@ def test_a_number_past_64_bits_never_wraps(step, capsys):
 
 
 def test_a_number_that_would_fill_the_memory_is_an_error():
-    with pytest.raises(RuleError, match="line 4, in deal 0 of seed 1: a number overflows"):
+    with pytest.raises(RuleError, match="line 3, in deal 0 of seed 1: a number overflows"):
         longodds.simulate(define(GROWING.format("x ** 2")), games=10, seed=1)
 
 

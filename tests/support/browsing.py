@@ -3,12 +3,14 @@
 import os
 import shutil
 from pathlib import Path
+from urllib.parse import parse_qs, urlsplit
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
 CHROMIUM = os.environ.get("CHROMIUM") or shutil.which("chromium")
 DESK, PHONE = {"width": 1280, "height": 800}, {"width": 360, "height": 640}
+ON_ITS_SIDE, SHORT_PHONE = {"width": 844, "height": 390}, {"width": 375, "height": 553}
 expect.set_options(timeout=60_000)
 
 
@@ -83,6 +85,81 @@ def slow_click(page, target):
     page.mouse.down()
     page.wait_for_timeout(700)
     page.mouse.up()
+
+
+def card(page, name):
+    return page.locator(f'.felt [data-card="{name}"]')
+
+
+def picks(page):
+    return parse_qs(urlsplit(page.url).query).get("choices", [""])[0]
+
+
+class Mouse:
+    """Plays with real pointer events, on the corner that even a covered card shows."""
+
+    def __init__(self, page):
+        self.page = page
+
+    def spot(self, target):
+        target.wait_for()
+        self.page.wait_for_function(
+            "!document.querySelector('.cloth')?.getAnimations({subtree: true}).length"
+        )
+        box = target.bounding_box()
+        return {"x": box["x"] + 9, "y": box["y"] + 7}
+
+    def down(self, at):
+        self.page.mouse.move(**at)
+        self.page.mouse.down()
+
+    def move(self, at):
+        self.page.mouse.move(**at)
+
+    def up(self):
+        self.page.mouse.up()
+
+    def click(self, target, times=1):
+        at = self.spot(target)
+        for _ in range(times):
+            self.down(at)
+            self.up()
+        self.page.wait_for_timeout(60)  # A tap's click comes a moment after the finger lifts.
+        return settled(self.page)
+
+    def drag(self, source, target):
+        start, end = self.spot(source), self.spot(target)
+        self.down(start)
+        for step in range(1, 6):
+            self.move({side: start[side] + (end[side] - start[side]) * step / 5 for side in "xy"})
+        self.up()
+        self.page.wait_for_timeout(60)
+        return settled(self.page)
+
+    def click_both(self, source, target):
+        self.click(source)
+        return self.click(target)
+
+
+class Finger(Mouse):
+    """Makes the same gestures on a touch screen."""
+
+    def __init__(self, page):
+        super().__init__(page)
+        self._session = page.context.new_cdp_session(page)
+        self._session.send("Emulation.setTouchEmulationEnabled", {"enabled": True})
+
+    def _touch(self, kind, *points):
+        self._session.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": [*points]})
+
+    def down(self, at):
+        self._touch("touchStart", at)
+
+    def move(self, at):
+        self._touch("touchMove", at)
+
+    def up(self):
+        self._touch("touchEnd")
 
 
 def is_in_view(page, selector):

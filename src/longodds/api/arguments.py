@@ -52,7 +52,8 @@ def one_of(value: str | None, name: str, known: Sequence[str]) -> str | None:
     """
     if value is not None and value not in known:
         raise BadInput(
-            f"{name} must be one of {', '.join(known)}, not {value!r}.{nearest(str(value), known)}"
+            f"{name} must be one of {', '.join(known)}, not {value!r}.{nearest(str(value), known)}",
+            about=[name],
         )
     return value
 

@@ -34,7 +34,7 @@ from longodds.engines.exact.formula import Wants
 from longodds.engines.simulate.job import Job
 from longodds.engines.unshown import with_unshown
 from longodds.engines.vetting import give_notices, winning_scores
-from longodds.errors import BadInput, Refusal
+from longodds.errors import BadInput, Refusal, blaming
 from longodds.inputs import Count, FilePath
 from longodds.model.games import DeckList, Groups, Setup
 from longodds.model.options import as_data
@@ -144,7 +144,10 @@ def compare(
         else:
             found = read_rows(compared, over, options or {}, table, player, makes_room)
         if room is not None and not found.whole_decks:
-            raise BadInput("room is for a comparison over the count of a card, as in Land=20..28")
+            raise BadInput(
+                "room is for a comparison over the count of a card, as in Land=20..28",
+                about=["room"],
+            )
         for setup in found.whole_decks or [row.setup for row in found.rows]:
             give_notices(setup)
         rows = [
@@ -154,9 +157,13 @@ def compare(
         rows = _with_efforts(_with_stored_player(rows, stored), found.rows, effort)
         by_wins = all(winning_scores(row.setup) is not None for row in rows)
         if str(target).strip().endswith("%") and not by_wins:
-            raise BadInput("these rows are compared by their means, so give target with no %")
+            raise BadInput(
+                "these rows are compared by their means, so give target with no %", about=["target"]
+            )
         if by_wins and wanted is not None and not 0 <= wanted <= 1:
-            raise BadInput(f"target is a chance here, such as 30% or 0.3, not {target}")
+            raise BadInput(
+                f"target is a chance here, such as 30% or 0.3, not {target}", about=["target"]
+            )
         with time_limit(seconds_left() / 2):
             plans = _plans(
                 rows, sampling.threads, all(job["player"] != "lookahead" for job in stored)
@@ -201,7 +208,10 @@ def _read_target(target: float | str | None) -> float | None:
     except ValueError:
         number = math.nan
     if not math.isfinite(number):
-        raise BadInput(f"target is a chance such as 30%, or a mean such as 2.5, not {target!r}")
+        raise BadInput(
+            f"target is a chance such as 30%, or a mean such as 2.5, not {target!r}",
+            about=["target"],
+        )
     return number
 
 
@@ -234,7 +244,8 @@ def _room(
             if changed <= {*(usual := find_room(setup, varied, None))}:
                 return usual
         named = changed.pop()
-    return find_room(setup, varied, named)
+    with blaming("room"):
+        return find_room(setup, varied, named)
 
 
 def _with_stored_player(rows: list[Request], stored: StoredJobs) -> list[Request]:

@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from longodds.api.arguments import read_deal, read_seed
-from longodds.errors import BadInput
+from longodds.errors import BadInput, blaming
 from longodds.inputs import Count, FilePath, read_text
 from longodds.model.cards import Card
 from longodds.model.games import Setup
@@ -63,18 +63,19 @@ class DealArguments:
         """
         start, number = read_seed(self.seed), read_deal(self.deal)
         if self.text is not None:
-            orders = read_orders(self.text, setup, start or 0)
+            with blaming("cards"):
+                orders = read_orders(self.text, setup, start or 0)
             return [DealSource(start or 0, None, order) for order in orders]
         if self.microsoft is not None:
             deals = read_microsoft_deals(self.microsoft, setup)
             return [DealSource(start or 0, None, order, number) for number, order in deals]
         if start is None and number is not None:
-            raise BadInput("a deal number needs the seed that it belongs to")
+            raise BadInput("a deal number needs the seed that it belongs to", about=["seed"])
         return [DealSource(fresh_seed() if start is None else start, number or 0)]
 
     def only_deal(self, setup: Setup) -> DealSource:
         """Returns the one deal, or raises `BadInput` if there are several."""
         first, *others = self.deals(setup)
         if others:
-            raise BadInput(f"give one deal of cards, not {len(others) + 1}")
+            raise BadInput(f"give one deal of cards, not {len(others) + 1}", about=["cards"])
         return first

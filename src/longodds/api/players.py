@@ -60,7 +60,7 @@ def prepare_job(
         case PlayerKind.BEST if may_count and may_choose(setup):
             strategy = count_or_advise(question, Budget()).strategy
         case PlayerKind.LOOKAHEAD if offers_choices(setup):
-            question = replace(question, effort=effort or _usual_effort(setup))
+            question = replace(question, effort=effort or usual_effort(setup))
             strategy = _best_play_if_quick(question) if may_count else None
             table = None if strategy else _guide(question, threads, 1)
         case PlayerKind.LEARNED if offers_choices(setup):
@@ -151,8 +151,9 @@ def cost_of_trials(job: Job) -> float:
     """Returns the cost of one game, as a multiple of that of lookahead at its usual effort."""
     if not job.plays_by_trials:
         return 0
-    return job.question.effort / (brief_effort(job.setup) or _usual_effort(job.setup))
+    return job.question.effort / (brief_effort(job.setup) or usual_effort(job.setup))
 
 
-def _usual_effort(setup: Setup) -> int:
+def usual_effort(setup: Setup) -> int:
+    """Returns the effort of lookahead where the user gives none."""
     return DEFAULT_EFFORT if isinstance(analyse(setup).outcome, Program) else UNCOMPILED_EFFORT

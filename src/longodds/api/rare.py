@@ -16,7 +16,7 @@ from longodds.api.question import Who, read_question, read_sampling, with_shared
 from longodds.engines.simulate.job import Job
 from longodds.engines.unshown import with_unshown
 from longodds.engines.vetting import give_notices
-from longodds.errors import BadInput, Refusal
+from longodds.errors import BadInput, Refusal, blaming
 from longodds.inputs import Count, FilePath
 from longodds.model.games import DeckList, Groups, Winner
 from longodds.model.misplays import Misplay
@@ -89,7 +89,8 @@ def rare(
 
     setup = find_game(game).setup(options, ranks, suits, packs, deck, jokers, group)
     give_notices(setup)
-    event = _read_event(at_least, at_most, outcome)
+    with blaming("event"):
+        event = _read_event(at_least, at_most, outcome)
     sampling = read_sampling(precision=precision, seconds=seconds, seed=seed, threads=threads)
     goal = sampling.goal
     if goal.half_width is not None and not FINEST <= goal.half_width <= 1:

@@ -19,7 +19,7 @@ from longodds.engines.solve.job import SolveJob
 from longodds.engines.solve.solutions import Solution, Solutions
 from longodds.engines.solve.solver import DEFAULT_MEGABYTES, Limits, Solver, TunedSolver
 from longodds.engines.vetting import give_notices
-from longodds.errors import BadInput
+from longodds.errors import BadInput, blaming
 from longodds.inputs import Count, FilePath
 from longodds.model.games import DeckList, Groups
 from longodds.model.layouts.spread import Spread
@@ -135,7 +135,8 @@ def solve(
         )
     deals: Sequence[DealSource | Spread] = []
     if in_progress and dealt.text is not None:
-        typed = read_games(dealt.text, setup, in_progress.roles)
+        with blaming("cards"):
+            typed = read_games(dealt.text, setup, in_progress.roles)
         start = sampling.seed
         for one in typed:
             if isinstance(one, Spread) and one.unseen and in_progress.share:

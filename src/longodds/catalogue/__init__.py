@@ -64,9 +64,16 @@ _VARIANTS = {
     "mulligan": Variants(prepare=checks.mulligan),
     "pyramid": Variants(prepare=checks.pyramid, small={"rows": 2}),
     "tripeaks": Variants(prepare=checks.tripeaks, small={"peaks": 1}),
-    "canfield": Variants(prepare=checks.canfield, small={"reserve": 2, "columns": 2, "draw": 2}),
+    "canfield": Variants(
+        prepare=checks.canfield,
+        small={"reserve": 2, "columns": 2, "draw": 2},
+        by_hand={"give_up": False},
+    ),
 }
-_WORDINGS = {"blackjack": Wording(unsaid={"split": False, "surrender": False})}
+_WORDINGS = {
+    "blackjack": Wording(unsaid={"split": False, "surrender": False}, is_bet=True),
+    "canfield": Wording(unsaid={"give_up": True}),
+}
 _EXTRAS: dict[str, tuple[object, ...]] = {
     "one-handed": (Countable(12), Dealing(layouts.stock_alone)),
     "cover-pairs": (Dealing(layouts.cover_pairs),),

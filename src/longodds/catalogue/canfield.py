@@ -23,7 +23,13 @@ class Move(NamedTuple):
 
 @game(title="Canfield", wins=0, low_is_better=True, score="cards left")
 def canfield(
-    deck: Deck, player: Player, *, reserve: int = 13, columns: int = 4, draw: int = 3
+    deck: Deck,
+    player: Player,
+    *,
+    reserve: int = 13,
+    columns: int = 4,
+    draw: int = 3,
+    give_up: bool = True,
 ) -> int:
     """Deal a reserve of 13, one card to a foundation and four to the columns. Every foundation
     starts at that card's rank, and ranks run on from king to ace. Build down in alternating
@@ -70,6 +76,8 @@ def canfield(
                 add(moves, pile[0], pile[-1], source)
         if waste:
             add(moves, waste[-1], waste[-1], WASTE)
+        if moves and not give_up:  # The game then ends only after a pass with no legal move.
+            has_moved = True
         moves.append(TURN)
         move = player.choose(
             moves,

@@ -11,16 +11,17 @@ from longodds.errors import BadInput, nearest
 from longodds.inputs import whole
 from longodds.model.card_groups import grouped, spelt_as_in
 from longodds.model.cards import Card, Pack
-from longodds.model.games import Setup
+from longodds.model.games import DECK_ARGUMENTS, Setup
 
 _FULL_DECK = Pack()
 _MOST_FREECELL_COLUMNS = 40  # Each empty column doubles the longest move.
 
 
-def need_cards(what: str, needed: int, held: int) -> None:
-    """Refuses a deck that holds fewer cards than are needed. `what` starts the message."""
+def need_cards(what: str, needed: int, held: int, *options: str) -> None:
+    """Refuses a deck that holds fewer cards than these options need. `what` starts the message."""
     if needed > held:
-        raise BadInput(f"{what} {needed:,} cards, but the deck has {held:,}")
+        cause = f"{what} {needed:,} cards, but the deck has {held:,}"
+        raise BadInput(cause, about=[*options, *DECK_ARGUMENTS])
 
 
 def within_deck(value: int, name: str, setup: Setup) -> None:
@@ -30,7 +31,9 @@ def within_deck(value: int, name: str, setup: Setup) -> None:
     """
     whole(value, name, 1)
     if value > max(setup.pack.size, _FULL_DECK.size):
-        raise BadInput(f"{name} is {value:,}, but the deck has {setup.pack.size:,} cards")
+        raise BadInput(
+            f"{name} is {value:,}, but the deck has {setup.pack.size:,} cards", about=[name]
+        )
 
 
 def golf(setup: Setup) -> Setup:
@@ -49,7 +52,7 @@ def golf_cards(setup: Setup, cards: list[Card]) -> None:
 def _fill_golf(setup: Setup, held: int) -> None:
     columns, depth = setup.options["columns"], setup.options["depth"]
     what = f"the columns ({columns:,} of depth {depth:,}) and the waste take"
-    need_cards(what, columns * depth + 1, held)
+    need_cards(what, columns * depth + 1, held, "columns", "depth")
 
 
 def _one_pack(setup: Setup) -> None:
@@ -62,7 +65,7 @@ def freecell(setup: Setup) -> Setup:
     _one_pack(setup)
     whole(setup.options["cells"], "cells", 0, _FULL_DECK.size)
     columns = whole(setup.options["columns"], "columns", 1, _MOST_FREECELL_COLUMNS)
-    need_cards("the columns take at least", columns, setup.pack.size)
+    need_cards("the columns take at least", columns, setup.pack.size, "columns")
     return setup
 
 
@@ -72,7 +75,8 @@ def canfield(setup: Setup) -> Setup:
     within_deck(setup.options["draw"], "draw", setup)
     needed = whole(setup.options["reserve"], "reserve") + 1
     needed += whole(setup.options["columns"], "columns", 1)
-    need_cards("the reserve, the columns and the first foundation take", needed, setup.pack.size)
+    what = "the reserve, the columns and the first foundation take"
+    need_cards(what, needed, setup.pack.size, "reserve", "columns")
     return setup
 
 
@@ -80,14 +84,14 @@ def pyramid(setup: Setup) -> Setup:
     """Requires at least one pass, and a deck that can fill the rows."""
     whole(setup.options["passes"], "passes", 1)
     rows = whole(setup.options["rows"], "rows", 1)
-    need_cards(f"{rows:,} rows take", rows * (rows + 1) // 2, setup.pack.size)
+    need_cards(f"{rows:,} rows take", rows * (rows + 1) // 2, setup.pack.size, "rows")
     return setup
 
 
 def tripeaks(setup: Setup) -> Setup:
     """Requires a deck that can fill the peaks and start the waste."""
     peaks = whole(setup.options["peaks"], "peaks", 1)
-    need_cards("the peaks and the waste take", 9 * peaks + 2, setup.pack.size)
+    need_cards("the peaks and the waste take", 9 * peaks + 2, setup.pack.size, "peaks")
     return setup
 
 
@@ -137,7 +141,7 @@ def mulligan(setup: Setup) -> Setup:
 
 def mulligan_cards(setup: Setup, cards: list[Card]) -> None:
     """Requires enough typed cards for the hand and the turns."""
-    need_cards("the hand and the turns take", 7 + setup.options["turns"], len(cards))
+    need_cards("the hand and the turns take", 7 + setup.options["turns"], len(cards), "turns")
 
 
 def black_hole(setup: Setup) -> Setup:
@@ -157,7 +161,7 @@ def clock(setup: Setup) -> Setup:
 def cover_pairs(setup: Setup) -> Setup:
     """Requires a card for each pile."""
     piles = whole(setup.options["piles"], "piles", 1)
-    need_cards("the piles take", piles, setup.pack.size)
+    need_cards("the piles take", piles, setup.pack.size, "piles")
     return setup
 
 
@@ -169,13 +173,15 @@ def first_ace_cards(setup: Setup, cards: list[Card]) -> None:
 
 def opening_hand(setup: Setup) -> Setup:
     """Requires a deck that can fill the hand, and that has both of the wanted cards."""
-    need_cards("the hand takes", whole(setup.options["hand"], "hand", 1), setup.pack.size)
+    need_cards("the hand takes", whole(setup.options["hand"], "hand", 1), setup.pack.size, "hand")
     names = [card.name for card in dict.fromkeys(setup.pack.cards)]
     options = dict(setup.options)
     for option in ("first", "second"):
         if not (name := spelt_as_in(names, typed := options[option])):
             hint = nearest(typed, names) or f" It holds {', '.join(names[:12])}"
-            raise BadInput(f"{option} is {typed}, but the deck has no such card.{hint}")
+            raise BadInput(
+                f"{option} is {typed}, but the deck has no such card.{hint}", about=[option]
+            )
         options[option] = name
     return replace(setup, options=options)
 
@@ -191,7 +197,8 @@ def side_by_side(setup: Setup) -> Setup:
         if not 1 <= setup.options[option] <= setup.pack.ranks:
             raise BadInput(
                 f"{option} is {setup.options[option]}, but must be a rank of this deck, "
-                f"from 1 to {setup.pack.ranks:,}"
+                f"from 1 to {setup.pack.ranks:,}",
+                about=[option, *DECK_ARGUMENTS],
             )
     return setup
 

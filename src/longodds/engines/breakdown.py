@@ -61,16 +61,22 @@ class Breakdown:
                 hint = 'It returns one value; return several in a dict, as in {"won": 1, "turn": 3}'
             else:
                 hint = f"{nearest(name or '', measures)} It returns {', '.join(measures)}".lstrip()
-            raise BadInput(f"the rule has no measure called {name}. {hint}")
+            raise BadInput(
+                f"the rule has no measure called {name}. {hint}",
+                about=["by" if name == self.by else "ratio"],
+            )
         if self.by is not None and len(measures) == 1:
-            raise BadInput(f"{self.by} is the rule's only measure, so there is no other to split")
+            raise BadInput(
+                f"{self.by} is the rule's only measure, so there is no other to split", about=["by"]
+            )
         for name in self.ratio or ():
             if (
                 text := next((one for one in measures[name] if isinstance(one, str)), None)
             ) is not None:
                 raise BadInput(
                     f"a ratio is of two means, but {name} has names, such as {text!r:.40}. "
-                    f"--by {name} splits the other measures by it"
+                    f"--by {name} splits the other measures by it",
+                    about=["ratio"],
                 )
 
     def group(self, result: SomeResult, value: Value, given: Quantity) -> SomeResult:

@@ -12,7 +12,7 @@ from os import PathLike
 from types import FunctionType
 from typing import Any, TypeVar, overload
 
-from longodds.errors import BadInput
+from longodds.errors import BadInput, blaming
 from longodds.inputs import Count, whole
 from longodds.model.card_groups import Groups as Groups
 from longodds.model.card_groups import grouped, spelt_as_in
@@ -31,6 +31,7 @@ Rule = Callable[..., Any]
 SomeRule = TypeVar("SomeRule", bound=Rule)
 Extra = TypeVar("Extra")
 Winner = int | float | Fraction | str | Enum
+DECK_ARGUMENTS = ("deck", "ranks", "suits", "packs")
 _MARK = "__longodds__"
 
 
@@ -43,12 +44,14 @@ class Wording:
         score_names: The names that some scores have.
         policy: The game's default player in words, if it has one.
         unsaid: The options that a heading omits while they have these values.
+        is_bet: Whether the score is the gain on a bet of 1, so that a mean loss is the house edge.
     """
 
     event: str = "win"
     score_names: Mapping[Value, str] = field(default_factory=dict)
     policy: str = ""
     unsaid: Mapping[str, object] = field(default_factory=dict)
+    is_bet: bool = False
 
 
 @dataclass(frozen=True)
@@ -60,6 +63,7 @@ class Variants:
         prepare: A function that checks a setup's options, and fills in whatever follows from them.
         small: The options that suit a deck of about six cards, for `check`.
         solving: The options that leave every choice to the player, for `solve`.
+        by_hand: The options that keep a game going for as long as a person has a move.
         takes_jokers: Whether the rule makes sense with jokers.
         headline_games: How many games the web page's gallery plays for its one figure.
         default_player: Who plays if no player is named.
@@ -69,6 +73,7 @@ class Variants:
     prepare: Callable[[Setup], Setup] | None = None
     small: Mapping[str, object] = field(default_factory=dict)
     solving: Mapping[str, object] = field(default_factory=dict)
+    by_hand: Mapping[str, object] = field(default_factory=dict)
     takes_jokers: bool = True
     headline_games: int | None = None
     default_player: PlayerKind | None = None
@@ -176,7 +181,8 @@ class Game:
             raise BadInput("a deck list takes the place of ranks and suits; give one or other")
         own = self._own_pack() if deck is not None or group is not None else None
         if deck is not None:
-            pack = _described(read_deck_list(deck, copies, self.rule), own)
+            with blaming("deck"):
+                pack = _described(read_deck_list(deck, copies, self.rule), own)
         elif self.deck is not None and ranks is None and suits is None:
             pack = read_deck_list(self.deck, copies, self.rule)
         else:
@@ -186,7 +192,8 @@ class Game:
                 count = whole(self.ranks if ranks is None else ranks, "ranks", 1)
             pack = Pack(count, whole(self.suits if suits is None else suits, "suits", 1), copies)
         if group is not None:
-            pack = _described(grouped(pack, group, own.rank_of if own else ()), own)
+            with blaming("group"):
+                pack = _described(grouped(pack, group, own.rank_of if own else ()), own)
         for name, value in values.items():  # An option that names a card may be in any case.
             if isinstance(value, str) and self.defaults[name] in (own or pack).rank_of:
                 values[name] = spelt_as_in(pack.rank_of, value) or value
@@ -274,10 +281,11 @@ class Setup:
         return replace(self, game=game, start=start, origin=self.origin or self)
 
     def with_only(self, cards: Iterable[Card]) -> Setup:
-        """Returns the same game on only these cards, and so without its extras."""
+        """Returns the same game on only these cards, without its extras or its scores' names."""
         shape = {one.name: getattr(self.pack, one.name) for one in fields(Pack)}
         pack = ShortPack(**shape, listed=tuple(cards))
-        return replace(self, game=replace(self.game, extras=()), pack=pack, origin=None)
+        game = replace(self.game, extras=(), wording=replace(self.game.wording, score_names={}))
+        return replace(self, game=game, pack=pack, origin=None)
 
     @property
     def said_options(self) -> dict[str, Any]:

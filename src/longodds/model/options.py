@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable, Mapping
 from types import BuiltinFunctionType, FunctionType
 
-from longodds.errors import BadInput, nearest
+from longodds.errors import BadInput, blaming, nearest
 from longodds.inputs import whole
 
 Function = FunctionType | BuiltinFunctionType
@@ -34,16 +34,18 @@ def settle_options(
         if name not in defaults:
             known = f"Its options: {', '.join(defaults)}." if defaults else "It has none."
             raise BadInput(f"{game} has no option {typed}.{nearest(name, defaults)} {known}")
-        if isinstance(defaults[name], Function):
-            values[name] = _function(name, value, functions)
-        else:
-            values[name] = _convert(name, defaults[name], value)
+        with blaming(name):
+            if isinstance(defaults[name], Function):
+                values[name] = _function(name, value, functions)
+            else:
+                values[name] = _convert(name, defaults[name], value)
         if name in words:
             word = values[name] = str(value).lower()
             if word not in words[name]:
                 raise BadInput(
                     f"{name} must be one of {', '.join(words[name])}, not {value!r}."
-                    + nearest(word, words[name])
+                    + nearest(word, words[name]),
+                    about=[name],
                 )
     return values
 

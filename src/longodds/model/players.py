@@ -65,6 +65,7 @@ class Player:
     """
 
     _table = Table(Pack())  # A referee replaces this with the table of each game.
+    _reason = ""  # A player that can say why it made its last pick does so here, in a sentence.
 
     @overload
     def choose(

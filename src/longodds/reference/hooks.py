@@ -179,7 +179,9 @@ def _call(name: str, *args: ast.expr) -> ast.expr:
 
 
 def _statement(name: str, beside: ast.stmt) -> ast.stmt:
-    return ast.copy_location(ast.Expr(_call(name)), beside)
+    """Returns a call of a hook, which lies on the first line of the statement beside it."""
+    line = beside.lineno
+    return ast.Expr(_call(name), lineno=line, end_lineno=line, col_offset=0, end_col_offset=0)
 
 
 class _AddHooks(ast.NodeTransformer):

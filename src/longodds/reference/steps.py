@@ -18,6 +18,11 @@ def default_step_limit(setup: Setup) -> int:
     return max(10_000_000 if searches else 100_000, 20 * setup.pack.size**2)
 
 
+def step_limit_after(setup: Setup, picks: int) -> int:
+    """Returns a step limit that lets a game go on after so many picks that a person has made."""
+    return default_step_limit(setup) * (1 + picks // 50)
+
+
 def may_be_endless(clause: ast.comprehension) -> bool:
     """Returns whether a comprehension's clause names one of itertools' endless iterators.
 

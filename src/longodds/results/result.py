@@ -317,5 +317,5 @@ def read_streak(played: Count | None, won: Count | None) -> tuple[int, int] | No
         return None
     games, wins = whole(played, "played", 1, MAX_PLAYED), whole(1 if won is None else won, "won")
     if wins > games:
-        raise BadInput(f"won ({wins:,}) cannot be more than played ({games:,})")
+        raise BadInput(f"won ({wins:,}) cannot be more than played ({games:,})", about=["won"])
     return games, wins

@@ -211,7 +211,7 @@ def test_a_pasted_deck_list_is_shown_as_it_was_read(visit):
     )
     press(page, "Update")
     expect(page.locator("#reading")).to_contain_text("Read as 40 cards, 2 names")
-    expect(page.locator("#reading td")).to_have_text(["17", "Land", "23", "<i>Bolt</i>"])
+    expect(page.locator("#reading td")).to_have_text(["17", "Land", "", "23", "<i>Bolt</i>", ""])
     expect(page.locator("#reading")).to_contain_text("left out")
     expect(page.locator("#heading")).to_contain_text("40 cards")
 

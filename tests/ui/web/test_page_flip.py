@@ -3,7 +3,7 @@
 import re
 
 import pytest
-from browsing import DESK, PHONE, is_in_view, press, settled, slow_click
+from browsing import DESK, PHONE, Finger, Mouse, is_in_view, press, settled, slow_click
 from playwright.sync_api import expect
 
 # The corners that a line of the walk touches, beside the two at its ends.
@@ -73,3 +73,16 @@ def test_the_cube_is_one_tab_stop(visit):
     page.locator('.cube [tabindex="0"]').press("ArrowRight")
     page.keyboard.press("Enter")
     expect(page.locator(".cube .here")).to_have_attribute("data-corner", "1")
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("hand", [Mouse, Finger])
+def test_a_step_goes_on_from_a_walk_by_hand_and_no_walk_is_lost(visit, hand):
+    page = settled(visit("game=flip&cards=3&path=0.4"))
+    hand(page).click(page.locator('[data-corner="6"] circle'))
+    page.keyboard.press("ArrowRight")
+    press(page, "Step")
+    assert page.url.endswith("path=0.4.6.7.5")
+    press(page, "Start again")
+    page.keyboard.press("ArrowLeft")
+    assert page.url.endswith("path=0.4.6.7.5")

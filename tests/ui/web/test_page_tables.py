@@ -2,11 +2,21 @@
 
 import shutil
 from itertools import permutations
-from urllib.parse import parse_qs, urlsplit
 
 import pytest
 from accordion_values import DEALS
-from browsing import DESK, PHONE, is_in_view, press, settled
+from browsing import (
+    DESK,
+    ON_ITS_SIDE,
+    PHONE,
+    SHORT_PHONE,
+    Mouse,
+    card,
+    is_in_view,
+    picks,
+    press,
+    settled,
+)
 from helpers import wait_for
 from playwright.sync_api import expect
 
@@ -20,17 +30,8 @@ COUNT_CARDS = """(piles) => piles.reduce((sum, pile) => {
 }, 0)"""
 
 
-def card(page, name):
-    return page.locator(f'.felt [data-card="{name}"]')
-
-
-def click(page, target):
-    target.click(position={"x": 8, "y": 6})  # the corner that a covered card shows
-    return settled(page)
-
-
-def picks(page):
-    return parse_qs(urlsplit(page.url).query).get("choices", [""])[0]
+def click(page, target, times=1):
+    return Mouse(page).click(target, times)
 
 
 SHAPES = ["accordion", "clock", "black-hole", "tripeaks", "war", "house.columns"]
@@ -45,7 +46,12 @@ def test_every_table_has_each_card_once_and_fits_the_screen(visit, games):
     for game in games:
         page.goto(f"{page.url.partition('?')[0]}?game={game}&view=replay&seed=1")
         size = int(settled(page).locator(".setting").inner_text().split(": ")[1].split()[0])
-        for screen, button in ((DESK, "Step"), (PHONE, "End")):
+        for screen, button in (
+            (DESK, "Step"),
+            (ON_ITS_SIDE, "Step"),
+            (SHORT_PHONE, "End"),
+            (PHONE, "End"),
+        ):
             page.set_viewport_size(screen)
             press(page, button)
             wait_for(lambda: is_in_view(page, ".felt .card, .stage button"))
@@ -110,12 +116,14 @@ def test_klondike_is_played_by_clicking_and_hides_its_face_down_cards(visit):
     text = "".join(one.text() for one in sent if "/api/play" in one.url)
     face_up = [cards[place] for place in (0, 7, 13, 18, 22, 25, 27)]
     assert [name for name in cards if name in text] == face_up
-    click(page, card(page, "AC"))
+    click(page, card(page, "AC"), times=2)
     expect(page.locator('[data-row="foundations"] [data-card]')).to_have_attribute(
         "data-card", "AC"
     )
     click(page, card(page, "TS"))
-    expect(page.locator(".choice")).to_have_text(["10♠ to column 3", "10♠ to column 5"])
+    expect(page.locator(".choice")).to_have_text(
+        ["Turn the stock", "10♠ to column 3", "10♠ to column 5"]
+    )
     click(page, card(page, "JH"))
     expect(page.locator("#caption")).to_contain_text("10♠ from column 6 onto J♥")
     click(page, page.locator('[data-row="stock"] .back'))
@@ -183,9 +191,10 @@ def test_a_short_deck_is_rated_against_its_own_orders(visit):
     press(page, "What is best?")
     expect(page.locator(".note")).to_contain_text("Best: A♥ onto")
     expect(page.locator("main")).to_contain_text("playing these 4 cards as the whole deck")
+    click(page, card(page, "AH"))
     click(page, card(page, "AC"))
     expect(page.locator(".felt [data-card]").first).to_have_attribute("data-card", "AH")
-    expect(page.locator("#verdict")).to_contain_text("Piles: 3 (exceptional)")
+    expect(page.locator("#verdict")).to_contain_text("Piles: 3.")
     best = [
         longodds.solve("accordion", cards=order).deals[0].score for order in permutations(cards)
     ]
@@ -277,6 +286,7 @@ def test_firefox_shows_odds_and_plays_a_card(site, tmp_path):
         assert found("#headline").text == "1 in 61.6"
         firefox.navigate(f"{site.url}?game=klondike&view=play&seed=1&deal=2")
         found('[data-card="AC"][data-look]').click()
+        found('[data-row="foundations"] [data-look]').click()
         assert found('[data-row="foundations"] [data-card]').get_attribute("data-card") == "AC"
     finally:
         firefox.cleanup()

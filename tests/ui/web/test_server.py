@@ -17,10 +17,13 @@ from helpers import define, has_ended, wait_for, workers_among
 
 import longodds
 from longodds import BadInput
+from longodds.catalogue import built_in
+from longodds.model.deck import Deck
 from longodds.model.games import as_game
+from longodds.reference.referee import Referee
 from longodds.results.numbers import rounded
-from longodds.ui.web import answers, server
-from longodds.ui.web.faults import for_page
+from longodds.ui.web import answers, served_games, server
+from longodds.ui.web.faults import FieldError, for_page
 from longodds.ui.web.hosts import Hosts
 from longodds.ui.web.jobs import MAX_JOBS, Jobs
 from longodds.ui.web.tasks import perform
@@ -267,11 +270,81 @@ def test_names_with_no_win_get_the_first_choice_and_a_hint_that_seeks_a_win():
             "past 60 s at last. It fits: ranks 4",
         ),
         ("the first choice; --player may also be random", "the first choice."),
+        ("/a/rules.py, line 3: give --ranks. It is odd.", "rules.py, line 3: It is odd."),
         (f"{longodds.__path__[0]}/catalogue/golf.py, line 9: too few", "too few"),
     ],
 )
 def test_the_page_shows_no_folder_or_flag(text, shown):
     assert for_page(text) == shown
+
+
+def test_a_player_of_a_built_in_game_gets_no_advice_for_its_author():
+    line = f"{longodds.__path__[0]}/catalogue/golf.py, line 9"
+    remark = f"It is too large. {line}: best play weighs much. Keep less in it."
+    assert for_page(remark, is_built_in=True) == "It is too large."
+
+
+def test_a_file_that_runs_on_is_stopped_at_its_line(write, monkeypatch):
+    monkeypatch.setattr(served_games, "LOADING_SECONDS", 0.05)
+    file = write("import time\nwhile True: time.sleep(0.01)\ndef rule(deck): return 1")
+    (fault,) = perform("games", {}, [str(file)])["faults"]
+    assert re.match(r"rules\.py, line 2: .*still running", fault)
+
+
+def test_a_field_is_not_guessed_from_the_words_of_an_error():
+    rule = define("""
+    def rule(deck, *, cards=1):
+        return {}["cards and games"]
+    """)
+    asked = {"game": "my.rule", "seed": 1, "games": 5, "options": {"cards": 2}}
+    with pytest.raises(longodds.RuleError):
+        perform("simulate", asked, [as_game(rule)])
+    with pytest.raises(FieldError) as caught:
+        perform("simulate", asked | {"options": {"cards": "games"}}, [as_game(rule)])
+    assert caught.value.field == "o.cards"
+
+
+@pytest.mark.parametrize("game", ["klondike", "canfield"])
+def test_by_hand_a_game_ends_only_once_no_card_can_move(game):
+    class Turner(longodds.Player):
+        has_had_a_move = False
+
+        def _pick(self, choices):
+            self.has_had_a_move |= choices > 1
+            return self._table.offered[0].index("Turn the stock")
+
+    found = built_in(game)
+    setup = found.setup({**found.variants.by_hand, "columns": 1, "draw": 13})
+    referee, endings = Referee(setup, 2000), set()
+    for deal in range(40):
+        outcome = referee.play(Deck(setup.pack, 1, deal), player := Turner(), "a deal")
+        endings.add((outcome is None, player.has_had_a_move))
+    assert endings == {(True, True), (False, False)}
+
+
+def test_a_score_or_higher_includes_the_scores_that_are_not_listed():
+    rule = define("""
+    def rule(deck):
+        rolls = 1
+        while deck.roll(100) < 100:
+            rolls += 1
+        return rolls
+    """)
+    event = perform("odds", {"game": "my.rule", "seed": 1}, [as_game(rule)])["events"][0]
+    least = int(re.fullmatch(r"score: ([\d,]+) or higher", event["label"])[1].replace(",", ""))
+    assert float(event["chance"]) == pytest.approx(0.99 ** (least - 1))
+
+
+def test_a_place_that_has_had_no_card_is_there_to_drop_one_on():
+    rule = define("""
+    def rule(deck, player):
+        hand, cells, kept = deck.deal(2), [], []
+        player.choose([cells, kept]).append(hand.pop())
+        return len(cells)
+    """)
+    played = perform("play", {"game": "my.rule", "seed": 1}, [as_game(rule)])
+    assert [move["then"] for move in played["moves"]] == [["cells#0"], ["kept#0"]]
+    assert {"cells", "kept"} <= played["steps"][-1]["layout"].keys()
 
 
 def serve(spawn, *words):

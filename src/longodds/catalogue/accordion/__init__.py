@@ -11,7 +11,7 @@ from longodds.catalogue.checks import within_deck
 from longodds.engines.exact.budget import Countable
 from longodds.engines.replay.narrator import Narration
 from longodds.engines.simulate.job import TunedForGpu, VectorKernel
-from longodds.errors import BadInput
+from longodds.errors import BadInput, blaming
 from longodds.model.games import Setup, Variants, Wording, as_game
 from longodds.model.layouts.layout import Dealing
 
@@ -19,8 +19,11 @@ from longodds.model.layouts.layout import Dealing
 def _prepare(setup: Setup) -> Setup:
     reach = tuple(sorted(set(setup.options["reach"])))
     if not reach or reach[0] < 1:
-        raise BadInput("reach lists how far a pile may move, each 1 or more, such as 1,3")
-    within_deck(reach[-1], "the longest reach", setup)
+        raise BadInput(
+            "reach lists how far a pile may move, each 1 or more, such as 1,3", about=["reach"]
+        )
+    with blaming("reach"):
+        within_deck(reach[-1], "the longest reach", setup)
     return replace(setup, options=setup.options | {"reach": reach})
 
 

@@ -119,11 +119,12 @@ GAME = as_game(
     klondike,
     wording=Wording(
         policy="a simple policy that sees no hidden card: foundations, then runs, then the waste",
-        unsaid={"passes": 0},
+        unsaid={"passes": 0, "give_up": True},
     ),
     variants=Variants(
         prepare=_check_options,
         small={"columns": 2},
+        by_hand={"give_up": False},
         default_player=PlayerKind.FIRST,
         headline_games=400,
     ),

@@ -26,6 +26,7 @@ _PLANS_A_GAME = 10  # The effort is shared among about this many plans.
 _MOST_PLANS = 8
 _POSITIONS = 1000  # Each search may take this many. A win that takes more is seldom found in time.
 _LAST_POSITIONS = 200_000  # A search may take this many once every card is known.
+_LOOKING = "Going through the stock once costs nothing, and shows what you can plan on."
 
 
 class WinningLine(NamedTuple):
@@ -136,6 +137,9 @@ class _Player(FalliblePlayer):
             view, rest = self._read_view()
             if self._talon is None:
                 self.count_pick(falls_back=False)
+                self._reason = _LOOKING
+                if isinstance(usual := options[0], Move):
+                    self._reason += f" {usual} can wait."
                 return options.index(TURN)
             if self._hopeless_at != sum(view.hidden):
                 stock = [card for card in self._talon if card in rest]
@@ -143,4 +147,14 @@ class _Player(FalliblePlayer):
                 self._plan += self._planner.plan(view, stock, unseen)
                 self._hopeless_at = None if self._plan else sum(view.hidden)
         self.count_pick(falls_back=not self._plan)
+        self._reason = self._why()
         return options.index(self._plan.popleft()) if self._plan else 0
+
+    def _why(self) -> str:
+        """Returns the reason for the next move of the plan."""
+        if not self._plan:
+            return "No trial from here was won, so this is the simple policy's move."
+        goal = next((move for move in self._plan if isinstance(move, Move)), None)
+        if goal and goal is not self._plan[0]:
+            return f"That leads to the next move of the plan that won most trials: {goal}."
+        return "It is the next move of the plan that won most trials."

@@ -5,7 +5,7 @@ from typing import NamedTuple
 from longodds.model import Card, Deck, Player, game
 
 WASTE, FOUNDATION = -1, -2  # These are the places other than the columns, which count from 0.
-TURN = "Turn the stock"
+TURN, GIVE_UP = "Turn the stock", "Give up"
 
 
 class Move(NamedTuple):
@@ -38,13 +38,15 @@ def klondike(
     columns: int = 7,
     worry_back: bool = True,
     passes: int = 0,
+    give_up: bool = True,
 ) -> bool:
-    """Build down in alternating colours, and move every card up to the foundations. This simple
-    policy sees no hidden card. It takes the first of: a card to its foundation; a column's
-    face-up cards onto another; the waste card onto a column; a turn of the stock. It gives up
-    after a whole pass with no move, and never takes a card back from a foundation. `passes`
-    limits the times through the stock, unless it is 0."""
-    # That policy is the first choice. Any other player may split a run or take a card back too.
+    """Build down in alternating colours, and move every card up to the foundations, from ace to
+    king. Any face-up run may move, and only a king may fill an empty column. Turn the stock onto
+    the waste, whose top card may be played. You may go through the stock as many times as the
+    option passes says, or without limit if that is 0."""
+    # The first choice is a simple policy: a card to its foundation, a column's face-up cards onto
+    # another, the waste card onto a column, or else a turn of the stock. With `give_up`, the game
+    # ends after a whole pass with none of those moves. Without, it ends only when none is legal.
     hidden: list[list[Card]] = [[] for _ in range(columns)]
     shown: list[list[Card]] = [[] for _ in range(columns)]
     for row in range(columns):
@@ -59,8 +61,10 @@ def klondike(
     while idle_passes < 2 and sum(view.heights) < deck.size:
         moves = usual_moves(view, deck.ranks)
         usual = len(moves)
-        moves.append(TURN)
+        moves.append(TURN if give_up or stock or passes_left != 1 else GIVE_UP)
         moves += other_moves(shown, foundations if worry_back else [], deck.ranks)
+        if len(moves) > 1 and not give_up:
+            idle_passes = 0
         move = player.choose(moves, view=view)
         if isinstance(move, Move):
             idle_passes = 0 if move in moves[:usual] else idle_passes

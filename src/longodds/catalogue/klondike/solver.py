@@ -26,10 +26,11 @@ from longodds.model.deck import dealt
 from longodds.model.games import Setup
 from longodds.model.players import Player
 from longodds.reference.referee import Referee, deck_for
+from longodds.reference.steps import step_limit_after
 from longodds.stopping import current_flag
 
 DEFAULT_POSITIONS = 25_000_000
-_BYTES_A_POSITION = 11
+_BYTES_A_POSITION, _LONGEST_LINE = 11, 2000
 _CLEARED_AT_ONCE = 1 << 22  # Clearing a large table in one go would delay Ctrl-C.
 
 
@@ -58,21 +59,23 @@ class KlondikeSolver(Solver):
         cards = order or dealt(self._setup.pack, seed, deal)
         return self.play_out(Board.dealt(self._setup, cards, with_moves), with_moves)
 
-    def verdict_after(
+    def solve_after(
         self, seed: int, deal: int, order: Sequence[Card] | None, opening: Sequence[int]
-    ) -> str:
-        """Returns the verdict once the picks in `opening` are made.
+    ) -> Solution:
+        """Solves a deal once the picks in `opening` are made. A win's moves are the rule's picks.
 
-        The rule gives up after idle passes, so a win on the board counts only if the rule wins too.
+        The rule may give up after idle passes, so a win on the board counts only if it wins too.
         """
         board = Board.dealt(self._setup, order or dealt(self._setup.pack, seed, deal), False)
-        player = _FromThere(opening, board, lambda: self.play_out(board, shortens=False))
+        player = _FromThere(opening, board, lambda: self.play_out(board, shortens=True))
+        deck, is_won = deck_for(self._setup, seed, deal, order), False
+        referee = Referee(self._setup, step_limit_after(self._setup, len(opening) + _LONGEST_LINE))
         with suppress(_OutOfMoves):
-            if Referee(self._setup).play(
-                deck_for(self._setup, seed, deal, order), player, "a line"
-            ):
-                return WON
-        return LOST if player.verdict in (None, LOST) else UNDECIDED
+            is_won = bool(referee.play(deck, player, "a line"))
+        found = player.found or Solution(LOST, 0)
+        if is_won:
+            return Solution(WON, found.positions, player.picks)
+        return Solution(LOST if found.verdict == LOST else UNDECIDED, found.positions)
 
     def play_out(self, board: Board, shortens: bool) -> Solution:
         """Decides the position on a board. If it can be won, the moves are made there."""
@@ -135,25 +138,26 @@ class _FromThere(Player):
 
     def __init__(self, opening: Sequence[int], board: Board, solve: Callable[[], Solution]) -> None:
         self._opening, self._board, self._solve = opening, board, solve
-        self._turn = -1
-        self.verdict: str | None = None
+        self.picks: list[int] = []
+        self.found: Solution | None = None
 
     def _pick(self, choices: int) -> int:
-        self._turn += 1
-        options = list(self._table.offered[0] or ())
-        if self._turn < len(self._opening):
-            move = options[self._opening[self._turn]]
+        turn, options = len(self.picks), list(self._table.offered[0] or ())
+        if turn < len(self._opening):
+            self.picks.append(self._opening[turn])
+            move = options[self.picks[-1]]
             with suppress(IllegalMove):  # To turn after the last pass is to give up.
                 if isinstance(move, Move):
                     self._board.make(move)
                 else:
                     self._board.turn()
-            return self._opening[self._turn]
-        self.verdict = self.verdict or self._solve().verdict
-        line = self._board.made
-        if self._turn == len(line) or line[self._turn] not in options:
-            raise _OutOfMoves
-        return options.index(line[self._turn])
+        else:
+            self.found = self.found or self._solve()
+            line = self._board.made
+            if turn == len(line) or line[turn] not in options:
+                raise _OutOfMoves
+            self.picks.append(options.index(line[turn]))
+        return self.picks[-1]
 
 
 def _attempts(limit: int) -> Iterator[tuple[bool, int, int]]:

@@ -20,7 +20,9 @@ def check_layout(setup: Setup) -> Setup:
     columns = whole(setup.options["columns"], "columns", 1)
     if setup.pack.names:
         raise BadInput("Klondike needs ranks and suits, not a deck of named cards")
-    need_cards(f"{columns:,} columns take", columns * (columns + 1) // 2, setup.pack.size)
+    need_cards(
+        f"{columns:,} columns take", columns * (columns + 1) // 2, setup.pack.size, "columns"
+    )
     return setup
 
 

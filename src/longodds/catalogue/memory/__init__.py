@@ -21,7 +21,9 @@ def _prepare(setup: Setup) -> Setup:
     if (setup.pack.suits, setup.pack.packs, setup.pack.names) != (2, 1, ()):
         raise BadInput("Memory is played with two of each card; pairs sets how many")
     if known > pairs:
-        raise BadInput(f"known ({known:,}) cannot be more than pairs ({pairs:,})")
+        raise BadInput(
+            f"known ({known:,}) cannot be more than pairs ({pairs:,})", about=["known", "pairs"]
+        )
     if setup.options["count"] == "lucky":
         return replace(setup, game=replace(setup.game, score="lucky pairs", low_is_better=False))
     return setup

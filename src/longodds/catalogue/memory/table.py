@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from longodds.errors import BadInput
+from longodds.errors import BadInput, blaming
 from longodds.inputs import whole
 from longodds.model.cards import Card, so_many
 from longodds.model.games import Setup
@@ -59,7 +59,8 @@ class _Table:
 
 def table_after(setup: Setup, cards: Sequence[Card], turned: Sequence[int]) -> dict[str, object]:
     """Returns what the person sees once the cards at these places have been turned in order."""
-    whole(setup.options["pairs"], "pairs, to play,", 1, MAX_PAIRS)
+    with blaming("pairs"):
+        whole(setup.options["pairs"], "pairs, to play,", 1, MAX_PAIRS)
     table = _Table(cards, setup.options["known"])
     for place in turned:
         table.turn(place)
@@ -72,5 +73,6 @@ def table_after(setup: Setup, cards: Sequence[Card], turned: Sequence[int]) -> d
         "showing": table.showing,
         "moves": table.moves,
         "score": so_many(table.lucky, "lucky pair") if is_lucky else so_many(table.moves, "move"),
+        "unit": "lucky pairs" if is_lucky else "moves",
         "hint": table.best_place(),
     }

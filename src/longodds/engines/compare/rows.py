@@ -3,18 +3,21 @@
 import math
 import re
 from collections.abc import Callable, Collection, Iterable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from itertools import islice, product
 from pathlib import Path
 from typing import Any
 
 from longodds.engines.compare.room import card_named, in_words, with_counts
-from longodds.errors import BadInput, LongoddsError, nearest
+from longodds.errors import BadInput, LongoddsError, blaming, nearest
 from longodds.inputs import whole
+from longodds.model.deck_list import read_deck_list
 from longodds.model.deck_list.forms import FILE_ENDINGS
 from longodds.model.games import Game, Setup
 from longodds.model.options import spell
 from longodds.model.players import PlayerKind
+from longodds.reporting import Silence, listening
 
 MAX_ROWS = 200
 _OneOver = str | tuple[str, Iterable[object]]
@@ -64,7 +67,7 @@ def read_rows(
     `table` holds the deck's arguments, and each option goes to the games that have it. `room`
     gives the cards that make room for those whose counts vary.
     """
-    varied = _read_over(over)
+    varied = _read_over(over, _names_with_commas(games[0], table))
     fixed = {
         *options,
         *(key for key, one in (table | {"player": player}).items() if one is not None),
@@ -93,7 +96,8 @@ def read_rows(
             try:
                 found.rows.append(maker.row(labels, values, player))
             except LongoddsError as error:
-                raise type(error)(f"in the row for {', '.join(labels)}: {error}") from None
+                cause = f"in the row for {', '.join(labels)}: {error}"
+                raise type(error)(cause, about=error.about) from None
     return found
 
 
@@ -120,7 +124,15 @@ def each_card_rows(setup: Setup, player: Any) -> Rows:
     return found
 
 
-def _read_over(over: Any) -> dict[str, list[Any]]:
+def _names_with_commas(game: Game, table: dict[str, Any]) -> list[str]:
+    """Returns the deck's names that a list of values must not split."""
+    with suppress(LongoddsError), listening(Silence()):
+        if (deck := table["deck"] or game.deck) is not None:
+            return [name for name in read_deck_list(deck, 1, game.rule).rank_of if "," in name]
+    return []
+
+
+def _read_over(over: Any, names: list[str]) -> dict[str, list[Any]]:
     """Returns the values of each name. There may be one name or two."""
     is_pair = isinstance(over, tuple) and len(over) == 2 and "=" not in str(over[0])
     parts = over.items() if isinstance(over, Mapping) else over
@@ -128,7 +140,7 @@ def _read_over(over: Any) -> dict[str, list[Any]]:
         parts = [over]
     if not isinstance(parts, Iterable | None):
         raise BadInput(_FORM)
-    listed = [*map(_read_values, islice(parts or (), 3))]
+    listed = [_read_values(part, names) for part in islice(parts or (), 3)]
     if over is not None and not listed:
         raise BadInput(_FORM)
     if len(listed) > 2:
@@ -138,7 +150,7 @@ def _read_over(over: Any) -> dict[str, list[Any]]:
     return dict(listed)
 
 
-def _read_values(part: object) -> tuple[str, list[Any]]:
+def _read_values(part: object, names: list[str]) -> tuple[str, list[Any]]:
     values: Any
     if isinstance(part, str):
         name, _, values = part.partition("=")
@@ -147,13 +159,21 @@ def _read_values(part: object) -> tuple[str, list[Any]]:
     else:
         raise BadInput(_FORM)
     if isinstance(values, str):
-        values = (one for text in values.split(",") if text.strip() for one in _run(text.strip()))
+        values = (one for text in _split(values, names) if text.strip() for one in _run(text))
     if not isinstance(name, str) or not isinstance(values, Iterable):
         raise BadInput(_FORM)
     listed = [*islice(values, MAX_ROWS + 1)]
     if not name.strip() or not listed:
         raise BadInput(_FORM)
     return name.strip(), listed
+
+
+def _split(text: str, names: list[str]) -> list[str]:
+    """Returns the pieces between commas, but keeps each of these names whole."""
+    longest_first = sorted(names, key=len, reverse=True)
+    whole_names = (re.escape(name).replace(",\\ ", r",\s*") for name in longest_first)
+    piece = "|".join([*whole_names, "[^,]+?"])
+    return re.findall(rf"\s*({piece})\s*(?:,|$)", text, re.IGNORECASE)
 
 
 def _run(text: str) -> Iterable[object]:
@@ -210,7 +230,8 @@ class _RowMaker:
                 known = [*self.game.defaults, *_TABLE, "player", "effort", *pack.rank_of]
                 hint = nearest(name, known) or f" It may be: {', '.join(known[:20])}"
                 raise BadInput(f"{self.game.name} has no option or card called {name}.{hint}")
-            wanted[card] = whole(count, f"the count of {card}")
+            with blaming(name):
+                wanted[card] = whole(count, f"the count of {card}")
         key = repr((pack.names, setup.options))
         if key not in self._rooms:
             room = self._rooms[key] = self.find_room(setup, wanted)

@@ -20,6 +20,8 @@ from longodds.model.players import FalliblePlayer, Player, Seat
 from longodds.reference.referee import Referee
 
 _POSITIONS_A_TRIAL, _MEGABYTES = 20, 200
+_ON_LINE = "It is on the best line that a search found."
+_OFF_LINE = "A search found no line from here, so this is a guess."
 
 
 def searching_seat(question: Question) -> Seat | None:
@@ -66,6 +68,7 @@ class _Follower(FalliblePlayer):
         if self._line is None:
             self._line = made + self._solver.line_after(order_of(self._deck), made)
         self.count_pick(falls_back=len(made) >= len(self._line))
+        self._reason = _ON_LINE if len(made) < len(self._line) else _OFF_LINE
         return self._line[len(made)] if len(made) < len(self._line) else mix(1, len(made)) % choices
 
 

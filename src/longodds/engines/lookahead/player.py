@@ -21,6 +21,8 @@ _MOST_TURNS = 1000  # After this many it plays in its style, as each deal is pla
 _MOST_EACH_TURN = 10**7  # The products of this many trials still fit in a word.
 _SURE = 2.0  # An option drops out at this many standard errors behind the leader.
 _PLACES_A_TRIAL = 8  # The table of the tree has this many places for each trial.
+_BY_TRIALS = "It did best in trial games from here."
+_BY_NOTHING = "No trial game fitted what you have seen, so this is a guess."
 
 
 class Lookahead:
@@ -118,6 +120,7 @@ class _Player(FalliblePlayer):
     def _pick(self, choices: int) -> int:
         history = self.history
         if choices == 1:
+            self._reason = "There is no other."
             return 0
         seen = history.cards[self._mixed :]
         self._seed = mix(self._seed, len(history.turns), *seen, *history.rolls[-1:])
@@ -131,6 +134,7 @@ class _Player(FalliblePlayer):
             # A search that keeps failing is given less and less.
             self._spare_tries = self._lookahead.spare_tries if best else self._spare_tries // 2
         self.count_pick(falls_back=not best)
+        self._reason = _BY_TRIALS if best else _BY_NOTHING
         if not best:
             return usual[self._seed % len(usual)]
         # Ties go at random, so that it does not circle for ever in a game that lets it.

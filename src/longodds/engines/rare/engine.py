@@ -92,7 +92,9 @@ class Splitter:
             self._refuse_what_it_never_returns(event)
         wins = wins_of(setup, sample.values, sample.has_bools, is_first=True)
         if event is None and not wins:
-            raise BadInput(f"{setup.game.name} names no win, so say which event with {advice}")
+            raise BadInput(
+                f"{setup.game.name} names no win, so say which event with {advice}", about=["event"]
+            )
         return event or Event(wins=wins)
 
     def _refuse_what_it_never_returns(self, event: Event) -> None:

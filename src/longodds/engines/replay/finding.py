@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Iterator, Mapping
+from enum import Enum
 from itertools import takewhile
 from typing import Any
 
-from longodds.engines.replay.rows import LISTS
+from longodds.engines.replay.rows import LISTS, NamedPiles
 from longodds.model.cards import Card
 
 # These limit the nesting of objects and dicts, and the number of piles in a row.
@@ -114,9 +115,11 @@ def _as_piles(name: str, value: object, met: set[int]) -> list[list[Card | None]
     if len(parts) < len(holders) or re.search("player|move|option", name):
         return []
     met.update(id(one) for lists in parts for one in lists)
-    return [
+    piles = [
         lists[0] if len(lists) == 1 else [card for one in lists for card in one] for lists in parts
     ]
+    is_named = isinstance(value, Mapping) and all(isinstance(key, str | Enum) for key in value)
+    return NamedPiles(piles, value) if isinstance(value, Mapping) and is_named else piles
 
 
 def _lists_in(holder: Any) -> list[Any]:

@@ -17,7 +17,7 @@ class Pile:
 
     Any card may be `FACE_DOWN` or a `GAP`. The `style` is "fan" for a column, "row" for one of many
     side by side, "line" for one line of a pyramid, and "grid" for one place of so many `across`. A
-    pile with no style keeps its place.
+    pile with no style keeps its place. One with a `name` goes by that, and not by its number.
     """
 
     cards: tuple[str, ...] = ()
@@ -25,6 +25,7 @@ class Pile:
     marked: bool = False
     style: str = ""
     across: int = 0
+    name: str = ""
 
 
 Layout = dict[str, list[Pile]]  # This holds each row of piles, by its name.

@@ -2,7 +2,7 @@
 
 import re
 from collections import deque
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from enum import Enum
 from fractions import Fraction
@@ -14,13 +14,22 @@ from longodds.model.cards import Card
 Item = Card | int | None  # A number stands for that many of the cards that are not yet drawn.
 STOCK, DISCARDS, DRAWN = "stock", "discards", "drawn"
 LISTS = (list, tuple, deque, set, frozenset)
+CELLS = re.compile(r"\b(free)?cells\b", re.IGNORECASE)
 _DOWN = " (face down)"
 _SQUARED = re.compile(
-    r"\b(stock|waste|discard|removed|reserve|foundation|cell|hole|talon|deck)s?\b", re.I
+    r"\b(stock|waste|discard|removed|reserve|foundation|(free)?cell|hole|talon|deck)s?\b", re.I
 )
 _STOCKS = re.compile(r"\b(stock|talon|deck)\b", re.IGNORECASE)
 _PYRAMID = re.compile(r"\b(pyramid|peaks)\b", re.IGNORECASE)
 _NEEDS_NO_ARTICLE = re.compile(r"(your|their|my|mine|our|in|on)s?\b|.*\d", re.IGNORECASE)
+
+
+class NamedPiles(list[Any]):
+    """`NamedPiles` is a list of piles that the rule keeps in a dict, with their `names`."""
+
+    def __init__(self, piles: Iterable[object], keys: Iterable[object]) -> None:
+        super().__init__(piles)
+        self.names = [str(getattr(key, "name", key)) for key in keys]
 
 
 @dataclass
@@ -33,6 +42,7 @@ class PileRow:
         sources: The rule's own lists, by which a pile is still known when its neighbour goes.
         rest: Those of its cards that `...` stands for.
         across: The width of the grid, if each pile is one place of a grid.
+        names: The piles' own names, if they have any.
     """
 
     name: str
@@ -43,6 +53,7 @@ class PileRow:
     rest: list[Card] = field(default_factory=list)
     is_pyramid: bool = False
     across: int = 0
+    names: list[str] = field(default_factory=list)
 
     @property
     def cards(self) -> Iterator[Card]:
@@ -60,7 +71,8 @@ class PileRow:
     @property
     def has_gaps(self) -> bool:
         """Returns whether it looks like columns, but has empty places within them."""
-        return self.style == "fan" and any(item is None for pile in self.piles for item in pile)
+        is_columns = self.style == "fan" and not self.names
+        return is_columns and any(item is None for pile in self.piles for item in pile)
 
     def keep_places(self) -> None:
         """Takes its lists as lines on the table, and not as columns.
@@ -83,6 +95,8 @@ class PileRow:
         name = self.name.replace("_", " ")
         if self.across:
             return f"row {number // self.across + 1}, column {number % self.across + 1}"
+        if self.style == "fan" and self.names:
+            return self.names[number]
         if self.style == "fan":
             return f"{singular(name)} {number + 1}"
         return name if _NEEDS_NO_ARTICLE.match(name) else f"the {name}"
@@ -95,7 +109,7 @@ class PileRow:
                 return GAP
             return FACE_DOWN if self.is_down or id(item) in hidden else item.name
 
-        style, piles = self.style, []
+        style, piles = self.style, list[Pile]()
         for pile in [[one] for one in self.piles[0]] if style == "row" else self.piles:
             names: list[str] = []
             for item in pile:
@@ -107,7 +121,8 @@ class PileRow:
             if not style and names:  # Only its top card shows.
                 under = len(names) - (names[-1] != FACE_DOWN)
             is_marked = style != "line" and any(id(item) in marked for item in pile)
-            piles.append(Pile(tuple(names[under:]), under, is_marked, style, self.across))
+            name = self.names[len(piles)] if self.names else ""
+            piles.append(Pile(tuple(names[under:]), under, is_marked, style, self.across, name))
         return piles
 
 
@@ -163,11 +178,15 @@ def read_rows(
         if _is_tally(title, held):
             continue
         name = str(title).removesuffix(_DOWN)
-        is_list = isinstance(held, LISTS)
-        is_nested = is_list and any(isinstance(one, LISTS) for one in held)
+        if isinstance(held, Mapping):
+            held = NamedPiles(held.values(), held)
+        is_list, names = isinstance(held, LISTS), getattr(held, "names", [])
+        is_nested = is_list and (bool(names) or any(isinstance(one, LISTS) for one in held))
+        if is_list and not is_nested and CELLS.search(name.replace("_", " ")):
+            held, is_nested = [[card] for card in held] or [[]], True  # A cell holds one card.
         sources = list(held) if is_nested else [held] * is_list
         piles = [*map(pile, held)] if is_nested else [pile(held)]
-        rows.append(PileRow(name, piles, is_nested, name != str(title), sources))
+        rows.append(PileRow(name, piles, is_nested, name != str(title), sources, names=names))
         rows[-1].is_pyramid = bool(_PYRAMID.search(name))
     for kept, place in rest[:1]:
         row = next(row for row in rows if any(pile is kept for pile in row.piles))

@@ -179,8 +179,12 @@ def _gist(
     def was_seen(spot: Spot) -> bool:
         return id(spot.card) in before.spots and not before.spots[id(spot.card)].is_down
 
+    touched = _with_verbs(changes, "move", "discard") or _with_verbs(changes, "turn up")
+    if touched and not any(map(was_seen, touched)) and id(touched[0].card) in before.spots:
+        return _gist_of_taking(before, before.spots[id(touched[0].card)])
     if any(map(was_seen, _with_verbs(changes, "move"))):  # The rest follows from that move.
-        told = {change: spots for change, spots in changes.items() if change.verb == "move"}
+        moves = ((change, [*filter(was_seen, spots)]) for change, spots in changes.items())
+        told = {change: spots for change, spots in moves if change.verb == "move" and spots}
     else:
         told = {change: spots for change, spots in changes.items() if change.verb != "turn up"}
     spots = [spot for some in told.values() for spot in some]
@@ -194,6 +198,13 @@ def _gist(
         tuple(dict.fromkeys(spot.pile_handle for spot in spots)),
         not all(was_seen(spot) for some in changes.values() for spot in some),
     )
+
+
+def _gist_of_taking(before: TableSnapshot, spot: Spot) -> Gist:
+    """Describes a move of a face-down card by its place alone, since the rest may depend on it."""
+    is_in_row = any(row.name == spot.row and row.style == "row" for row in before.rows)
+    which = f"card {spot.number + 1}" if is_in_row else "a card"
+    return Gist(f"take {which} from {spot.place}", (spot.pile_handle,), is_by_chance=True)
 
 
 def _goes_without_saying(note: Note, moved: list[str]) -> bool:

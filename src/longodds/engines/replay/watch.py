@@ -3,6 +3,7 @@
 import io
 import sys
 from collections.abc import Iterable, MutableSequence, Sequence
+from dataclasses import replace
 from types import FrameType
 from typing import Any, Self, TextIO
 
@@ -227,6 +228,14 @@ def _scenes(recorder: Recorder, steps: list[Moment]) -> list[Moment]:
     return [scene for scene, _ in found]
 
 
+def _as_played(setup: Setup, cards: list[Card]) -> Setup:
+    """Returns the setup with only these cards in its deck, if they are fewer than the whole."""
+    if len(cards) >= setup.pack.size:
+        return setup
+    short = setup.with_only(cards)
+    return replace(short, game=replace(short.game, extras=setup.game.extras))
+
+
 def watch_game(
     setup: Setup,
     seed: int,
@@ -268,7 +277,7 @@ def watch_game(
     told = _scenes(recorder, narrator.moments) if recorder else narrator.moments
     spots = recorder.snapshots[-1].spots if recorder and recorder.snapshots else {}
     return Replay(
-        setup=setup,
+        setup=_as_played(setup, cards) if is_as_listed else setup,
         score=score,
         measures=dict(outcome) if isinstance(outcome, Measures) else None,
         left_out=outcome is LEFT_OUT,

@@ -100,18 +100,21 @@ class RuleSolver(Solver):
         opening: Sequence[int] = (),
     ) -> SearchResult: ...
 
-    def verdict_after(
+    def solve_after(
         self, seed: int, deal: int, order: Sequence[Card] | None, opening: Sequence[int]
-    ) -> str:
-        found = self.search(seed, deal, order, opening=opening)
-        if found.score in (self.wins or ()):
-            return WON
-        return LOST if found.complete else UNDECIDED
+    ) -> Solution:
+        return self.solve(seed, deal, order, opening=opening)
 
     def solve(
-        self, seed: int, deal: int, order: Sequence[Card] | None = None, with_moves: bool = True
+        self,
+        seed: int,
+        deal: int,
+        order: Sequence[Card] | None = None,
+        with_moves: bool = True,
+        opening: Sequence[int] = (),
     ) -> Solution:
-        complete, score, choices, positions, relies_on = self.search(seed, deal, order, with_moves)
+        found = self.search(seed, deal, order, with_moves, opening)
+        complete, score, choices, positions, relies_on = found
         if isinstance(score, LeftOut):
             return Solution(NOT_COUNTED, positions)
         if isinstance(score, str) and self.wins is None:

@@ -43,10 +43,10 @@ class Solver(ABC):
         """
 
     @abstractmethod
-    def verdict_after(
+    def solve_after(
         self, seed: int, deal: int, order: Sequence[Card] | None, opening: Sequence[int]
-    ) -> str:
-        """Returns the verdict once the picks in `opening` are made. The game must have a win."""
+    ) -> Solution:
+        """Solves a deal once the picks in `opening` are made. Any moves begin with those picks."""
 
     def play(self, seed: int, start: int, stop: int) -> Tally:
         """Tallies 1 for each winnable deal and 0 for each lost one, or else each best score."""

@@ -96,7 +96,7 @@ def layout_lines(layout: Layout) -> list[str]:
 def _downwards(piles: list[Pile], first: int) -> list[str]:
     cells = [
         [
-            f" {place} ",
+            f" {pile.name or place} ",
             *[f" {FACE_DOWN} "] * pile.under,
             *(f"[{card}]" if pile.marked else f" {card} " for card in pile.cards),
         ]

@@ -119,6 +119,12 @@ def chance_of_rows(result: Result, some: Sequence[ScoreRow]) -> Quantity:
     return result.chance_of(*(value for row in some for value in row.values))
 
 
+def chance_or_better(result: Result, some: Sequence[ScoreRow]) -> Quantity:
+    """Returns the chance of these best rows, together with any scores too good to be listed."""
+    chance = chance_of_rows(result, some)
+    return WIDE.add(as_decimal(chance), above) if (above := share_above(result)) else chance
+
+
 def _band_starts(scores: Sequence[Score], weights: Sequence[Any]) -> list[int]:
     """Returns where each row starts. A long table joins the far tails, and then neighbours."""
     if len(scores) <= MAX_ROWS:

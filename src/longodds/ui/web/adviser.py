@@ -9,9 +9,9 @@ from functools import cached_property
 from longodds.api.after import under_way
 from longodds.api.counting import BRIEF
 from longodds.api.deals import DealSource
-from longodds.api.players import prepare_job
+from longodds.api.players import usual_effort
 from longodds.engines.aims import no_worth
-from longodds.engines.exact.budget import worth_counting
+from longodds.engines.exact.budget import Budget, worth_counting
 from longodds.engines.exact.engine import count
 from longodds.engines.question import Question
 from longodds.engines.replay.replay import Replay
@@ -27,11 +27,14 @@ from longodds.model.outcomes import LeftOut, first_value
 from longodds.model.players import Player, PlayerKind, RandomPlayer, Seat
 from longodds.reference.fingerprint import fingerprint
 from longodds.reference.referee import Referee, deck_for
+from longodds.reference.steps import step_limit_after
 from longodds.results.result import Result
 from longodds.runtime.goals import Goal
 from longodds.runtime.run import run
 
 _POSITIONS = 3_000_000
+_QUICK = BRIEF.times(0.15)  # A count may take this much work before lookahead gives the hint.
+_TRIAL_STEPS = 5000  # A trial of a game that does not give up is cut off after this many steps.
 _TRIAL_DEALS, _FEW_CARDS = 20, 10
 _PLANNING_SECONDS, _RATING_SECONDS = 0.1, 2
 _WINNING_NAME = re.compile(r"(you )?(win|won|victory)!?", re.IGNORECASE)
@@ -50,6 +53,13 @@ def adviser_for(setup: Setup) -> "Adviser":
     return _kept[key]
 
 
+def as_usual(setup: Setup) -> Setup:
+    """Returns the setup without the options that keep a game going for a person."""
+    game = setup.game
+    usual = {name: game.defaults[name] for name in game.variants.by_hand}
+    return replace(setup, options=setup.options | usual) if usual else setup
+
+
 class Adviser:
     """An `Adviser` knows the best play, the scores and the solver for one setup.
 
@@ -57,14 +67,14 @@ class Adviser:
     """
 
     def __init__(self, setup: Setup) -> None:
-        drawn, names = _trial_games(setup)
+        drawn, names = _trial_games(as_usual(setup))
         likely = frozenset(name for name in names if _WINNING_NAME.fullmatch(name))
         wins = setup.game.wins or likely or None
         self.setup = replace(setup, game=replace(setup.game, wins=wins))
         self._worthless = None if wins else min(names, default=None)
         # A short game can be counted from a given hand.
         self._is_short = drawn <= _FEW_CARDS * _TRIAL_DEALS
-        self._line: tuple[DealSource, list[int]] | None = None  # This is lookahead's last plan.
+        self._line: tuple[DealSource, list[int], list[str]] | None = None  # Lookahead's last plan.
 
     @cached_property
     def best_play(self) -> Result | None:
@@ -79,14 +89,17 @@ class Adviser:
             return self.best_play
         seen = [str(one) for one in game._observations if isinstance(one, Card | Roll)]
         with suppress(BadInput, Refusal):
-            return _counted(under_way(self.setup, seen, game.choices, None)[0], PlayerKind.BEST)
+            rest = under_way(self.setup, seen, game.choices, None)[0]
+            # The options of a bet lie too close together for trials to tell them apart.
+            return _counted(rest, PlayerKind.BEST, BRIEF if rest.game.wording.is_bet else _QUICK)
         return None
 
     @cached_property
     def scores(self) -> Result:
         """Returns the odds under best play if that can be counted, or else under first choices."""
-        counted = self.best_play or _counted(self.setup, PlayerKind.FIRST)
-        return counted or run(Job(Question.of(self.setup)), Goal(), 1, None, _RATING_SECONDS)
+        setup = as_usual(self.setup)
+        counted = self.best_play or _counted(setup, PlayerKind.FIRST)
+        return counted or run(Job(Question.of(setup)), Goal(), 1, None, _RATING_SECONDS)
 
     @cached_property
     def solver(self) -> Solver:
@@ -94,21 +107,26 @@ class Adviser:
 
     @cached_property
     def _seat(self) -> Seat:
-        return prepare_job(Question.of(self.setup, PlayerKind.LOOKAHEAD), may_count=False).seat
+        """Returns lookahead with no learned table to guide it, since learning takes seconds."""
+        question = Question.of(self.setup, PlayerKind.LOOKAHEAD)
+        steps = None if as_usual(self.setup).options == self.setup.options else _TRIAL_STEPS
+        return Job(replace(question, effort=usual_effort(self.setup), max_steps=steps)).seat
 
-    def looked_ahead(self, dealt: DealSource, picks: list[int]) -> int:
-        """Returns the pick that lookahead would make after these.
+    def looked_ahead(self, dealt: DealSource, picks: list[int]) -> tuple[int, str]:
+        """Returns the pick that lookahead would make after these, and its reason.
 
         A plan is kept while it is followed, since a fresh one might undo its last move.
         """
-        table, line = self._line or (None, [])
+        table, line, reasons = self._line or (None, [], [])
         if table != dealt or line[: len(picks)] != picks or len(line) == len(picks):
             deck = deck_for(self.setup, dealt.seed, dealt.deal or 0, dealt.order)
             player = _Planning(picks, self._seat(deck, dealt.seed, dealt.deal or 0))
             with suppress(_Planned):
-                Referee(self.setup).play(deck, player, "a hint")
-            self._line = table, line = dealt, player.line
-        return line[len(picks)]
+                Referee(self.setup, step_limit_after(self.setup, len(picks) + 50)).play(
+                    deck, player, "a hint"
+                )
+            self._line = table, line, reasons = dealt, player.line, player.reasons
+        return line[len(picks)], reasons[len(picks)]
 
 
 def _trial_games(setup: Setup) -> tuple[int, set[str]]:
@@ -125,10 +143,10 @@ def _trial_games(setup: Setup) -> tuple[int, set[str]]:
     return drawn, names
 
 
-def _counted(setup: Setup, player: PlayerKind) -> Result | None:
+def _counted(setup: Setup, player: PlayerKind, budget: Budget = _QUICK) -> Result | None:
     with suppress(Refusal):
         if worth_counting(setup):
-            return count(Question.of(setup, player), BRIEF)
+            return count(Question.of(setup, player), budget)
     return None
 
 
@@ -145,6 +163,7 @@ class _Planning(Player):
     def __init__(self, picks: list[int], lookahead: Player) -> None:
         self._picks, self._lookahead, self._until = picks, lookahead, float("inf")
         self.line: list[int] = []
+        self.reasons: list[str] = []
 
     def _pick(self, choices: int) -> int:
         if len(self.line) < len(self._picks):
@@ -155,4 +174,5 @@ class _Planning(Player):
             self._until = min(self._until, time.monotonic() + _PLANNING_SECONDS)
         else:
             raise _Planned
+        self.reasons.append(self._lookahead._reason)
         return self.line[-1]

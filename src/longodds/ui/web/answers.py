@@ -4,20 +4,21 @@ import re
 from contextlib import suppress
 from decimal import Decimal
 from fractions import Fraction
-from itertools import islice
 from typing import Any
 
-from longodds.api.arguments import one_of
-from longodds.api.compare import compare
+from longodds.api.arguments import one_of, read_seed
+from longodds.api.estimating import offer_first_estimate
 from longodds.api.exact import exact
 from longodds.api.odds import odds
-from longodds.api.question import PLAYER_NAMES
+from longodds.api.question import read_question
 from longodds.api.rare import rare
 from longodds.api.simulate import simulate
 from longodds.api.solve import solve
 from longodds.compiler.pipeline import may_choose
 from longodds.engines.aims import NoWorth
+from longodds.engines.exact.budget import OverBudget, worth_counting
 from longodds.engines.exact.formula import NO_TABLE, Formula
+from longodds.engines.learning.first_look import TooVaried
 from longodds.errors import BadInput, Refusal
 from longodds.inputs import whole
 from longodds.model.games import Game
@@ -28,14 +29,12 @@ from longodds.results.quantities import Estimate, Quantity
 from longodds.results.result import Result, read_streak
 from longodds.results.shown import Json
 from longodds.results.streaks import at_least
-from longodds.ui.views import report
-from longodds.ui.views.strategies import chart_table, situation_rows
 from longodds.ui.web import payloads
 from longodds.ui.web.faults import FieldError
 from longodds.ui.web.page_request import PageRequest
 
 MAX_GAMES = 10**11
-MAX_SITUATIONS = 500
+_COUNTING_SECONDS = 30
 _EVENTS = ("win", "at_least", "at_most", "outcome")
 
 
@@ -47,19 +46,40 @@ def _odds(game: Game, **arguments: Any) -> Result:
         return odds(game, player="first", **arguments)
 
 
+def _charted(asked: PageRequest, player: str | None = None) -> Result:
+    """Returns best play with its chart. If that cannot be counted, a table is learned instead."""
+    arguments: Json = asked.setup_arguments | {"strategy": True}
+    if player == "best":
+        return exact(asked.game, **arguments)
+    if player is None and (worth_counting(asked.setup) or asked.game.wording.is_bet):
+        with suppress(OverBudget):
+            return exact(asked.game, seconds=_COUNTING_SECONDS, **arguments)
+    return odds(asked.game, player="learned", seed=asked.text("seed"), **arguments)
+
+
 def for_gallery(asked: PageRequest) -> Json:
     """Returns the one figure for a game's tile in the gallery, from a short run if need be."""
     games = asked.game.variants.headline_games
     if games is None and not may_choose(asked.setup):  # Lookahead keeps to a time instead.
         games = 200_000
     with listening(Once()):  # A tile shows no result so far.
+        if asked.game.wording.is_bet:
+            return payloads.headline(exact(asked.game))
         return payloads.headline(_odds(asked.game, games=games, seed=1))
 
 
 def best_answer(asked: PageRequest) -> Json:
-    """Returns what `odds` gives. If the table of scores takes longer, the rest is sent first."""
+    """Returns what `odds` gives. If the table of scores takes longer, the rest is sent first.
+
+    A bet is worth a longer count, since its house edge is small beside any interval.
+    """
+    if asked.game.wording.is_bet:
+        offer_first_estimate(read_question(asked.setup), read_seed(asked.text("seed")) or 0)
+        return payloads.result_payload(_charted(asked))
     explain = asked.setup.game.extra(Formula) is not None
-    arguments: Json = asked.setup_arguments | {"seed": asked.text("seed"), "explain": explain}
+    arguments: Json = (
+        asked.setup_arguments | asked.texts("seed", "by", "ratio") | {"explain": explain}
+    )
     result = _odds(asked.game, **arguments)
     if NO_TABLE in result.remarks:
         so_far(lambda: result)
@@ -70,12 +90,12 @@ def best_answer(asked: PageRequest) -> Json:
 
 def simulation(asked: PageRequest) -> Json:
     """Returns the result of so many games. For open play, the deals are solved."""
-    table, seed = asked.setup_arguments, asked.text("seed")
-    games = whole(asked.request.get("games"), "games", 1, MAX_GAMES)
+    arguments = asked.setup_arguments | asked.texts("seed")
+    arguments["games"] = whole(asked.request.get("games"), "games", 1, MAX_GAMES)
     if asked.player == "open":
-        result = solve(asked.game, games=games, seed=seed, **asked.handing_over().setup_arguments)
+        result = solve(asked.game, **arguments)
     else:
-        result = simulate(asked.game, games=games, seed=seed, player=asked.player, **table)
+        result = simulate(asked.game, player=asked.player, **arguments | asked.texts("by", "ratio"))
     assert isinstance(result, Result)
     return payloads.result_payload(result)
 
@@ -106,6 +126,9 @@ def _lies_between(value: Value, ends: list[str]) -> bool:
 
 def streak(asked: PageRequest) -> Json:
     """Returns the chance of at least so many wins in so many games, in words."""
+    for name in ("won", "played"):
+        if not str(asked.request.get(name)).strip():
+            raise FieldError("give a number, such as 3", name)
     played, won = read_streak(asked.text("played") or "", asked.text("won")) or (1, 1)
     given = asked.request.get("chance")
     try:
@@ -119,71 +142,33 @@ def streak(asked: PageRequest) -> Json:
     return {"text": chance_text(at_least(won, played, chance))}
 
 
-def comparison(asked: PageRequest) -> Json:
-    """Returns a comparison over one name.
-
-    Decks and policies may not vary, since their values could name files.
-    """
-    table = asked.setup_arguments
-    name, values = (asked.text("over") or "").strip(), asked.text("values") or ""
-    if name == "deck":
-        raise FieldError("the page varies one card of a deck, and not the whole list", "over")
-    player = asked.text("player") and asked.player
-    try:
-        for value in values.split(",") if name == "player" else ():
-            one_of(value.strip(), "each player", PLAYER_NAMES)
-        if not re.search(r",|\.\.", values):
-            raise BadInput("give two values or more, such as 1,2 or 4..8")
-        more: Json = asked.texts("seed", "target", "room") | {
-            "player": None if name == "player" else player
-        }
-        found = compare(asked.game, over=(name, values), **table | more)
-    except (BadInput, Refusal) as error:
-        start = re.match(
-            r"seed|(?:these rows .*)?target|(?:in the row .*(?:--|: ))room", str(error)
-        )
-        raise FieldError(error, start[0].split()[-1].lstrip("-") if start else "values") from None
-    return payloads.comparison_payload(found)
-
-
 def rare_event(asked: PageRequest) -> Json:
     """Returns what `rare` gives for the event that the request describes."""
-    table, event = (
-        asked.setup_arguments,
-        one_of(asked.text("event") or "win", "event", _EVENTS) or "win",
-    )
+    table, event = asked.setup_arguments, asked.text("event") or "win"
+    one_of(event, "event", _EVENTS)
     asking: Json = {} if event == "win" else {event: (asked.text("value") or "").strip()}
     if "" in asking.values():
         raise FieldError("give a score, such as 24, or the name of an outcome", "value")
     try:
         result = rare(asked.game, seed=asked.text("seed"), player=asked.player, **table | asking)
     except BadInput as error:
-        if "names no win" in str(error):
-            raise FieldError(
-                "this game names no win, so pick a score or an outcome", "event"
-            ) from None
-        if re.match(r"at_|outcome", str(error)):
-            raise FieldError(re.sub(r"^\w+", "the value", str(error)), "value") from None
-        raise
+        if "event" not in error.about:
+            raise
+        if event == "win":
+            cause = "this game names no win, so pick a score or an outcome"
+            raise FieldError(cause, "event") from None
+        raise FieldError(str(error).replace(event, "the value", 1), "value") from None
     return payloads.result_payload(result)
 
 
 def strategy(asked: PageRequest) -> Json:
-    """Returns best play as a chart by view, or else as a table of situations."""
+    """Returns good play as a chart by view, or else as a table of situations."""
     if not may_choose(asked.setup):
         raise Refusal("With these options there is no choice to make.")
-    result = exact(asked.game, strategy=True, **asked.setup_arguments)
-    assert result.strategy
-    rows, notes = chart_table(result)
-    if not result.chart:
-        rows = [row[1:] for row in islice(situation_rows(result.strategy), MAX_SITUATIONS + 2)]
-    if rows[MAX_SITUATIONS + 1 :]:
-        notes.append(f"Only the first {MAX_SITUATIONS} rows are shown.")
-    return {
-        "heading": report.heading(result.setup),
-        "method": report.method_text(result),
-        "headline": payloads.headline(result),
-        "rows": rows[: MAX_SITUATIONS + 1],
-        "is_chart": bool(result.chart),
-        "notes": notes,
-    }
+    try:
+        result = _charted(asked, one_of(asked.text("player"), "player", ("best", "learned")))
+    except TooVaried:
+        if asked.game.is_built_in:
+            raise Refusal("This game has too many positions for a chart.") from None
+        raise
+    return payloads.result_payload(result)

@@ -1,21 +1,17 @@
-"""Reads a request from the page, and finds which of its fields is to blame for an error."""
+"""Reads a request from the page, and finds the control that an error is about."""
 
-import re
 from functools import cached_property
 
-from longodds.api.arguments import one_of, read_seed
+from longodds.api.arguments import one_of
 from longodds.api.deals import DealArguments, DealSource
 from longodds.api.question import PLAYER_NAMES
 from longodds.errors import BadInput, LongoddsError, Refusal
-from longodds.model.games import Game, Setup
-from longodds.reporting import Silence, listening
+from longodds.model.games import DECK_ARGUMENTS, Game, Setup
 from longodds.results.shown import Json
 from longodds.ui.web import served_games
-from longodds.ui.web.faults import FieldError, blaming
+from longodds.ui.web.faults import FieldError
 
 MAX_CARDS = 4000
-_DECK = ("deck", "ranks", "suits", "packs")
-_OTHER_FIELDS = ("games", "seed", "deal", "won", "played", "target", "player")
 
 
 class PageRequest:
@@ -37,10 +33,6 @@ class PageRequest:
     def texts(self, *names: str) -> Json:
         return {name: self.text(name) for name in names}
 
-    def handing_over(self) -> "PageRequest":
-        """Returns the same request, with the options that leave every choice to the player."""
-        return PageRequest(self.request, self.sources, hands_over=True)
-
     @cached_property
     def game(self) -> Game:
         return served_games.find(self.request.get("game"), self.sources)
@@ -59,72 +51,66 @@ class PageRequest:
         }
 
     @cached_property
-    def _fields(self) -> Json:
-        """Returns the deck and options that were given, by the names of their controls."""
+    def options(self) -> Json:
+        """Returns the options that were given."""
         options = self.request.get("options") or {}
         if not isinstance(options, dict):
             raise BadInput("options must map names to values")
-        deck = {name: text for name, text in self.texts(*_DECK).items() if text is not None}
-        return deck | {f"o.{name}": value for name, value in options.items()}
+        return options
 
-    def _arguments(self, fields: Json) -> Json:
-        options = dict(self.game.variants.solving) if self._hands_over else {}
-        options |= {name[2:]: value for name, value in fields.items() if name not in _DECK}
-        return {name: fields.get(name) for name in _DECK} | {"options": options}
+    @property
+    def deck(self) -> Json:
+        """Returns the arguments for the deck. Each line of the field `group` is one group."""
+        groups = (self.text("group") or "").strip().splitlines()
+        return self.texts(*DECK_ARGUMENTS) | {"group": groups or None}
 
-    def _setup(self, fields: Json) -> Setup:
-        setup = self.game.setup(**self._arguments(fields))
-        if setup.pack.size > MAX_CARDS:
-            raise BadInput(
-                f"that makes {setup.pack.size:,} cards; the page's limit is {MAX_CARDS:,}"
-            )
-        return setup
+    @property
+    def _arguments(self) -> Json:
+        variants = self.game.variants
+        options = dict(variants.solving) if self._hands_over else {}
+        options |= variants.by_hand if self.request.get("by_hand") else {}
+        return self.deck | {"options": options | self.options}
 
     @cached_property
     def setup(self) -> Setup:
-        self.game  # noqa: B018 (No field is to blame for a fault in the game.)
+        game, arguments = self.game, self._arguments
         try:
-            return self._setup(self._fields)
+            return within_limit(game.setup(**arguments))
         except (BadInput, Refusal) as error:
-            suspects = [name for name in self._fields if self._has_a_part_in(error, name)]
-            field = _named_in(str(error), suspects) or next(iter(suspects or self._fields), None)
+            options = (f"o.{name}" for name in error.about if name in game.defaults)
+            given = [f"o.{name}" for name in self.options if name in error.about]
+            given += [name for name in error.about if self.deck.get(name)]
+            deck = (name for name, value in self.deck.items() if value)
+            field = next(iter([*given, *options, *deck]), None)
             raise (FieldError(error, field) if field else error) from None
-
-    def _has_a_part_in(self, error: LongoddsError, field: str) -> bool:
-        """Returns whether leaving the field out changes or cures the error."""
-        try:
-            with listening(Silence()):
-                self._setup({name: one for name, one in self._fields.items() if name != field})
-        except LongoddsError as other:
-            return str(other) != str(error)
-        return True
 
     @property
     def setup_arguments(self) -> Json:
         """Checks the deck and options, and returns them as arguments for a public function."""
         self.setup  # noqa: B018
-        return self._arguments(self._fields)
+        return self._arguments
 
     @cached_property
     def dealt(self) -> DealSource:
-        setup, cards = self.setup, self.text("cards")
-        with blaming("seed"):
-            read_seed(self.text("seed"))
-        with blaming("cards" if cards else "deal"):
-            return DealArguments(self.text("seed"), self.text("deal"), cards).only_deal(setup)
+        return DealArguments(*self.texts("seed", "deal", "cards").values()).only_deal(self.setup)
 
     def field_of(self, error: LongoddsError) -> str | None:
-        """Returns the field that an error's message starts with, or else one that it names."""
+        """Returns the first of the request's fields that an error is about, or None."""
         if isinstance(error, FieldError):
             return error.field
-        if not isinstance(error, BadInput | Refusal) or "_fields" not in vars(self):
-            return _named_in(str(error).partition(" ")[0], list(_OTHER_FIELDS))
-        start = _named_in(" ".join(str(error).split()[:2]), list(_OTHER_FIELDS))
-        return start or _named_in(str(error), list(self._fields))
+        options = self.request.get("options")
+        for name in error.about:
+            if self.request.get(name) is not None:
+                return name
+            if isinstance(options, dict) and name in options:
+                return f"o.{name}"
+        return None
 
 
-def _named_in(text: str, fields: list[str]) -> str | None:
-    """Returns the field that the text names first, in the singular or the plural."""
-    by_word = {field.removeprefix("o.").removesuffix("s"): field for field in fields}
-    words = (word.removesuffix("s") for word in re.findall(r"\w+", text))
-    return next((by_word[word] for word in words if word in by_word), None)
+def within_limit(setup: Setup) -> Setup:
+    """Returns the setup, or raises `BadInput` if it has more cards than the page takes."""
+    if setup.pack.size > MAX_CARDS:
+        cause = f"that makes {setup.pack.size:,} cards; the page's limit is {MAX_CARDS:,}"
+        ranks = setup.game.ranks  # This may be the name of an option.
+        raise BadInput(cause, about=["packs", str(ranks), *DECK_ARGUMENTS])
+    return setup

@@ -1,23 +1,28 @@
 """Turns results into JSON that is already in words, so that the page works nothing out itself."""
 
 import json
+from collections.abc import Iterable
 from dataclasses import asdict
 from decimal import Decimal
+from itertools import islice
 
+from longodds.model.games import Game
 from longodds.model.outcomes import json_value, value_text
 from longodds.model.players import PlayerKind
 from longodds.results.comparison import Comparison
 from longodds.results.numbers import fraction_text, interval_text, one_in, percent, rounded
-from longodds.results.quantities import Estimate, Quantity, as_decimal
+from longodds.results.quantities import Bounded, Estimate, Quantity, as_decimal
 from longodds.results.result import Result
 from longodds.results.shown import Cells, Json, as_csv
-from longodds.ui.views import comparison_words, rarity, report, score_rows
-from longodds.ui.views.comparisons import in_words
+from longodds.ui.views import groups, rarity, report, score_rows
 from longodds.ui.views.curve import curve
+from longodds.ui.views.strategies import chart_table, situation_rows
 from longodds.ui.views.suggestions import typed_cards
 from longodds.ui.views.tables import write_csv
+from longodds.ui.web.endless import endless_loop
 from longodds.ui.web.faults import for_page
 
+MAX_SITUATIONS = 500
 _PLAYERS: dict[PlayerKind | None, str] = {
     PlayerKind.FIRST: "first choice",
     PlayerKind.RANDOM: "random play",
@@ -30,7 +35,12 @@ def headline(result: Result) -> Json:
     """Returns a result's main figure, with a label and a line on how it was found."""
     chance = result.probability
     quantity = result.mean if chance is None else chance
-    if quantity is None and result.has_names:
+    if _never_finished(result):
+        quantity, big, label = None, "?", "no game finished"
+    elif (edge := _house_edge(result)) is not None:
+        chance = quantity = edge
+        big, label = _signed_percent(edge, 3), "house edge"
+    elif quantity is None and result.has_names:
         commonest = max(result.best_first, key=lambda value: float(result.chance_of(value)))
         chance = quantity = result.chance_of(commonest)
         big, label = percent(chance, 3), f"chance of {commonest}"
@@ -55,10 +65,44 @@ def headline(result: Result) -> Json:
                 else percent(chance, 3)
             )
     how = "exact" if result.method in ("formula", "exact") else "approximate"
+    show = rounded if chance is None else _signed_percent
+    if isinstance(quantity, Bounded):
+        big, how = f"about {big}", "approximate, with bounds"
+    elif result.method in ("simulation", "solver") and quantity is None:
+        how = f"seed {result.seed}"
     if isinstance(quantity, Estimate):
-        show = rounded if chance is None else percent
         how = f"95%: {interval_text(quantity, lambda end: show(end, 3))}, seed {result.seed}"
     return {"big": big, "label": label, "how": f"{_play(result)} · {how}"}
+
+
+def _never_finished(result: Result) -> bool:
+    return bool(result.games) and result.unfinished == result.games and result.method != "solver"
+
+
+def _house_edge(result: Result) -> Quantity | None:
+    """Returns the mean loss on a bet of 1 under good play, or None for any other answer."""
+    mean = result.mean
+    is_good = result.play == "best" or bool(result.effort)
+    if mean is None or not (result.setup.game.wording.is_bet and is_good) or result.is_too_wide:
+        return None
+    return Estimate(-mean.value, -mean.high, -mean.low) if isinstance(mean, Estimate) else -mean
+
+
+def _signed_percent(share: Quantity | float, places: int) -> str:
+    return "-" + percent(-float(share), places) if float(share) < 0 else percent(share, places)
+
+
+def said(remarks: Iterable[str], game: Game) -> list[str]:
+    """Returns those of the remarks that suit the page, in its words."""
+    return [*filter(None, (for_page(remark, game.is_built_in) for remark in remarks))]
+
+
+def _remarks(result: Result) -> list[str]:
+    setup, lines = result.setup, report.remarks(result)
+    is_cut_off = result.unfinished and result.method == "simulation"
+    if is_cut_off and not setup.game.is_built_in and (loop := endless_loop(setup)):
+        lines.insert(0, f"{loop}: in some games this loop was still going at the step limit.")
+    return said(lines, setup.game)
 
 
 def _play(result: Result) -> str:
@@ -84,7 +128,8 @@ def _event(result: Result) -> str:
 
 def result_payload(result: Result) -> Json:
     """Returns all that the page shows of a result, with its files for downloading."""
-    chance, drawn = result.probability, curve(result)
+    chance, drawn = result.probability, None if _never_finished(result) else curve(result)
+    facts = [fact for fact in report.facts(result) if fact[0] != "Exactly"]
     measures, events = [*map(_scores, report.each_measure(result))], _events(result)
     return measures[0] | {
         "heading": report.heading(result.setup),
@@ -94,11 +139,11 @@ def result_payload(result: Result) -> Json:
         "player": result.player,
         "effort": result.effort if result.player_kind is PlayerKind.LEARNED else None,
         "headline": headline(result),
-        "facts": [fact for fact in report.facts(result) if fact[0] != "Exactly"],
+        "facts": facts[-1:] if _never_finished(result) else facts,
         "fraction": None
         if chance is None or isinstance(chance, Estimate | Decimal)
         else fraction_text(chance).split("/"),
-        "remarks": [*map(for_page, report.remarks(result))],
+        "remarks": _remarks(result),
         "working": result.explanation,
         "further_measures": measures[1:],
         "curve": drawn and asdict(drawn),
@@ -108,11 +153,18 @@ def result_payload(result: Result) -> Json:
         "events": events,
         "event": result.setup.game.wording.event if chance is not None else "best score",
         "chance": _quantity(chance) or (events[0]["chance"] if events else None),
-        "files": _files(result),
+        "measures": [
+            {"name": name, "has_mean": not one.has_names}
+            for name, one in (result.measures or {}).items()
+        ],
+        "groups": _groups(result),
+        "strategy": _strategy(result),
+        "files": files(result),
     }
 
 
-def _files(answer: Result | Comparison) -> Json:
+def files(answer: Result | Comparison) -> Json:
+    """Returns the texts of an answer's JSON and CSV files."""
     text = as_csv(answer)
     # There is a heading, with no scores under it.
     if isinstance(answer, Result) and text.count("\n") < 2:
@@ -151,6 +203,9 @@ def _scores(result: Result) -> Json:
         "measure": result.measure,
         "score": result.measure or ("outcome" if is_named else result.score_name),
         "named": is_named,
+        "beyond": f"The chance of a score {report.tail_words(result)} is {percent(result.tail, 3)}."
+        if result.tail is not None and result.distribution
+        else None,
         "rows": rows,
         "bars": [json_value(row.first) for row in bars],
         "sparse": bool(bars) and (not is_whole or score_rows.is_sparse(bars)),
@@ -177,12 +232,15 @@ def _events(result: Result) -> list[Json]:
         for row in score_rows.rows(one):
             so_good.append(row)
             if row.or_better is None:
-                label, rows = row.label, [row]
+                label, chance = row.label, score_rows.chance_of_rows(one, [row])
             else:
-                label, rows = value_text(row.values[-1]), so_good
+                label, chance = (
+                    value_text(row.values[-1]),
+                    score_rows.chance_or_better(one, so_good),
+                )
                 label += " or lower" if one.low_is_better else " or higher"
             label = f"{one.score_name}: {label}"
-            events[label] = label, score_rows.chance_of_rows(one, rows), result
+            events[label] = label, chance, result
     return [
         {
             "key": key,
@@ -225,22 +283,55 @@ def _found(result: Result) -> Json | None:
     }
 
 
-def comparison_payload(comparison: Comparison) -> Json:
-    """Returns all that the page shows of a comparison, with its files for downloading."""
-    points = []
-    for label, value in zip(comparison.labels, comparison.values, strict=True):
-        ends = value.finite if isinstance(value, Estimate) else {}
-        points.append({"label": label, "value": None if value is None else float(value)} | ends)
+def point(number: Quantity | None) -> Json:
+    """Returns a number for a chart, with whichever ends of its interval or bounds it has."""
+    ends: Json = getattr(number, "finite", {})
+    return {"value": None if number is None else float(number)} | ends
+
+
+def _groups(result: Result) -> Json | None:
+    """Returns the groups' table, a deal from each, and a column of points for each figure."""
+    if not result.groups:
+        return None
+    values = groups.in_order(result)
+    labels = [groups.label(result, value) for value in values]
+    columns = [column for column in groups.in_words(result) if column[0] != "Deal"]
+    replays = [result.groups[value].replay for value in values]
     return {
-        "heading": comparison_words.heading(comparison),
-        "method": comparison_words.method_text(comparison),
-        "over": comparison.over,
-        "compared": comparison_words.what_is_compared(comparison),
-        "by_wins": comparison.by_wins,
-        "points": points,
-        "target": comparison.target,
-        "nearest": comparison.nearest,
-        "table": in_words(comparison),
-        "remarks": [*map(for_page, comparison_words.remarks(comparison))],
-        "files": _files(comparison),
+        "by": result.by,
+        "table": [*map(list, zip(*columns, strict=True))],
+        "deals": [one and {key: str(one[key]) for key in ("seed", "deal")} for one in replays],
+        "figures": [
+            {
+                "title": title,
+                "by_wins": is_chance,
+                "points": [
+                    {"label": label} | point(one)
+                    for label, one in zip(labels, numbers, strict=True)
+                ],
+            }
+            for title, is_chance, numbers in groups.figures(result)
+        ],
+        "remarks": said(groups.remarks(result), result.setup.game),
+    }
+
+
+def _strategy(result: Result) -> Json | None:
+    """Returns the chart of good play, or else its table of situations, if either was asked for."""
+    if result.chart:
+        rows, notes = chart_table(result)
+    elif result.shows_strategy and result.strategy:
+        situations = islice(situation_rows(result.strategy), MAX_SITUATIONS + 2)
+        rows, notes = [row[1:] for row in situations], []
+    else:
+        return None
+    if rows[MAX_SITUATIONS + 1 :]:
+        notes.append(f"Only the first {MAX_SITUATIONS} rows are shown.")
+    down, _, across = rows[0][0].partition(" \\ ")
+    return {
+        "rows": [(down, *rows[0][1:]), *rows[1 : MAX_SITUATIONS + 1]],
+        "across": across,
+        "is_chart": bool(result.chart),
+        "is_learned": result.player_kind is PlayerKind.LEARNED,
+        "notes": notes,
     }

@@ -9,28 +9,30 @@ from longodds.api.exact import exact
 from longodds.api.replay import replay
 from longodds.api.solve import solve
 from longodds.engines.replay.narrator import OwnTable
-from longodds.engines.replay.replay import Moment, Replay
+from longodds.engines.replay.replay import Layout, Moment, Replay
 from longodds.engines.replay.watch import watch_game
-from longodds.engines.solve.solutions import LOST, UNDECIDED, WON, Solutions
+from longodds.engines.solve.solutions import LOST, UNDECIDED, WON, Solution, Solutions
 from longodds.engines.vetting import winning_scores
-from longodds.errors import BadInput, Refusal
-from longodds.model.cards import Card
+from longodds.errors import BadInput, Refusal, blaming
+from longodds.model.cards import Card, so_many
 from longodds.model.deck import dealt
 from longodds.model.games import Setup
 from longodds.model.outcomes import json_value
 from longodds.model.players import SEATS
+from longodds.reference.steps import step_limit_after
 from longodds.reporting import Silence, listening
 from longodds.results.numbers import chance_text, percent, rounded
 from longodds.results.shown import Json
 from longodds.ui.views import report
 from longodds.ui.views.solutions import verdict_text
-from longodds.ui.web.adviser import Adviser, adviser_for
-from longodds.ui.web.faults import FieldError
+from longodds.ui.web.adviser import Adviser, adviser_for, as_usual
+from longodds.ui.web.endless import endless_loop
+from longodds.ui.web.faults import FieldError, for_page
 from longodds.ui.web.handles import moves_on_offer
 from longodds.ui.web.page_request import PageRequest
+from longodds.ui.web.placing import Placing
 
 MAX_STEPS_SENT = 1500
-_STEP_KEYS = ("text", "changes", "layout")
 _WINNABLE = {
     WON: "Yes: knowing every card, it can still be won.",
     LOST: "No: no line of play wins from here.",
@@ -45,41 +47,48 @@ def _steps_payload(setup: Setup, scenes: list[Moment], cards: int) -> Json:
         )
         scenes = [*scenes[: MAX_STEPS_SENT - 1], gap, scenes[-1]]
     return {
-        "heading": report.heading(setup),
+        "heading": report.heading(as_usual(setup)),
         "named": bool(setup.pack.names),
         "size": cards,
         "steps": [
-            {key: one for key, one in asdict(scene).items() if key in _STEP_KEYS}
+            {"text": scene.text, "changes": scene.changes, "layout": _layout_payload(scene.layout)}
             for scene in scenes
         ],
     }
 
 
-def _replay_payload(game: Replay) -> Json:
-    return _steps_payload(game.setup, game.scenes, len(game.cards)) | {
+def _layout_payload(layout: Layout) -> Json:
+    return {name: [*map(vars, piles)] for name, piles in layout.items()}
+
+
+def _replay_payload(game: Replay, scenes: list[Moment] | None = None) -> Json:
+    """Returns a game for the table. Any `scenes` take the place of its own."""
+    ending = None if game.offered else report.ending(game)
+    if ending and game.score is None and not game.left_out and not game.setup.game.is_built_in:
+        loop = endless_loop(game.setup)
+        ending += f" See the loop at {for_page(str(loop))}." * bool(loop)
+    return _steps_payload(game.setup, scenes or game.scenes, len(game.cards)) | {
         "deal": report.deal_text(game),
         "offered": game.offered,
         "choices": game.choices,
         "score": None if game.score is None else json_value(game.score),
-        "ending": None if game.offered else report.ending(game),
+        "ending": ending,
     }
 
 
 def replayed(asked: PageRequest) -> Json:
     """Returns the steps of one deal, as the named player plays it."""
-    asked.dealt  # noqa: B018 (This blames the right field for a bad deal.)
     where = asked.texts("seed", "deal", "cards", "choices")
     return _replay_payload(replay(asked.game, **asked.who | where | asked.setup_arguments))
 
 
 def solved(asked: PageRequest) -> Json:
     """Returns one deal's verdict under open play, with the steps of the best line found."""
+    if asked.text("choices"):
+        return _solved_from_here(asked)
     table, where = asked.setup_arguments, asked.texts("seed", "deal", "cards")
-    try:
+    with blaming("cards"):
         solutions = solve(asked.game, **where | table)
-    except BadInput as error:
-        is_of_cards = where["cards"] and not str(error).startswith("seed")
-        raise (FieldError(error, "cards") if is_of_cards else error) from None
     if not isinstance(solutions, Solutions):
         raise FieldError("name every card here; the command line takes unseen ones", "cards")
     solution, *others = solutions.deals
@@ -91,8 +100,30 @@ def solved(asked: PageRequest) -> Json:
         }
     else:
         moves: Any = solution.moves
-        shown = _replay_payload(replay(asked.game, choices=moves, **where | table))
+        game = replay(asked.game, choices=moves, **where | table)
+        shown = _replay_payload(game, Placing(game.scenes, "").scenes)
     return shown | {"verdict": verdict_text(solutions, solution)}
+
+
+def _solved_from_here(asked: PageRequest) -> Json:
+    """Returns the verdict for a game in progress, and the step `first` at which its line starts."""
+    game = so_far = _game_after(asked)
+    solution = _solution_after(asked, so_far)
+    line: Any = solution.moves
+    if line[len(so_far.choices) :]:
+        game = _game_after(asked, line[len(so_far.choices) :])
+    made = so_many(len(so_far.choices), "move")
+    return _replay_payload(game, Placing(game.scenes, asked.text("places") or "").scenes) | {
+        "deal": f"{report.deal_text(game)}, after your {made}",
+        "first": len(so_far.scenes) - 1,
+        "verdict": verdict_text(Solutions(setup=asked.setup, deals=[solution]), solution),
+    }
+
+
+def _solution_after(asked: PageRequest, game: Replay) -> Solution:
+    seed, deal, order, _ = asked.dealt
+    with listening(Silence()):
+        return _adviser(asked).solver.solve_after(seed, deal or 0, order, game.choices)
 
 
 def _game_after(
@@ -105,17 +136,22 @@ def _game_after(
     table, picks = asked.dealt, [*read_choices(asked.text("choices")), *more]
     follows = None if asked.request.get("by_hand") else asked.setup.game.variants.default_player
     seat, order = SEATS[follows] if follows else None, order or table.order
+    steps = step_limit_after(asked.setup, len(picks))
     return watch_game(
-        asked.setup, table.seed, table.deal, order, picks, seat, for_player=not follows
+        asked.setup, table.seed, table.deal, order, picks, seat, steps, for_player=not follows
     )
 
 
 def played(asked: PageRequest) -> Json:
     """Returns the game after the user's choices so far, with the moves that are now on offer."""
     game = _game_after(asked)
-    moves = moves_on_offer(game, lambda pick, order: _game_after(asked, [pick], order))
-    return _replay_payload(game) | {
-        "moves": moves,
+    placing = Placing(game.scenes, asked.text("places") or "")
+    moves = placing.moves(
+        moves_on_offer(game, lambda pick, order: _game_after(asked, [pick], order))
+    )
+    return _replay_payload(game, placing.scenes) | {
+        "moves": [*map(asdict, moves)],
+        "scenes": len(game.scenes),
         "has_win": winning_scores(asked.setup) is not None,
     }
 
@@ -135,23 +171,22 @@ def advice(asked: PageRequest) -> Json:
     with listening(Silence()):
         best = adviser.counted_for(game)
         if best is None or best.strategy is None:
-            choice = adviser.looked_ahead(asked.dealt, game.choices)
-            return {"choice": choice, "means": [], "exact": False}
+            choice, reason = adviser.looked_ahead(asked.dealt, game.choices)
+            reason = Placing(game.scenes, asked.text("places") or "").words(reason)
+            return {"choice": choice, "means": [], "exact": False, "reason": reason}
     choice, means = best.strategy.advice(game._observations)
     if report.values_are_chances(best):
         texts = [f"wins {percent(mean, 3)}" for mean in means]
     else:
         texts = [f"mean {best.score_name} {rounded(mean)}" for mean in means]
-    return {"choice": choice, "means": texts, "exact": True}
+    return {"choice": choice, "means": texts, "exact": True, "reason": ""}
 
 
 def winnable(asked: PageRequest) -> Json:
     """Returns whether the game can still be won by someone who knows every card."""
-    game, (seed, deal, order, _) = _game_after(asked), asked.dealt
     if winning_scores(asked.setup) is None:
         raise Refusal("this game names no win")
-    with listening(Silence()):
-        verdict = _adviser(asked).solver.verdict_after(seed, deal or 0, order, game.choices)
+    verdict = _solution_after(asked, _game_after(asked)).verdict or UNDECIDED
     return {"verdict": verdict, "text": _WINNABLE[verdict]}
 
 

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from longodds.errors import LongoddsError
 from longodds.results.shown import Json
-from longodds.ui.web import answers, games, playing
+from longodds.ui.web import answers, comparing, games, playing
 from longodds.ui.web.faults import FieldError
 from longodds.ui.web.page_request import PageRequest
 from longodds.ui.web.served_games import Sources
@@ -18,7 +18,7 @@ TASKS: dict[str, Callable[[PageRequest], Json]] = {
     "simulate": answers.simulation,
     "example": answers.example,
     "streak": answers.streak,
-    "compare": answers.comparison,
+    "compare": comparing.comparison,
     "rare": answers.rare_event,
     "strategy": answers.strategy,
     "replay": playing.replayed,

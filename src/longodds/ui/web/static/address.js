@@ -23,9 +23,12 @@ export function shownBefore() {
 
 export const freshSeed = () => String(crypto.getRandomValues(new Uint32Array(1))[0] % 1_000_000);
 
+// These changes forget a game in progress.
+export const NO_MOVES = { choices: null, played: null, places: null, turned: null };
+
 // Returns the game, its options and deck, and the seed, as the server's tasks take them.
 export function table() {
   const options = names().filter((name) => name.startsWith("o.")).map((name) => [name.slice(2), read(name)]);
-  const rest = ["game", "ranks", "suits", "packs", "deck", "seed"].map((name) => [name, read(name)]);
+  const rest = ["game", "ranks", "suits", "packs", "deck", "group", "seed"].map((name) => [name, read(name)]);
   return { ...Object.fromEntries(rest), options: Object.fromEntries(options) };
 }

@@ -1,6 +1,6 @@
 // Builds the parts of an answer that several views show.
 
-import { linkWith } from "./address.js";
+import { NO_MOVES, linkWith } from "./address.js";
 import { cardView } from "./cards.js";
 import { saveChart, tailChart } from "./charts.js";
 import { button, download, html, remark } from "./dom.js";
@@ -31,7 +31,7 @@ export const tailPanel = (result, name) =>
 
 export function foundPanel({ found, player }) {
   if (!found) return null;
-  const href = linkWith({ view: "replay", cards: found.typed, choices: found.choices, player: found.choices ? null : player, deal: null, games: null, event: null, value: null });
+  const href = linkWith({ ...NO_MOVES, view: "replay", cards: found.typed, choices: found.choices, player: found.choices ? null : player, deal: null, games: null, event: null, value: null });
   return html(
     "section",
     { class: "panel" },

@@ -15,17 +15,12 @@ async function show() {
   if (key === "flip") return flipPage(main);
   const mark = await editMark(); // This comes before the files are read, so that no edit is missed.
   let game;
-  try {
-    const { games, faults } = await ask("games", { only: key });
-    if (!key) return galleryPage(main, games, faults);
-    game = games.find((one) => one.key === key);
-    if (!game) throw new Error(faults.join("\n") || `There is no game called ${key}.`);
-    gamePage(main, game);
-  } finally {
-    if (mark !== "0" && game?.own !== false) {
-      setInterval(async () => ((await editMark()) ?? mark) !== mark && location.reload(), 1000);
-    }
-  }
+  if (mark !== "0") setInterval(async () => game?.own !== false && ((await editMark()) ?? mark) !== mark && location.reload(), 1000);
+  const { games, faults } = await ask("games", { only: key });
+  if (!key) return galleryPage(main, games, faults);
+  game = games.find((one) => one.key === key);
+  if (!game) throw new Error(faults.join("\n") || `There is no game called ${key}.`);
+  gamePage(main, game);
 }
 
 show().catch((error) => fill(main, html("p", { class: "fault banner", role: "alert" }, error.message)));

@@ -1,18 +1,18 @@
 // Draws charts from points that the server worked out.
 
-import { download, pressable, svg } from "./dom.js";
+import { download, moveFocus, pressable, svg } from "./dom.js";
 
-const [WIDTH, HEIGHT, LEFT, RIGHT, TOP, BOTTOM] = [460, 270, 58, 16, 12, 44];
+export const [WIDTH, HEIGHT, LEFT, RIGHT, TOP, BOTTOM] = [460, 270, 58, 16, 12, 44];
 const MOST_NAMES = 16;
 const TITLE_LETTERS = 78; // A line of a title holds this many letters.
 
-const asPercent = (share) => `${+(share * 100).toPrecision(4)}%`;
-const asNumber = (value) => (+value.toPrecision(6)).toLocaleString("en", { maximumSignificantDigits: 6 });
-const shortened = (text, most) => (text.length > most ? `${text.slice(0, most - 1)}…` : text);
-const canvas = (label, height, ...shapes) => svg("svg", { class: "chart", viewBox: `0 0 ${WIDTH} ${height}`, role: "group", "aria-label": label }, shapes);
+export const asPercent = (share) => `${+(share * 100).toPrecision(4)}%`;
+export const asNumber = (value) => (+value.toPrecision(6)).toLocaleString("en", { maximumSignificantDigits: 6 });
+export const shortened = (text, most) => (text.length > most ? `${text.slice(0, most - 1)}…` : text);
+export const canvas = (label, height, ...shapes) => svg("svg", { class: "chart", viewBox: `0 0 ${WIDTH} ${height}`, role: "group", "aria-label": label }, shapes);
 
 // Returns about `count` round numbers from `low` to `high`.
-function ticks(low, high, count, smallest = 0) {
+export function ticks(low, high, count, smallest = 0) {
   const rough = (high - low) / count || 1;
   const power = 10 ** Math.floor(Math.log10(rough));
   const step = Math.max(smallest, power * [1, 2, 5, 10].find((multiple) => multiple * power >= rough));
@@ -22,7 +22,7 @@ function ticks(low, high, count, smallest = 0) {
 
 // Draws a chart's axes, each of which has its `ends`. `marks` may place the labels across, and `say` may word the
 // labels up the side.
-function frame(label, across, up) {
+export function frame(label, across, up) {
   const [[left, right], [low, high]] = [across.ends, up.ends];
   const x = (value) => LEFT + ((value - left) / (right - left)) * (WIDTH - LEFT - RIGHT);
   const y = (value) => HEIGHT - BOTTOM - ((value - low) / (high - low)) * (HEIGHT - TOP - BOTTOM);
@@ -40,7 +40,7 @@ function bar(row, score, replay, reach, shape, ...more) {
   const label = `${score} ${row.label}: ${row.chance}${row.better && `. ${row.or_better}: ${row.better}`}`;
   return svg(
     "g",
-    { class: row.wins ? "bar wins" : "bar", "data-score": row.first, ...pressable(label, () => replay(row)) },
+    { class: row.wins ? "bar wins" : "bar", "data-score": row.first, ...pressable(label, () => replay(row)), tabindex: -1 },
     svg("title", {}, label),
     svg("rect", { ...reach, class: "reach" }),
     svg("rect", { ...shape, rx: 1.5 }),
@@ -60,8 +60,14 @@ function nameChart(rows, score, replay) {
   }));
 }
 
-export function scoreChart({ rows, bars, sparse, score, named }, replay) {
-  if (named) return nameChart(rows.slice(0, MOST_NAMES), score, replay);
+export function scoreChart(measure, replay) {
+  const chart = measure.named ? nameChart(measure.rows.slice(0, MOST_NAMES), measure.score, replay) : numberChart(measure, replay);
+  chart.onkeydown = moveFocus;
+  chart.querySelector(".bar")?.setAttribute("tabindex", 0);
+  return chart;
+}
+
+function numberChart({ rows, bars, sparse, score }, replay) {
   const drawn = bars.map((first) => rows.find((row) => row.first === first));
   // Scores that lie far apart stand side by side, not on a number line.
   const spans = drawn.map(({ first, last }, at) => (sparse ? [at, at] : [Math.min(first, last), Math.max(first, last)]));
@@ -104,34 +110,6 @@ export function tailChart({ axis, points }) {
     svg("polyline", { class: "curve", points: line("value").join(" ") }),
     svg("circle", { class: "even", cx: x(last.level), cy: y(power(last.value, last)), r: 5 }),
   );
-  return chart;
-}
-
-// Draws a comparison. Whole numbers lie on a line, and any other values stand side by side.
-export function comparisonChart({ points, over, compared, by_wins, target, nearest }) {
-  const isOnLine = points.every(({ label }) => /^-?\d+$/.test(label));
-  const placed = points.map((point, at) => ({ low: point.value, high: point.value, ...point, at, place: isOnLine ? +point.label : at }));
-  const drawn = placed.filter(({ value }) => value !== null).sort((one, other) => one.place - other.place);
-  const heights = [...drawn.flatMap(({ low, high }) => [low, high]), ...(target === null ? [] : [target])];
-  const [low, high] = [Math.min(...heights), Math.max(...heights)];
-  const margin = (high - low || Math.abs(high) || 1) / 10;
-  const labelled = placed.filter((_, at) => at % Math.ceil(placed.length / 8) === 0);
-  const marks = !isOnLine || placed.length < 9 ? labelled.map(({ place, label }) => [place, shortened(label, 56 / labelled.length)]) : null;
-  const places = placed.map(({ place }) => place);
-  const across = { title: over, ends: [Math.min(...places) - 0.5, Math.max(...places) + 0.5], marks };
-  const say = by_wins ? asPercent : asNumber;
-  const { chart, x, y } = frame(compared, across, { ends: [by_wins ? Math.max(low - margin, 0) : low - margin, high + margin], say });
-  if (target !== null) chart.append(svg("line", { class: "target", x1: LEFT, x2: WIDTH - RIGHT, y1: y(target), y2: y(target), "stroke-dasharray": "5 4" }));
-  if (isOnLine) chart.append(svg("polyline", { class: "curve faint", points: drawn.map(({ place, value }) => `${x(place)},${y(value)}`).join(" ") }));
-  for (const { at, place, label, value, low, high } of drawn) {
-    chart.append(svg(
-      "g",
-      { class: at === nearest ? "point nearest" : "point" },
-      svg("title", {}, `${label}: ${say(value)}`),
-      svg("line", { x1: x(place), x2: x(place), y1: y(low), y2: y(high) }),
-      svg("circle", { cx: x(place), cy: y(value), r: 4 }),
-    ));
-  }
   return chart;
 }
 

@@ -1,6 +1,6 @@
 // Draws the N-cube as small cubes in a grid, with a walk on it.
 
-import { html, pressable, svg } from "./dom.js";
+import { html, moveFocus, pressable, svg } from "./dom.js";
 
 const UNIT = 100;
 const SMALL_CUBE = 3; // The edges for this many cards are drawn straight.
@@ -26,19 +26,12 @@ export function cubeView(corners, path, jump) {
   const line = (from, to, look) => svg("path", { class: look, d: `M${route(from, to).join("L")}` });
   const [here, visited, radius, margin] = [path.at(-1), new Set(path), cards > 5 ? 14 : cards > 3 ? 10 : 7, 36];
   const isDrawn = (from, to, card) => (card < SMALL_CUBE || cards <= 4 ? to > from : from === here);
-
-  // The cube is one tab stop. The arrow keys go on from there to the other corners.
-  function onkeydown(event) {
-    const step = { ArrowRight: 1, ArrowUp: 1, ArrowLeft: -1, ArrowDown: -1 }[event.key];
-    if (!step) return;
-    event.preventDefault();
-    const next = (+event.target.dataset.corner + step + corners.length) % corners.length;
-    event.currentTarget.querySelector(`[data-corner="${next}"]`).focus();
-  }
+  // A click gives no corner the focus, so that the arrow keys still step and undo.
+  const onmousedown = (event) => (event.preventDefault(), document.activeElement.blur());
 
   return svg(
     "svg",
-    { class: `cube size-${cards}`, viewBox: `${-margin} ${-margin} ${width + 2 * margin} ${height + 2 * margin}`, role: "group", "aria-label": `The ${cards}-cube`, onkeydown },
+    { class: `cube size-${cards}`, viewBox: `${-margin} ${-margin} ${width + 2 * margin} ${height + 2 * margin}`, role: "group", "aria-label": `The ${cards}-cube`, onkeydown: moveFocus, onmousedown },
     svg("g", {}, corners.map(({ next }, from) => next.map((to, card) => isDrawn(from, to, card) && line(from, to, card < SMALL_CUBE ? "edge" : "edge long")))),
     svg("g", {}, path.slice(1).map((to, step) => line(path[step], to, corners[to].next.includes(path[step]) ? "walked" : "jump"))),
     corners.map(({ faces }, corner) => {

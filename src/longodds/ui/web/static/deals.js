@@ -1,6 +1,6 @@
 // Chooses the cards on the table: a numbered deal or pasted ones, whichever was last touched.
 
-import { read, write } from "./address.js";
+import { NO_MOVES, read, write } from "./address.js";
 import { button, field, form, html, valuesOf } from "./dom.js";
 
 export const whichDeal = () => (read("cards") ? { cards: read("cards") } : { deal: read("deal") ?? "0" });
@@ -9,7 +9,7 @@ export function dealPanel(page, load, { withCards = true, more = [] } = {}) {
   function submit() {
     page.commit();
     if (!deal.value && !cards?.value) deal.value = 0;
-    write({ cards: null, ...valuesOf(controls), choices: null, turned: null });
+    write({ cards: null, ...valuesOf(controls), ...NO_MOVES });
     load();
     scrollTo(0, 0);
   }

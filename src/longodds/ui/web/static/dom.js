@@ -22,17 +22,19 @@ export function fill(element, ...children) {
   return element;
 }
 
-// Does what `fill` does, but changes elements in place, so that a click under way and the focus survive.
+// Does what `fill` does, but changes elements in place, so that a click under way and the focus survive. An element with
+// a `data-key` stays only for a new one with the same key.
 export function update(element, ...children) {
   match(element, fill(new DocumentFragment(), children));
 }
 
 function match(parent, model) {
-  const [present, wanted] = [[...parent.childNodes], [...model.childNodes]];
-  present.slice(wanted.length).forEach((node) => node.remove());
+  const wanted = [...model.childNodes];
+  const keys = new Set(wanted.map((node) => node.dataset?.key));
+  [...parent.childNodes].filter((node) => node.dataset?.key && !keys.has(node.dataset.key)).forEach((node) => node.remove());
   wanted.forEach((node, place) => {
-    const old = present[place];
-    if (!old) parent.append(node);
+    const old = parent.childNodes[place];
+    if (!old || old.dataset?.key !== node.dataset?.key) parent.insertBefore(node, old ?? null);
     else if (old.nodeName !== node.nodeName) old.replaceWith(node);
     else if (node instanceof Text) old.data = node.data;
     else {
@@ -40,6 +42,7 @@ function match(parent, model) {
       match(old, node);
     }
   });
+  [...parent.childNodes].slice(wanted.length).forEach((node) => node.remove());
 }
 
 function matchAttributes(old, model) {
@@ -88,6 +91,18 @@ export const pressable = (label, press) => ({
     press();
   },
 });
+
+// Makes a drawing one tab stop, from which the arrow keys go on to its other buttons.
+export function moveFocus(event) {
+  const step = { ArrowRight: 1, ArrowDown: 1, ArrowLeft: -1, ArrowUp: -1 }[event.key];
+  if (!step) return;
+  event.preventDefault();
+  const all = [...event.currentTarget.querySelectorAll("[role=button]")];
+  all.at((all.indexOf(event.target) + step) % all.length).focus();
+}
+
+// Returns the text with each part in backticks as code.
+export const withCode = (text) => text.split(/`+([^`]+)`+/).map((part, at) => (at % 2 ? html("code", {}, part) : part));
 
 // Returns a labelled control, with a place beside it for what is wrong with its value.
 export function field(name, label, value, { words, long, placeholder } = {}) {

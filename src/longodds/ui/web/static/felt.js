@@ -1,8 +1,9 @@
 // Draws the card table as rows of piles, on which the cards that can be played are buttons.
 
 import { FACE_DOWN, cardView } from "./cards.js";
-import { html, pressable, update } from "./dom.js";
+import { html, update } from "./dom.js";
 import { ACROSS, TALL, TITLE, pilePlace, plan, rowsIn } from "./geometry.js";
+import { watchGestures } from "./gestures.js";
 import { whenResized } from "./stage.js";
 
 const MOST_BACKS = 12; // A column shows the edges of at most this many face-down cards.
@@ -26,7 +27,7 @@ export function felt() {
   const element = html("div", { class: "felt" }, cloth, tallies);
   let [game, rows, step, offer] = [{}, [], { layout: {} }, null];
 
-  // `offer` has the handles that are `live`, `chosen` and `hinted`. Its `pick` is called for each click.
+  // `offer` has the handles that are `live`, `chosen` and `hinted`. Each card has its own handle and its pile's.
   function pileView(pile, area, card, place, count) {
     const { x, y, height } = pilePlace(area, card, place, count);
     const handle = `${area.name}#${place}`;
@@ -37,18 +38,18 @@ export function felt() {
       const handles = at >= shown.length - 1 ? [own, handle] : [own];
       const has = (set) => handles.some((one) => set?.has(one));
       const look = ["chosen", "hinted", "live"].find((set) => has(offer?.[set]));
-      const { "aria-label": _, ...press } = look ? pressable("", () => offer.pick([own, handle])) : {};
-      const reachesPile = !look && offer?.live.has(handle) && { onclick: () => offer.pick([handle]) };
-      return { style: pixels({ left, top }), "data-look": look, ...press, ...reachesPile };
+      const isLifted = look === "chosen" || (area.style === "fan" && shown.slice(0, at).some((under) => offer?.chosen?.has(`${under.name}@${handle}`)));
+      const press = look && { role: "button", tabindex: 0 };
+      return { style: pixels({ left, top }), "data-look": isLifted ? "chosen" : look, "data-handles": JSON.stringify([own, handle]), ...press };
     }
     const cards = shown.map(({ name, left, top }, at) => cardView(name, game.named, details(name, at, left, top)));
-    const gap = area.style !== "line" && html("div", { class: "card gap", "aria-label": `${area.name} ${place + 1}, empty`, role: "img", ...details("", 0, 0, 0) });
+    const gap = area.style !== "line" && html("div", { class: "card gap", "aria-label": `${pile.name || `${area.name} ${place + 1}`}, empty`, role: "img", ...details("", 0, 0, 0) });
     const total = pile.under + pile.cards.length;
     const isCounted = area.style === "fan" ? pile.under > MOST_BACKS : pile.under > (area.style === "row" && !pile.cards.length ? 1 : 0);
     return html(
       "div",
       { class: `pile${pile.marked ? " marked" : ""}${isCounted && total > 1 ? " thick" : ""}`, style: pixels({ left: x, top: y + TITLE }) },
-      area.style === "fan" && html("span", { class: "number" }, place + 1),
+      area.style === "fan" && html("span", { class: "number" }, pile.name || place + 1),
       cards.length ? cards : gap,
       isCounted && html("span", { class: "count", title: "cards in this pile" }, total),
     );
@@ -61,7 +62,7 @@ export function felt() {
       const piles = step.layout[area.name] ?? (area.style ? [] : [EMPTY]);
       return html(
         "div",
-        { class: "spread", "data-row": area.name, style: pixels({ left: area.x, top: area.y, width: area.width, height: area.height + TITLE }) },
+        { class: "spread", "data-row": area.name, "data-style": area.style, style: pixels({ left: area.x, top: area.y, width: area.width, height: area.height + TITLE }) },
         html("h3", {}, area.name.replaceAll("_", " ")),
         piles.map((pile, place) => pileView(pile, area, card, place, piles.length)),
       );
@@ -84,9 +85,16 @@ export function felt() {
     }
   }
 
+  function isShown(handle) {
+    const [, row, place] = handle.match(/([^@]*)#(\d+)$/);
+    return place < (step.layout[row]?.length ?? 0);
+  }
+
   whenResized(element, draw);
+  watchGestures(cloth, () => offer);
   return {
     element,
+    isShown,
     lay(loaded) {
       [game, rows] = [loaded, rowsIn(loaded.steps)];
     },

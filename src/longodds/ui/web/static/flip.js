@@ -20,6 +20,18 @@ function verdict(path, { corners, tour }) {
   return `Every corner is covered, in ${soMany(flips, "flip")}${flips === tour.length ? ": a shortest solution" : `; ${tour.length} would do`}.`;
 }
 
+// Returns the next corner on a shortest way to one that is not yet visited, in a list that is empty if there is none.
+// Flipping the lowest card that will do gives the shortest solution, if the walk has kept to that so far.
+function nextCorner(path, corners) {
+  const visited = new Set(path);
+  const firstSteps = new Map(corners[path.at(-1)].next.map((corner) => [corner, corner]));
+  for (const [corner, first] of firstSteps) {
+    if (!visited.has(corner)) return [first];
+    for (const next of corners[corner].next) if (!firstSteps.has(next)) firstSteps.set(next, first);
+  }
+  return [];
+}
+
 export function flipPage(main) {
   document.title = "The blind flip · longodds";
   const [row, drawing, working, buttons] = [html("div", { class: "felt flip" }), html("div", { class: "drawing" }), html("pre"), html("div", { class: "row" })];
@@ -28,6 +40,7 @@ export function flipPage(main) {
     button(sign, () => resize(cards + change), { class: "quiet", "aria-label": label }),
   );
   let cube, solution, cards, path, timer;
+  let erased = []; // Undo brings these walks back.
 
   function show() {
     const here = cube.corners[path.at(-1)];
@@ -43,8 +56,8 @@ export function flipPage(main) {
       buttons,
       button(timer ? "Pause" : "Play the shortest solution", timer ? change(() => {}) : play, { class: "wide" }),
       button("Step", change(step), { class: "quiet" }),
-      button("Undo", change(undo), { class: "quiet", disabled: path.length < 2 }),
-      button("Start again", change(() => (path = [0])), { class: "quiet" }),
+      button("Undo", change(undo), { class: "quiet", "aria-disabled": path.length < 2 && !erased.length && "true" }),
+      button("Start again", change(restart), { class: "quiet" }),
     );
   }
 
@@ -56,12 +69,13 @@ export function flipPage(main) {
     show();
   };
   const visit = change((corner) => corner !== path.at(-1) && path.push(corner));
-  const undo = () => path.length > 1 && path.pop();
+  const undo = () => (path.length > 1 ? path.pop() : (path = erased.pop() ?? path));
+  const restart = () => path.length > 1 && (erased.push(path), (path = [0]));
   const isOnTheWay = () => path.length < solution.length && path.every((corner, at) => corner === solution[at]);
-  const step = () => (path = solution.slice(0, isOnTheWay() ? path.length + 1 : 1));
+  const step = () => path.push(...nextCorner(path, cube.corners));
 
   function play() {
-    if (!isOnTheWay()) path = [0];
+    if (!isOnTheWay()) restart();
     timer = setInterval(() => {
       step();
       if (!isOnTheWay()) timer = clearInterval(timer);
@@ -71,7 +85,7 @@ export function flipPage(main) {
   }
 
   async function resize(wanted, walked = []) {
-    [cube, cards, timer] = [null, wanted, clearInterval(timer)];
+    [cube, cards, timer, erased] = [null, wanted, clearInterval(timer), []];
     [fewer.disabled, more.disabled, count.textContent] = [wanted <= 1, wanted >= MOST, soMany(wanted, "card")];
     [row, drawing, buttons].forEach((element) => fill(element));
     fill(status, waiting("Drawing the cube"));
@@ -85,12 +99,13 @@ export function flipPage(main) {
     show();
   }
 
-  const side = html("div", { class: "side" }, html("div", { class: "row" }, fewer, count, more), row, buttons, status, legend());
+  const how = html("p", { class: "how" }, "Flip one card at a time until you have visited every corner. Click a card to flip it, or a corner to jump there.");
+  const side = html("div", { class: "side" }, how, html("div", { class: "row" }, fewer, count, more), row, buttons, status, legend());
   fill(
     main,
     html("div", { class: "top" }, html("h1", {}, "The blind flip")),
     stage(html("div", { class: "explorer" }, side, drawing)),
-    html("p", { class: "lede" }, "Cards lie face up or down, unseen. Flip one at a time so that, whatever the start, all are face down at some moment. Each arrangement is a corner of a cube, and a solution visits them all. Click a card to flip it, or a corner to jump there."),
+    html("p", { class: "lede" }, "Cards lie face up or down, unseen. Flip one at a time so that, whatever the start, all are face down at some moment. Each arrangement is a corner of a cube, and a solution visits them all. The arrow keys step and undo."),
     html("details", { class: "panel", open: true }, html("summary", {}, "The working"), working),
   );
   onArrows(change(undo), change(step));

@@ -2,13 +2,13 @@
 
 import { ask } from "./api.js";
 import { cardView } from "./cards.js";
-import { fill, html, waiting } from "./dom.js";
+import { fill, html, waiting, withCode } from "./dom.js";
 
 const FOUNDERS = ["accordion", "frustration", "klondike-dead", "memory"];
 
 function tile({ key, title, rules }) {
   const odds = html("div", { class: "odds" }, waiting("Working"));
-  const link = html("a", { class: "tile", href: `?${new URLSearchParams({ game: key })}` }, html("h3", {}, title), odds, html("p", {}, rules));
+  const link = html("a", { class: "tile", href: `?${new URLSearchParams({ game: key })}` }, html("h3", {}, title), odds, html("p", {}, withCode(rules)));
   return { key, link, odds };
 }
 
@@ -49,7 +49,7 @@ export async function galleryPage(main, games, faults) {
     section("More games", games.filter((game) => !game.own && !FOUNDERS.includes(game.key))),
   );
   // The odds are asked for one at a time, to leave the machine free, and the slow ones come last.
-  const slow = (game) => game.key === "klondike";
+  const slow = (game) => ["klondike", "blackjack"].includes(game.key);
   for (const [game, { odds }] of [...tiles].sort(([a], [b]) => slow(a) - slow(b))) {
     try {
       const headline = (!game.own && kept(game.key)) || (await ask("headline", { game: game.key }));

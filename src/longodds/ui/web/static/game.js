@@ -2,7 +2,7 @@
 
 import { freshSeed, linkWith, read, write } from "./address.js";
 import { compareView } from "./compare.js";
-import { fill, html } from "./dom.js";
+import { fill, html, withCode } from "./dom.js";
 import { memoryView } from "./memory.js";
 import { oddsView } from "./odds.js";
 import { optionsPanel } from "./options.js";
@@ -12,7 +12,8 @@ import { replayView, solveView } from "./replay.js";
 import { stage } from "./stage.js";
 import { strategyView } from "./strategy.js";
 
-const NOT_KEPT = Object.fromEntries(["choices", "turned", "games", "player", "effort", "over", "values", "target", "event", "value"].map((name) => [name, null]));
+const NOT_KEPT = Object.fromEntries(["games", "player", "effort", "over", "values", "over2", "values2", "target", "event", "value"].map((name) => [name, null]));
+const IN_PROGRESS = ["play", "solve"]; // These views hold a game in `choices`. The others carry it in `played`.
 const HANDS_OVER = ["play", "solve", "strategy"];
 
 // Returns the game's views. Each is given the page, and returns a function to call on leaving it.
@@ -51,12 +52,15 @@ export function gamePage(main, game) {
   }
 
   function tab(view) {
-    const link = () => linkWith({ ...NOT_KEPT, view });
+    function link() {
+      const picks = read(IN_PROGRESS.includes(current) ? "choices" : "played");
+      return linkWith({ ...NOT_KEPT, view, choices: null, played: null, [IN_PROGRESS.includes(view) ? "choices" : "played"]: picks });
+    }
     const onclick = ({ target }) => void (commit(), (target.href = link()));
     return html("a", { href: link(), "aria-current": view === current && "page", onclick }, view[0].toUpperCase() + view.slice(1));
   }
 
   const top = html("div", { class: "top" }, html("h1", {}, game.title), html("nav", { class: "tabs", "aria-label": "Views" }, [...views.keys()].map(tab)));
-  fill(main, top, page.stage, game.rules && html("p", { class: "lede" }, game.rules), options.element, page.body);
+  fill(main, top, page.stage, game.rules && html("p", { class: "lede" }, withCode(game.rules)), options.element, page.body);
   leave = views.get(current)(page);
 }

@@ -5,6 +5,8 @@ export const TALL = 1.4; // A card is this many widths high.
 export const ACROSS = 1.13; // One pile is this many widths from the next.
 export const TITLE = 17; // A title is this many pixels high.
 const [WIDEST, NARROWEST] = [92, 22];
+const [ROOMY, CRAMPED] = [2.9, 2.1]; // A column has room for this many heights of a card.
+const READABLE = 56; // Columns are cramped if that saves cards from being narrower than this.
 const ONE_LINE = 10; // Up to this many columns never wrap.
 
 // Returns the rows that any of these steps has, each with its greatest number of piles.
@@ -22,18 +24,18 @@ export function rowsIn(steps) {
 }
 
 // Returns the room that a row needs, where `most` cards fit side by side.
-function band({ style, piles, longest, across }, most, high, expected) {
+function band({ style, piles, longest, across }, most, high, expected, depth) {
   if (style === "line") return { across: longest, lines: 1, height: (high * (piles + 1)) / 2 + 6 };
   if (style === "fan") {
     const lines = piles <= ONE_LINE ? 1 : Math.ceil(piles / most);
-    return { across: Math.ceil(piles / lines), lines, height: lines * (high * (lines > 1 ? 1.62 : 2.9) + TITLE) };
+    return { across: Math.ceil(piles / lines), lines, height: lines * (high * (lines > 1 ? 1.62 : depth) + TITLE) };
   }
   const lines = Math.ceil(style === "grid" ? piles / across : expected / most);
   return { across: across || most, lines, height: lines * (high + 8) };
 }
 
 // Squared piles share the top line. Every other row has a band of its own.
-function arrange(rows, room, card, expected) {
+function arrange(rows, room, card, expected, depth) {
   const [high, step] = [card * TALL, card * ACROSS];
   const most = Math.max(Math.floor((room + step - card) / step), 1);
   const areas = [];
@@ -41,15 +43,15 @@ function arrange(rows, room, card, expected) {
   for (const row of rows.filter(({ style }) => !style)) {
     const across = Math.min(row.piles, most);
     const width = Math.min(Math.max(across * step - (step - card), row.name.length * 9), room);
-    if (x + width > room) [x, y, line] = [0, y + line, 0];
+    if (x + width > room + 0.5) [x, y, line] = [0, y + line, 0];
     const lines = Math.ceil(row.piles / across);
     areas.push({ ...row, x, y, width, across, lines, height: lines * (high + 8) });
     line = Math.max(line, TITLE + areas.at(-1).height);
-    x += width + card * 0.3;
+    x += width + card * ACROSS - card + (room > 10 * step ? card * 0.17 : 0);
   }
   y += line;
   for (const row of rows.filter(({ style }) => style)) {
-    const { across, lines, height } = band(row, most, high, expected(row));
+    const { across, lines, height } = band(row, most, high, expected(row), depth);
     areas.push({ ...row, x: 0, y, width: across * step - (step - card), across, lines, height });
     y += TITLE + height;
   }
@@ -62,7 +64,7 @@ export function plan(rows, room, cards, growing) {
   const expected = (row) => Math.max(growing ? share : row.piles * (row.piles > 20 ? 0.8 : 1), 1);
   let found;
   for (let card = Math.max(Math.min(WIDEST, Math.floor(room.width / 5.6)), NARROWEST); card >= NARROWEST; card -= 1) {
-    found = arrange(rows, room.width, card, expected);
+    found = arrange(rows, room.width, card, expected, card > READABLE ? ROOMY : CRAMPED);
     if (found.width <= room.width && found.height <= room.height) break;
   }
   const stretchy = found.areas.filter(({ style }) => style === "fan" || style === "row");

@@ -5,9 +5,9 @@ import { field } from "./dom.js";
 
 const NAMES = { "": "best that can be had", first: "first choice", random: "random", best: "best play", learned: "learned", lookahead: "lookahead", open: "open: deal known" };
 
-export function playerField(game, players) {
+export function playerField(game, players, chosen = read("player")) {
   const offered = players.filter((value) => !(game.has_policy && value === "best"));
   const label = (value) => (game.has_policy && value === "first" ? "simple policy" : NAMES[value]);
   const words = offered.map((value) => ({ value, label: label(value) }));
-  return game.playable && words.length > 1 && field("player", "play", read("player") ?? offered[0], { words });
+  return game.playable && words.length > 1 && field("player", "play", chosen ?? offered[0], { words });
 }

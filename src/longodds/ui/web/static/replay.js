@@ -1,9 +1,9 @@
 // Shows one game step by step, as the rule plays it or as the solver would win it.
 
-import { read, table } from "./address.js";
+import { NO_MOVES, read, table, write } from "./address.js";
 import { clearFaults, lane, showFault, wasStopped } from "./api.js";
 import { dealPanel, whichDeal } from "./deals.js";
-import { faultLine, fill, html, remark, waiting } from "./dom.js";
+import { button, faultLine, fill, html, remark, waiting } from "./dom.js";
 import { playerField } from "./players.js";
 import { stepper } from "./stepper.js";
 
@@ -11,8 +11,11 @@ function watch(page, task, more) {
   const [work, steps, deals] = [lane(), stepper(), dealPanel(page, load, { more })];
   const [summary, setting] = [html("p", { class: "verdict", id: "verdict", role: "status" }), html("p", { class: "setting" })];
   const [fault, notices] = [faultLine(), html("div")];
+  const afresh = button("Solve from the deal", () => (write(NO_MOVES), load()), { class: "link" });
 
   async function load() {
+    const isUnderWay = task === "solve" && Boolean(read("choices"));
+    afresh.hidden = !isUnderWay;
     clearFaults();
     [notices, setting].forEach((element) => fill(element));
     fill(summary, waiting(task === "solve" ? "Searching" : "Dealing"));
@@ -20,10 +23,11 @@ function watch(page, task, more) {
     steps.load({ steps: [] });
     try {
       const request = { ...table(), ...whichDeal(), player: read("player"), effort: read("effort"), choices: read("choices") };
+      if (isUnderWay) Object.assign(request, { places: read("places"), by_hand: true });
       const replay = await work.ask(task, request, ({ notice }) => notice && notices.append(remark(notice)));
       fill(summary, `${replay.deal}. ${replay.verdict ?? replay.ending}`);
       fill(setting, replay.heading);
-      steps.load(replay);
+      steps.load(replay, replay.first);
     } catch (error) {
       if (!wasStopped(error)) page.stage.hidden = true;
       showFault(error, fault);
@@ -31,7 +35,7 @@ function watch(page, task, more) {
   }
 
   const top = html("div", { class: "over" }, html("div", {}, summary, setting), deals.next);
-  fill(page.stage, top, steps.table.element, steps.caption, steps.controls);
+  fill(page.stage, top, steps.table.element, html("div", { class: "told" }, steps.caption, afresh), steps.controls);
   fill(page.body, fault, notices, deals.element, steps.list);
   load();
   return () => (work.stop(), steps.pause());
