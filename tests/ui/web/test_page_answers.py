@@ -64,7 +64,7 @@ def test_bounded_decimals_are_not_called_exact(visit):
     page = visit("game=house.squared&seed=1")
     expect(page.locator("#method")).to_contain_text("An approximation from the rules")
     expect(page.locator("dd").first).to_contain_text("and at least 5.9")
-    expect(page.locator("#headline")).to_have_text("about 6")
+    expect(page.locator("#headline")).to_have_text("about 6.000")
 
 
 def test_a_grid_has_a_line_for_each_value_and_outlasts_an_update(visit):

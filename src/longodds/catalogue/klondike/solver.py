@@ -23,7 +23,7 @@ from longodds.engines.solve.solver import Limits, Solver
 from longodds.errors import Refusal
 from longodds.model.cards import Card
 from longodds.model.deck import dealt
-from longodds.model.games import Setup
+from longodds.model.games import DECK_ARGUMENTS, Setup
 from longodds.model.players import Player
 from longodds.reference.referee import Referee, deck_for
 from longodds.reference.steps import step_limit_after
@@ -41,7 +41,8 @@ class KlondikeSolver(Solver):
         if not can_search(setup):
             raise Refusal(
                 "the Klondike solver takes one pack of 4 suits, with at most 13 ranks, 7 columns "
-                f"and {MAX_STOCK} cards in the stock, and {search.MAX_PASSES} passes or no limit"
+                f"and {MAX_STOCK} cards in the stock, and {search.MAX_PASSES} passes or no limit",
+                about=[*DECK_ARGUMENTS, "columns", "passes"],
             )
         self._setup, self._limit = setup, limits.positions or DEFAULT_POSITIONS
         self.limits = limits

@@ -6,11 +6,9 @@ from decimal import Decimal
 from fractions import Fraction
 from typing import Any
 
-from longodds.api.arguments import one_of, read_seed
-from longodds.api.estimating import offer_first_estimate
+from longodds.api.arguments import one_of
 from longodds.api.exact import exact
 from longodds.api.odds import odds
-from longodds.api.question import read_question
 from longodds.api.rare import rare
 from longodds.api.simulate import simulate
 from longodds.api.solve import solve
@@ -57,6 +55,16 @@ def _charted(asked: PageRequest, player: str | None = None) -> Result:
     return odds(asked.game, player="learned", seed=asked.text("seed"), **arguments)
 
 
+def _house_edge(asked: PageRequest) -> Result:
+    """Returns a bet's answer with its chart. The figure is sent first, since it takes less time."""
+    try:
+        figure = exact(asked.game, seconds=_COUNTING_SECONDS, **asked.setup_arguments)
+    except OverBudget:
+        return _charted(asked, "learned")
+    so_far(lambda: figure)
+    return _charted(asked, "best")
+
+
 def for_gallery(asked: PageRequest) -> Json:
     """Returns the one figure for a game's tile in the gallery, from a short run if need be."""
     games = asked.game.variants.headline_games
@@ -74,8 +82,7 @@ def best_answer(asked: PageRequest) -> Json:
     A bet is worth a longer count, since its house edge is small beside any interval.
     """
     if asked.game.wording.is_bet:
-        offer_first_estimate(read_question(asked.setup), read_seed(asked.text("seed")) or 0)
-        return payloads.result_payload(_charted(asked))
+        return payloads.result_payload(_house_edge(asked))
     explain = asked.setup.game.extra(Formula) is not None
     arguments: Json = (
         asked.setup_arguments | asked.texts("seed", "by", "ratio") | {"explain": explain}

@@ -13,6 +13,9 @@ const PACE = 380;
 const MOST_BUTTONS = 300;
 
 const movesACard = ({ start }) => start.some((handle) => handle.includes("@"));
+const quits = ({ label }) => /^(give up|resign)$/i.test(label);
+// Such moves come first and always show, so that each keeps its place from turn to turn. Numbered ones keep their order.
+const isSteady = (move) => !movesACard(move) && !quits(move) && !/^Choice \d/.test(move.label);
 
 function howToPlay(moves) {
   if (!moves.some(({ start }) => start.length)) return moves.length ? "Press a button to choose." : "";
@@ -78,7 +81,7 @@ export function playView(page) {
       lastPressed = move.label;
       make(move);
     }
-    const looks = `choice${move.pick === hint?.choice ? " best" : ""}${/^(give up|resign)$/i.test(move.label) ? " quits" : ""}`;
+    const looks = `choice${move.pick === hint?.choice ? " best" : ""}${quits(move) ? " quits" : ""}`;
     return button([words(move.label), mean], press, { class: looks, "data-key": move.label });
   }
 
@@ -86,9 +89,8 @@ export function playView(page) {
     atEnd = isAtEnd;
     if (!game) return;
     const [isOver, fitting] = [!game.offered.length, picking.fitting()];
-    // The moves that take no card come first and always show, so that each keeps its place from turn to turn.
-    const steady = game.moves.map((move, pick) => ({ ...move, pick })).filter((move) => !movesACard(move));
-    const offered = [...steady, ...(atEnd ? fitting.filter(movesACard) : [])].filter(({ pick }, at) => at < MOST_BUTTONS || pick === hint?.choice);
+    const steady = game.moves.map((move, pick) => ({ ...move, pick })).filter(isSteady);
+    const offered = [...steady, ...(atEnd ? fitting.filter((move) => !isSteady(move)) : [])].filter(({ pick }, at) => at < MOST_BUTTONS || pick === hint?.choice);
     const hadFocus = choices.contains(document.activeElement);
     update(summary, isOver && atEnd ? game.ending : game.deal);
     update(choices, offered.map(choiceButton));
