@@ -14,7 +14,7 @@ from longodds.api.simulate import simulate
 from longodds.api.solve import solve
 from longodds.compiler.pipeline import may_choose
 from longodds.engines.aims import NoWorth
-from longodds.engines.exact.budget import OverBudget, worth_counting
+from longodds.engines.exact.budget import worth_counting
 from longodds.engines.exact.formula import NO_TABLE, Formula
 from longodds.engines.learning.first_look import TooVaried
 from longodds.errors import BadInput, Refusal
@@ -32,7 +32,7 @@ from longodds.ui.web.faults import FieldError
 from longodds.ui.web.page_request import PageRequest
 
 MAX_GAMES = 10**11
-_COUNTING_SECONDS = 30
+_COUNTING_SECONDS = 20
 _EVENTS = ("win", "at_least", "at_most", "outcome")
 
 
@@ -50,7 +50,7 @@ def _charted(asked: PageRequest, player: str | None = None) -> Result:
     if player == "best":
         return exact(asked.game, **arguments)
     if player is None and (worth_counting(asked.setup) or asked.game.wording.is_bet):
-        with suppress(OverBudget):
+        with suppress(Refusal):
             return exact(asked.game, seconds=_COUNTING_SECONDS, **arguments)
     return odds(asked.game, player="learned", seed=asked.text("seed"), **arguments)
 
@@ -59,7 +59,7 @@ def _house_edge(asked: PageRequest) -> Result:
     """Returns a bet's answer with its chart. The figure is sent first, since it takes less time."""
     try:
         figure = exact(asked.game, seconds=_COUNTING_SECONDS, **asked.setup_arguments)
-    except OverBudget:
+    except Refusal:
         return _charted(asked, "learned")
     so_far(lambda: figure)
     return _charted(asked, "best")
