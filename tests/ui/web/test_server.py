@@ -349,7 +349,10 @@ def test_a_place_that_has_had_no_card_is_there_to_drop_one_on():
 
 @pytest.mark.slow
 def test_a_chart_is_learned_where_best_play_cannot_be_counted(monkeypatch):
-    monkeypatch.setattr(answers, "_COUNTING_SECONDS", 1e-6)
+    def refuse(*given, **named):
+        raise longodds.Refusal("no exact answer")
+
+    monkeypatch.setattr(answers, "exact", refuse)
     chart = perform("strategy", {"game": "red-black", "ranks": 1, "seed": 1}, [])["strategy"]
     assert chart["is_learned"] and chart["is_chart"]
 

@@ -2,6 +2,7 @@
 
 import re
 from contextlib import suppress
+from dataclasses import replace
 from decimal import Decimal
 from fractions import Fraction
 from typing import Any
@@ -52,7 +53,8 @@ def _charted(asked: PageRequest, player: str | None = None) -> Result:
     if player is None and (worth_counting(asked.setup) or asked.game.wording.is_bet):
         with suppress(Refusal):
             return exact(asked.game, seconds=_COUNTING_SECONDS, **arguments)
-    return odds(asked.game, player="learned", seed=asked.text("seed"), **arguments)
+    learned = odds(asked.game, player="learned", seed=asked.text("seed"), **arguments)
+    return replace(learned, not_counted=None)  # Its only reason is that this player was named.
 
 
 def _house_edge(asked: PageRequest) -> Result:
