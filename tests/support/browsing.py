@@ -11,6 +11,10 @@ from playwright.sync_api import expect, sync_playwright
 CHROMIUM = os.environ.get("CHROMIUM") or shutil.which("chromium")
 DESK, PHONE = {"width": 1280, "height": 800}, {"width": 360, "height": 640}
 ON_ITS_SIDE, SHORT_PHONE = {"width": 844, "height": 390}, {"width": 375, "height": 553}
+AT_REST = """() => Promise.allSettled(
+    document.querySelector(".cloth")?.getAnimations({subtree: true}).map((one) => one.finished) ??
+    []
+).then(() => {})"""
 expect.set_options(timeout=60_000)
 
 
@@ -103,9 +107,7 @@ class Mouse:
 
     def spot(self, target):
         target.wait_for()
-        self.page.wait_for_function(
-            "!document.querySelector('.cloth')?.getAnimations({subtree: true}).length"
-        )
+        self.page.evaluate(AT_REST)
         box = target.bounding_box()
         return {"x": box["x"] + 9, "y": box["y"] + 7}
 

@@ -357,6 +357,16 @@ def test_a_chart_is_learned_where_best_play_cannot_be_counted(monkeypatch):
     assert chart["is_learned"] and chart["is_chart"]
 
 
+def test_every_empty_cell_takes_the_card_that_the_rule_puts_in_the_first():
+    source = """
+    def rule(deck, player):
+        columns, free_cells = [deck.deal(2), deck.deal(2)], [None] * 3
+        free_cells[0] = columns[player.choose(2)].pop()
+        return 0
+    """
+    assert moves_of(source, seed=1)[0]["then"] == [f"free_cells#{at}" for at in range(3)]
+
+
 def serve(spawn, *words):
     process = spawn("serve", "--port", 0, *words)
     return SimpleNamespace(process=process, url=process.stdout.readline().split()[3])

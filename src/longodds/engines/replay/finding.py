@@ -6,7 +6,7 @@ from enum import Enum
 from itertools import takewhile
 from typing import Any
 
-from longodds.engines.replay.rows import LISTS, NamedPiles
+from longodds.engines.replay.rows import CELLS, LISTS, NamedPiles
 from longodds.model.cards import Card
 
 # These limit the nesting of objects and dicts, and the number of piles in a row.
@@ -42,7 +42,10 @@ class TableFinder:
                 )
         _join_face_down(found)
         laid_out = [
-            name for name, (sort, one) in found.items() if sort == PILES and _awaits_cards(one)
+            name
+            for name, (sort, one) in found.items()
+            if (sort == PILES and _awaits_cards(one))
+            or (sort == LIST and one and CELLS.search(name.replace("_", " ")))
         ]
         self._shown |= dict.fromkeys(laid_out if is_at_choice else ())
         if not self._shown and not any(s < ONE_CARD and any(one) for s, one in found.values()):
