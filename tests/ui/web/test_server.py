@@ -367,6 +367,11 @@ def test_every_empty_cell_takes_the_card_that_the_rule_puts_in_the_first():
     assert moves_of(source, seed=1)[0]["then"] == [f"free_cells#{at}" for at in range(3)]
 
 
+def test_a_comparison_does_not_call_lucky_pairs_moves():
+    asked = {"game": "memory", "options": {"pairs": 3}, "over": "count", "values": "moves,lucky"}
+    assert perform("compare", asked, [])["compared"] == "Mean moves or lucky pairs"
+
+
 def serve(spawn, *words):
     process = spawn("serve", "--port", 0, *words)
     return SimpleNamespace(process=process, url=process.stdout.readline().split()[3])

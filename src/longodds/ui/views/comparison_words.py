@@ -34,7 +34,7 @@ def what_is_compared(comparison: Comparison) -> str:
     """Returns the heading for the rows' values, such as "Chance of a win" or "Mean score"."""
     first = comparison.related[0]
     if not comparison.by_wins:
-        return f"Mean {first.score_name}"
+        return "Mean " + " or ".join(dict.fromkeys(row.score_name for row in comparison.related))
     if first.measure and report.is_yes_no(first):
         return f"Chance {report.of_measure(first.measure)}"
     return f"Chance of a {first.setup.game.wording.event}"
