@@ -55,7 +55,7 @@ def without_new_keys(answer, released):
 def as_released(game, released):
     """A game may gain options, and a sentence about them."""
     options = {name: game["options"][name] for name in released["options"]}
-    # Klondike's words once went on to describe the computer's policy, and not the rules.
+    # Klondike's released text shares only its first sentence with the rules of today.
     rules = released["rules"] if game["name"] == "klondike" else game["rules"]
     assert game["rules"][:70] == rules[:70]
     return game | {"options": options, "rules": rules[: len(released["rules"])]}

@@ -23,16 +23,11 @@ from longodds.stopping import for_at_most
 _TRIAL_DEALS, _MOST_SECONDS = 200, 3
 
 
-def card_named(pack: Pack, name: str) -> str | None:
-    """Returns the name as the deck list spells it, or None if it has no such card."""
-    return spelt_as_in(pack.rank_of, name)
-
-
 def find_room(setup: Setup, varied: Collection[str], named: str | None) -> list[str]:
     """Returns the cards that make room for the `varied` ones, with the most copies first."""
     pack = setup.pack
     if named is not None:
-        card = card_named(pack, named)
+        card = spelt_as_in(pack.rank_of, named)
         if card is None or card in varied:
             hint = "" if card else nearest(named, pack.rank_of)
             raise BadInput(f"room must be another card of the deck, not {named!r:.60}.{hint}")

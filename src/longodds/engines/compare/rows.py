@@ -9,9 +9,10 @@ from itertools import islice, product
 from pathlib import Path
 from typing import Any
 
-from longodds.engines.compare.room import card_named, in_words, with_counts
+from longodds.engines.compare.room import in_words, with_counts
 from longodds.errors import BadInput, LongoddsError, blaming, nearest
 from longodds.inputs import whole
+from longodds.model.card_groups import spelt_as_in
 from longodds.model.deck_list import read_deck_list
 from longodds.model.deck_list.forms import FILE_ENDINGS
 from longodds.model.games import Game, Setup
@@ -214,7 +215,7 @@ class _RowMaker:
             else:
                 rest[name] = value
         setup, effort = game.setup(options, **table), None
-        if "effort" in rest and not card_named(setup.pack, "effort"):
+        if "effort" in rest and not spelt_as_in(setup.pack.rank_of, "effort"):
             player = player if "player" in values else PlayerKind.LOOKAHEAD.value
             effort = rest.pop("effort")
         if rest:
@@ -226,7 +227,7 @@ class _RowMaker:
         """Returns the deck list that has these counts of cards, and the same size as before."""
         pack, wanted = setup.pack, {}
         for name, count in counts.items():
-            if (card := card_named(pack, name)) is None:
+            if (card := spelt_as_in(pack.rank_of, name)) is None:
                 known = [*self.game.defaults, *_TABLE, "player", "effort", *pack.rank_of]
                 hint = nearest(name, known) or f" It may be: {', '.join(known[:20])}"
                 raise BadInput(f"{self.game.name} has no option or card called {name}.{hint}")

@@ -6,7 +6,7 @@ from enum import Enum
 from itertools import takewhile
 from typing import Any
 
-from longodds.engines.replay.rows import CELLS, LISTS, NamedPiles
+from longodds.engines.replay.rows import LISTS, NamedPiles, are_cells
 from longodds.model.cards import Card
 
 # These limit the nesting of objects and dicts, and the number of piles in a row.
@@ -44,8 +44,7 @@ class TableFinder:
         laid_out = [
             name
             for name, (sort, one) in found.items()
-            if (sort == PILES and _awaits_cards(one))
-            or (sort == LIST and one and CELLS.search(name.replace("_", " ")))
+            if (sort == PILES and _awaits_cards(one)) or (sort == LIST and one and are_cells(name))
         ]
         self._shown |= dict.fromkeys(laid_out if is_at_choice else ())
         if not self._shown and not any(s < ONE_CARD and any(one) for s, one in found.values()):
@@ -121,8 +120,9 @@ def _as_piles(name: str, value: object, met: set[int]) -> list[list[Card | None]
     piles = [
         lists[0] if len(lists) == 1 else [card for one in lists for card in one] for lists in parts
     ]
-    is_named = isinstance(value, Mapping) and all(isinstance(key, str | Enum) for key in value)
-    return NamedPiles(piles, value) if isinstance(value, Mapping) and is_named else piles
+    if isinstance(value, Mapping) and all(isinstance(key, str | Enum) for key in value):
+        return NamedPiles(piles, value)
+    return piles
 
 
 def _lists_in(holder: Any) -> list[Any]:

@@ -14,7 +14,7 @@ from longodds.model.cards import Card
 Item = Card | int | None  # A number stands for that many of the cards that are not yet drawn.
 STOCK, DISCARDS, DRAWN = "stock", "discards", "drawn"
 LISTS = (list, tuple, deque, set, frozenset)
-CELLS = re.compile(r"\b(free)?cells\b", re.IGNORECASE)
+_CELLS = re.compile(r"\b(free)?cells\b", re.IGNORECASE)
 _DOWN = " (face down)"
 _SQUARED = re.compile(
     r"\b(stock|waste|discard|removed|reserve|foundation|(free)?cell|hole|talon|deck)s?\b", re.I
@@ -126,6 +126,11 @@ class PileRow:
         return piles
 
 
+def are_cells(name: str) -> bool:
+    """Returns whether a row with this name is of free cells, which hold one card each."""
+    return _CELLS.search(name.replace("_", " ")) is not None
+
+
 def singular(name: str) -> str:
     """Returns a row's name as the name of one of its piles."""
     return name.removesuffix("s") if not name.endswith("ss") else name
@@ -182,7 +187,7 @@ def read_rows(
             held = NamedPiles(held.values(), held)
         is_list, names = isinstance(held, LISTS), getattr(held, "names", [])
         is_nested = is_list and (bool(names) or any(isinstance(one, LISTS) for one in held))
-        if is_list and not is_nested and CELLS.search(name.replace("_", " ")):
+        if is_list and not is_nested and are_cells(name):
             held, is_nested = [[card] for card in held] or [[]], True  # A cell holds one card.
         sources = list(held) if is_nested else [held] * is_list
         piles = [*map(pile, held)] if is_nested else [pile(held)]

@@ -9,7 +9,7 @@ from dataclasses import replace
 from itertools import count
 
 from longodds.engines.replay.replay import Layout, Moment, Pile
-from longodds.engines.replay.rows import CELLS, singular
+from longodds.engines.replay.rows import are_cells, singular
 from longodds.ui.web.handles import FOUNDATIONS, OfferedMove, is_empty, split_handle
 
 _MANY_COLUMNS = 4  # With fewer, each is likely to have a purpose of its own.
@@ -39,7 +39,7 @@ class Placing:
     def _shown(self, name: str, piles: list[Pile], picked: int | None) -> list[Pile]:
         """Returns a row's piles in the order in which they are shown."""
         before, slots = self._layout.get(name, []), self._slots.get(name, [])
-        if _are_cells(name):
+        if are_cells(name):
             slots = _kept_slots(piles, before)
         elif len(slots) != len(piles):
             slots = [*range(len(piles))]
@@ -49,7 +49,7 @@ class Placing:
             swap = {slots[filled[0]]: picked, picked: slots[filled[0]]}
             slots = [swap.get(slot, slot) for slot in slots]
         self._slots[name], by_slot = slots, dict(zip(slots, piles, strict=True))
-        size = max(len(piles), len(before)) if _are_cells(name) else len(piles)
+        size = max(len(piles), len(before)) if are_cells(name) else len(piles)
         return [by_slot.get(slot, Pile()) for slot in range(size)]
 
     def words(self, text: str) -> str:
@@ -89,7 +89,7 @@ class Placing:
         slots, piles = self._slots.get(name, []), self._layout.get(name, [])
         if place < len(slots):
             place = slots[place]
-        elif _are_cells(name):  # The rule's list is about to grow, so a free cell must show.
+        elif are_cells(name):  # The rule's list is about to grow, so a free cell must show.
             place = next(slot for slot in count() if slot not in slots)
             piles += [Pile()] * (place == len(piles))
         return f"{handle.rpartition('#')[0]}#{place}"
@@ -100,13 +100,9 @@ class Placing:
         if place >= len(piles) or not is_empty(piles[place]) or piles[place].name:
             return []
         are_columns = piles[place].style == "fan" and len(piles) >= _MANY_COLUMNS
-        if not (are_columns or _are_cells(name) or FOUNDATIONS.search(name)):
+        if not (are_columns or are_cells(name) or FOUNDATIONS.search(name)):
             return []
         return [f"{name}#{at}" for at, pile in enumerate(piles) if is_empty(pile)]
-
-
-def _are_cells(name: str) -> bool:
-    return CELLS.search(name.replace("_", " ")) is not None
 
 
 def _kept_slots(cells: list[Pile], before: list[Pile]) -> list[int]:
